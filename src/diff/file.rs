@@ -1,0 +1,143 @@
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::hunk::{Hunk, Line, LineKind, Lines};
+use crate::text::Untrusted;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Regular,
+    Executable,
+    /// The content is the link's target.
+    Symlink,
+    Submodule,
+}
+
+/// A file on one side of the change.
+#[derive(Clone, Debug, Default)]
+pub struct Version {
+    /// From the repository's root. Empty for bare hunks.
+    pub path: Untrusted,
+    pub mode: Mode,
+    /// The full id of the blob, where the source vouches for it.
+    pub blob: Option<String>,
+    /// The whole text with its own line ends, where it is at hand.
+    pub text: Option<Untrusted>,
+}
+
+/// What there is to read in a file's section.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body {
+    Text,
+    Binary,
+    /// A pure rename, a mode change or an empty file.
+    NoContent,
+    /// It should be read, but its bytes are not at hand, for this reason.
+    Unreadable(Untrusted),
+    /// It lies past a stated limit, which this names.
+    TooLarge(Untrusted),
+}
+
+/// One file's section of a diff. Lines are addressed by their position among all its hunks.
+#[derive(Clone)]
+pub struct FileDiff {
+    old: Option<Version>,
+    new: Option<Version>,
+    path: Untrusted,
+    body: Body,
+    lines: Lines,
+    pub(super) occurrences: OnceLock<Vec<u32>>,
+}
+
+impl FileDiff {
+    pub(super) fn new(
+        old: Option<Version>,
+        new: Option<Version>,
+        body: Body,
+        lines: Lines,
+    ) -> Self {
+        let path = new.as_ref().or(old.as_ref()).map(|v| v.path.clone()).unwrap_or_default();
+        Self { old, new, path, body, lines, occurrences: OnceLock::new() }
+    }
+
+    /// The path after the change, or before it for a deleted file.
+    pub fn path(&self) -> &Untrusted {
+        &self.path
+    }
+
+    /// `None` for an added file.
+    pub fn before(&self) -> Option<&Version> {
+        self.old.as_ref()
+    }
+
+    /// `None` for a deleted file.
+    pub fn after(&self) -> Option<&Version> {
+        self.new.as_ref()
+    }
+
+    /// The whole text before the change, where it is at hand.
+    pub fn old_text(&self) -> Option<&str> {
+        Some(self.old.as_ref()?.text.as_ref()?.expose())
+    }
+
+    /// The whole text after the change, where it is at hand.
+    pub fn new_text(&self) -> Option<&str> {
+        Some(self.new.as_ref()?.text.as_ref()?.expose())
+    }
+
+    /// The earlier path of a renamed or copied file.
+    pub fn renamed_from(&self) -> Option<&Untrusted> {
+        self.old.as_ref().map(|old| &old.path).filter(|&old| *old != self.path)
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    pub fn hunks(&self) -> &[Hunk] {
+        self.lines.hunks()
+    }
+
+    /// The hunk that holds the line at this position.
+    pub fn hunk_at(&self, at: usize) -> &Hunk {
+        &self.hunks()[self.hunks().partition_point(|hunk| hunk.lines.end <= at)]
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn line(&self, at: usize) -> Line<'_> {
+        self.lines.get(at)
+    }
+
+    /// Every line of every hunk, with its position.
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = (usize, Line<'_>)> + Clone {
+        (0..self.line_count()).map(|at| (at, self.line(at)))
+    }
+
+    pub fn added(&self) -> impl Iterator<Item = (usize, Line<'_>)> + Clone {
+        self.lines().filter(|(_, line)| line.kind == LineKind::Added)
+    }
+
+    pub fn removed(&self) -> impl Iterator<Item = (usize, Line<'_>)> + Clone {
+        self.lines().filter(|(_, line)| line.kind == LineKind::Removed)
+    }
+
+    /// The position of a new-file line, if a hunk shows it.
+    pub fn position_of_new(&self, number: u32) -> Option<usize> {
+        self.lines.position_of_new(number)
+    }
+
+    /// The position of an old-file line, if a hunk shows it.
+    pub fn position_of_old(&self, number: u32) -> Option<usize> {
+        self.lines.position_of_old(number)
+    }
+}
+
+impl fmt::Debug for FileDiff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "FileDiff({:?}, {} lines)", self.body, self.line_count())
+    }
+}

@@ -1,0 +1,51 @@
+//! What a review found and what it left unread, the gate, and the result as plain data.
+
+mod finding;
+mod gap;
+mod gate;
+mod ledger;
+mod record;
+mod recording;
+mod tally;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub use finding::{
+    Candidate, Dismissal, Finding, Fix, Instruction, Judgement, RuleHit, Severity, Standing, Vote,
+};
+pub use gap::{Acceptance, Flag, FlagCode, Gap, GapReason};
+pub use gate::Outcome;
+pub use ledger::{Coverage, Ledger, Owner, Settlement, Status};
+pub use record::{
+    Digests, Entry, Meta, Mode, Origin, ProfileSummary, Record, RulesRead, SCHEMA_VERSION, Usage,
+};
+pub use recording::Stop;
+pub use tally::{Confidence, Policy, Tally, Threshold, Verdict};
+
+use crate::text::Untrusted;
+
+/// A finished review, before the gate. Dismissals and waivers are applied to this.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    /// One entry for each file section, in the order of the diff.
+    pub coverage: Vec<Coverage>,
+    pub gaps: Vec<Gap>,
+    pub flags: Vec<Flag>,
+    pub notices: Vec<Untrusted>,
+    pub profiles: BTreeMap<Untrusted, ProfileSummary>,
+    pub mode: Mode,
+    pub base: Option<Untrusted>,
+    pub head: Option<Untrusted>,
+    pub duration: Duration,
+    pub usage: Usage,
+    pub rules_read: RulesRead,
+    pub models: Vec<Untrusted>,
+    pub digests: Digests,
+    /// A maintainer's waiver of every gap of this commit.
+    pub accepted: Option<Acceptance>,
+    /// Lifts the gaps that only a model's answers leave.
+    pub allow_incomplete: bool,
+}

@@ -1,0 +1,91 @@
+//! Characters that a reader does not see, or that change how their neighbours are shown.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use icu_properties::props::{
+    DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic, GeneralCategory,
+};
+use icu_properties::{CodePointMapData, CodePointSetData};
+
+const JOINER: char = '\u{200D}';
+const TEXT_STYLE: char = '\u{FE0E}';
+const EMOJI_STYLE: char = '\u{FE0F}';
+const KEYCAP: char = '\u{20E3}';
+const BLACK_FLAG: char = '\u{1F3F4}';
+const TAG_BASE: u32 = 0xE0000;
+
+/// Controls, format, default-ignorable and line separator characters. A tab is not hidden.
+pub fn is_hidden(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_control() && c != '\t';
+    }
+    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    matches!(category, Control | Format | LineSeparator | ParagraphSeparator)
+        || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+}
+
+/// Writes every hidden character, line ends included, as `<U+XXXX>`.
+pub fn show_hidden(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if is_hidden(c) {
+            let _ = write!(shown, "<U+{:04X}>", u32::from(c));
+        } else {
+            shown.push(c);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// Drops hidden characters. A line end becomes a space, so that words stay apart.
+pub fn remove_hidden(text: &str) -> String {
+    text.chars().map(|c| if c == '\n' { ' ' } else { c }).filter(|&c| !is_hidden(c)).collect()
+}
+
+/// The first hidden character that is neither a line end nor part of a well-formed emoji.
+pub fn first_hidden(text: &str) -> Option<char> {
+    let mut before = [' '; 2];
+    let mut rest = text;
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        let next = rest.chars().next().unwrap_or('\n');
+        if c == BLACK_FLAG {
+            rest = after_flag_tags(rest);
+        } else if is_hidden(c) && !is_expected(before, c, next) {
+            return Some(c);
+        }
+        before = [before[1], c];
+    }
+    None
+}
+
+fn is_expected([earlier, last]: [char; 2], c: char, next: char) -> bool {
+    let picture = |c| CodePointSetData::new::<ExtendedPictographic>().contains(c);
+    let styles = |c| c == EMOJI_STYLE || CodePointSetData::new::<EmojiModifier>().contains(c);
+    match c {
+        '\n' => true,
+        '\r' => next == '\n',
+        TEXT_STYLE | EMOJI_STYLE => {
+            picture(last) || (next == KEYCAP && matches!(last, '0'..='9' | '#' | '*'))
+        }
+        JOINER => picture(next) && (picture(last) || (styles(last) && picture(earlier))),
+        _ => false,
+    }
+}
+
+/// Three flags are spelled with tag characters. Any other run of tags can carry a message.
+fn after_flag_tags(text: &str) -> &str {
+    let tags = |region: &str| -> String {
+        let tag = |c| char::from_u32(TAG_BASE + u32::from(c));
+        region.chars().filter_map(tag).collect()
+    };
+    ["gbeng\x7f", "gbsct\x7f", "gbwls\x7f"]
+        .into_iter()
+        .find_map(|region| text.strip_prefix(&tags(region)))
+        .unwrap_or(text)
+}

@@ -1,0 +1,26 @@
+//! Text that an author, a model or a server chose, and one encoder for each place it is shown.
+//!
+//! Every encoder masks secret shapes, then cuts, then encodes. Values that only this process
+//! knows are masked earlier, by a [`Redactor`].
+
+mod cut;
+mod digest;
+mod globs;
+mod hidden;
+mod json;
+mod log;
+mod markdown;
+mod markers;
+mod redact;
+pub mod shapes;
+mod untrusted;
+
+pub use cut::{cut, excerpt};
+pub use digest::Digest;
+pub use globs::{GlobError, Globs};
+pub use hidden::{first_hidden, is_hidden, remove_hidden, show_hidden};
+pub use json::{json_line, json_pretty};
+pub use log::{Annotation, Level, LogLine, terminal_text};
+pub use markdown::Markdown;
+pub use redact::{MASK, Redactor};
+pub use untrusted::Untrusted;

@@ -1,0 +1,4 @@
+//! Fakes and helpers for the end-to-end and live tests.
+
+// Each test binary uses its own share of these.
+#![allow(dead_code)]
