@@ -2,3 +2,5 @@
 
 // Each test binary uses its own share of these.
 #![allow(dead_code)]
+
+pub mod repo;
