@@ -12,6 +12,8 @@ pub mod text;
 
 #[doc(hidden)]
 pub mod diff;
+#[doc(hidden)]
+pub mod model;
 
 // Layer 2
 
@@ -20,8 +22,14 @@ pub mod report;
 
 // Layer 3
 
+#[doc(hidden)]
+pub mod provider;
+
 // Layer 4
 
+/// The attribute that an implementation of [`Model`] needs.
+pub use async_trait::async_trait;
 pub use diff::Diff;
+pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use report::{Outcome, Record};
 pub use text::Untrusted;

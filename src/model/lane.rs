@@ -1,0 +1,84 @@
+//! What one review knows about one provider: whether to call it now, later or never again.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use tokio::sync::{OnceCell, Semaphore};
+use tokio::time::Instant;
+
+use super::{CallError, Prompt, Provider};
+use crate::text::Digest;
+
+/// About 512 tokens, below which no vendor caches a prefix.
+const SHORTEST_CACHED_BYTES: usize = 2048;
+
+pub(super) struct Lane {
+    pub provider: Provider,
+    pub slots: Semaphore,
+    pub preflight: OnceCell<Result<(), CallError>>,
+    pub stopped: OnceLock<CallError>,
+    paused_until: Mutex<Option<Instant>>,
+    prefixes: Mutex<HashMap<[u8; 32], Arc<Semaphore>>>,
+}
+
+/// Held by the first call with a prefix. The others with that prefix wait until it is dropped.
+pub(super) struct CacheWriter(Arc<Semaphore>);
+
+impl Drop for CacheWriter {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
+
+impl Lane {
+    pub fn new(provider: &Provider) -> Self {
+        Self {
+            provider: provider.clone(),
+            slots: slots(provider.concurrency.unwrap_or(usize::MAX)),
+            preflight: OnceCell::new(),
+            stopped: OnceLock::new(),
+            paused_until: Mutex::default(),
+            prefixes: Mutex::default(),
+        }
+    }
+
+    pub fn serves(&self, provider: &Provider) -> bool {
+        Arc::ptr_eq(&self.provider.model, &provider.model)
+            && self.provider.name() == provider.name()
+    }
+
+    pub fn pause(&self, until: Instant) {
+        let mut paused = lock(&self.paused_until);
+        *paused = (*paused).max(Some(until));
+    }
+
+    pub fn paused_until(&self) -> Option<Instant> {
+        lock(&self.paused_until).filter(|until| *until > Instant::now())
+    }
+
+    /// Calls that start together would each pay to write the cache, and none would read it.
+    pub async fn await_cache(&self, prompt: &Prompt) -> Option<CacheWriter> {
+        let prefix = [prompt.system(), prompt.shared()];
+        let bytes: usize = prefix.iter().map(|text| text.len()).sum();
+        if !self.provider.marks_cache || !prompt.is_reused() || bytes < SHORTEST_CACHED_BYTES {
+            return None;
+        }
+        let written = match lock(&self.prefixes).entry(Digest::default().fields(prefix).bytes()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                return Some(CacheWriter(new.insert(Arc::new(Semaphore::new(0))).clone()));
+            }
+        };
+        let _closed = written.acquire().await;
+        None
+    }
+}
+
+pub(super) fn slots(count: usize) -> Semaphore {
+    Semaphore::new(count.clamp(1, Semaphore::MAX_PERMITS))
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,35 @@
+//! What a model is to quorum: text in, text out.
+//!
+//! A [`Prompt`] has no place for a tool, a file or an address, and a [`Caller`] is the only way
+//! to send one, so every request meets the size guard, the budget and the deadline.
+
+mod budget;
+mod caller;
+mod lane;
+mod prompt;
+mod provider;
+mod reply;
+mod size;
+mod spent;
+
+use async_trait::async_trait;
+
+pub use caller::{CallError, CallErrorKind, Caller};
+pub use prompt::{Prompt, ReplySchema};
+pub use provider::{Price, Provider};
+pub use reply::{Failure, FailureKind, Reply, Tokens};
+pub use size::token_bound;
+pub use spent::Spent;
+
+/// Anything that answers a prompt. Wrap it in a [`Provider`] to review with it.
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// Makes one attempt. Timeouts, retries and the budget are applied around it, and the future
+    /// is dropped when time runs out.
+    async fn complete(&self, prompt: &Prompt) -> Result<Reply, Failure>;
+
+    /// Runs once in a review, before the first call. After a failure the model is not called.
+    async fn preflight(&self) -> Result<(), Failure> {
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+use super::token_bound;
+
+/// The JSON Schema of a reply, in the subset that every vendor accepts.
+#[derive(Debug)]
+pub struct ReplySchema {
+    pub name: &'static str,
+    pub json: &'static str,
+}
+
+/// One request: instructions, data, and the shape of the answer.
+#[derive(Clone)]
+pub struct Prompt {
+    system: String,
+    /// The shared text, then the tail.
+    user: String,
+    shared_bytes: usize,
+    schema: &'static ReplySchema,
+    reused: bool,
+}
+
+impl Prompt {
+    #[doc(hidden)]
+    pub fn new(system: String, shared: String, tail: String, schema: &'static ReplySchema) -> Self {
+        Self { system, shared_bytes: shared.len(), user: shared + &tail, schema, reused: false }
+    }
+
+    /// Says that another request starts with the same system message and shared text.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reused(self, reused: bool) -> Self {
+        Self { reused, ..self }
+    }
+
+    /// The instructions. They hold nothing from the change.
+    pub fn system(&self) -> &str {
+        &self.system
+    }
+
+    /// The data, which the author of the change controls.
+    pub fn user(&self) -> &str {
+        &self.user
+    }
+
+    /// The JSON Schema that the reply must meet. The instructions state it too.
+    pub fn schema_json(&self) -> &'static str {
+        self.schema.json
+    }
+
+    #[doc(hidden)]
+    pub fn schema(&self) -> &'static ReplySchema {
+        self.schema
+    }
+
+    #[doc(hidden)]
+    pub fn shared(&self) -> &str {
+        &self.user[..self.shared_bytes]
+    }
+
+    #[doc(hidden)]
+    pub fn tail(&self) -> &str {
+        &self.user[self.shared_bytes..]
+    }
+
+    #[doc(hidden)]
+    pub fn is_reused(&self) -> bool {
+        self.reused
+    }
+
+    /// What the size guard compares with a provider's room.
+    #[doc(hidden)]
+    pub fn token_bound(&self) -> usize {
+        token_bound(&self.system) + token_bound(&self.user)
+    }
+}
