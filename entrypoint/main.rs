@@ -1,1 +1,38 @@
-fn main() {}
+//! The `quorum` binary: everything that touches the world.
+
+mod cli;
+mod command;
+mod config;
+mod env;
+mod error;
+mod forge;
+mod input;
+mod output;
+mod supervisor;
+mod trace;
+
+use std::process::ExitCode;
+
+use env::Env;
+use error::RunError;
+use output::Output;
+
+/// What every command is given.
+pub struct Context {
+    pub env: Env,
+    pub output: Output,
+}
+
+fn main() -> ExitCode {
+    let env = Env::read();
+    let output = Output::new(&env);
+    supervisor::supervise(Context { env, output })
+}
+
+async fn run(context: &Context) -> Result<ExitCode, RunError> {
+    trace::start(context)?;
+    match cli::parse(&context.output)? {
+        Some(cli) => cli.run(context).await,
+        None => Ok(ExitCode::SUCCESS),
+    }
+}

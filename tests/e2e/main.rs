@@ -1,4 +1,6 @@
 //! The real binary, against fakes that it reaches over HTTP.
 
+#![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]
+
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,1 +1,3 @@
 //! The library, through its functions.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]

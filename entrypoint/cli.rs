@@ -1,0 +1,63 @@
+//! The command line. A usage error repeats what was typed, so it is logged like any other text.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{Context, Output, RunError};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0    pass: nothing blocks, and no gating gap is left
+  1    blocked by a finding
+  2    usage, config or input is wrong
+  3    a model or the forge failed, or quorum crashed
+  4    incomplete: part of the change was not reviewed
+  130  interrupted";
+
+/// Reviews a change that a stranger wrote, with code rules and a panel of model voters
+#[derive(Parser)]
+#[command(name = "quorum", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXIT_CODES, disable_help_subcommand = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Cli {
+    pub async fn run(self, context: &Context) -> Result<ExitCode, RunError> {
+        match self.command {
+            None => Err(RunError::refused("name a command; quorum --help lists them")),
+            Some(Command::Completions { shell }) => completions(shell, &context.output),
+        }
+    }
+}
+
+/// `None` once help or the version is printed.
+pub fn parse(output: &Output) -> Result<Option<Cli>, RunError> {
+    match Cli::try_parse() {
+        Ok(cli) => Ok(Some(cli)),
+        Err(help) if !help.use_stderr() => output.report(&help.to_string()).map(|()| None),
+        Err(error) => {
+            let text = error.to_string();
+            let (problem, hints) = text.split_once("\n\n").unwrap_or((&text, ""));
+            let words: Vec<_> = problem.trim_start_matches("error:").split_whitespace().collect();
+            let tips = hints.lines().filter_map(|line| line.trim().strip_prefix("tip: "));
+            let tip = tips.take(1).map(|tip| format!("; {tip}")).collect::<String>();
+            Err(RunError::refused(format!("{}{tip} (see --help)", words.join(" "))))
+        }
+    }
+}
+
+fn completions(shell: clap_complete::Shell, output: &Output) -> Result<ExitCode, RunError> {
+    let mut script = Vec::new();
+    let mut command = <Cli as clap::CommandFactory>::command();
+    clap_complete::generate(shell, &mut command, "quorum", &mut script);
+    output.report(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+}

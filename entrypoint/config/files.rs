@@ -1,0 +1,96 @@
+//! The trusted place that a config and the files it names come from. No name leads out of it.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+
+use crate::{RunError, input};
+
+/// The most that a config, or a file that it names, may hold.
+pub const MAX_FILE_BYTES: usize = 1 << 20;
+
+/// A folder that the user named, or a commit that the author of the change cannot write to.
+#[async_trait]
+pub trait TrustedFiles: Send + Sync {
+    /// The file at a path from the root of this place, which holds no `..`. `None` if it is missing.
+    async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, RunError>;
+}
+
+#[derive(Clone, Copy)]
+pub struct ConfigFile<'a> {
+    /// Its path within `files`, such as `.github/quorum.yml`.
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+    pub files: &'a dyn TrustedFiles,
+}
+
+impl ConfigFile<'_> {
+    /// The text of a file that the config names. The inner error is the config's fault.
+    pub async fn read_beside(&self, named: &str) -> Result<Result<String, String>, RunError> {
+        let path = match beside(self.name, named) {
+            Ok(path) => path,
+            Err(problem) => return Ok(Err(problem)),
+        };
+        Ok(match self.files.read(&path).await? {
+            None => Err(format!("there is no file {path}; names count from the config's folder")),
+            Some(bytes) if bytes.len() > MAX_FILE_BYTES => Err(format!("{path} is over 1 MiB")),
+            Some(bytes) => Ok(input::text(&bytes)),
+        })
+    }
+}
+
+fn beside(config: &str, named: &str) -> Result<String, String> {
+    let outside = || format!("{named} lies outside the place that the config comes from");
+    let named = named.trim();
+    if named.starts_with(['/', '\\']) {
+        return Err(outside());
+    }
+    let mut path: Vec<_> = config.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    path.pop();
+    for step in named.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => drop(path.pop().ok_or_else(outside)?),
+            step => path.push(step),
+        }
+    }
+    Ok(path.join("/"))
+}
+
+/// A config on this machine. Its folder is the trusted place.
+pub struct LocalConfig {
+    folder: PathBuf,
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl LocalConfig {
+    pub fn open(path: &Path) -> Result<Self, RunError> {
+        let bytes = input::read_file(path, "the config", MAX_FILE_BYTES)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = Path::new(".").join(path).with_file_name("");
+        let folder = folder.canonicalize().map_err(|error| {
+            RunError::refused(format!("cannot find the folder of {}: {error}", path.display()))
+        })?;
+        Ok(Self { folder, name, bytes })
+    }
+
+    pub fn file(&self) -> ConfigFile<'_> {
+        ConfigFile { name: &self.name, bytes: &self.bytes, files: self }
+    }
+}
+
+#[async_trait]
+impl TrustedFiles for LocalConfig {
+    async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, RunError> {
+        match self.folder.join(path).canonicalize() {
+            Ok(real) if !real.starts_with(&self.folder) => Err(RunError::refused(format!(
+                "{path} is a link that leaves the config's folder; put the file itself there"
+            ))),
+            Ok(real) if real.is_file() => {
+                input::read_file(&real, "the file", MAX_FILE_BYTES).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+}

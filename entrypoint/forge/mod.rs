@@ -1,0 +1,1 @@
+//! The forges: each supplies a change and a tree, and carries out a comment plan.
