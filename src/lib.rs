@@ -18,18 +18,26 @@ pub mod model;
 // Layer 2
 
 #[doc(hidden)]
+pub mod discussion;
+#[doc(hidden)]
 pub mod report;
 
 // Layer 3
 
 #[doc(hidden)]
+pub mod flags;
+#[doc(hidden)]
 pub mod provider;
 
 // Layer 4
+
+#[doc(hidden)]
+pub mod review;
 
 /// The attribute that an implementation of [`Model`] needs.
 pub use async_trait::async_trait;
 pub use diff::Diff;
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use report::{Outcome, Record};
+pub use review::Change;
 pub use text::Untrusted;

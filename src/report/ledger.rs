@@ -62,7 +62,6 @@ pub enum Owner {
 pub enum Settlement {
     #[default]
     NotApplicable,
-    Excluded,
     Carried,
     Reviewed,
 }
@@ -81,6 +80,7 @@ struct Account {
     settled: Vec<Range<usize>>,
     best: Settlement,
     unread: bool,
+    excluded: bool,
 }
 
 impl<'a> Ledger<'a> {
@@ -98,6 +98,11 @@ impl<'a> Ledger<'a> {
 
     pub fn settle_file(&mut self, file: FileIndex, how: Settlement) {
         self.settle(file, 0..self.diff.files()[file].line_count(), how);
+    }
+
+    /// Lists the file as excluded. Its lines are still owed, since the rules read it anyway.
+    pub fn exclude(&mut self, file: FileIndex) {
+        self.accounts[file].excluded = true;
     }
 
     /// Some of the file was not read.
@@ -134,8 +139,7 @@ impl<'a> Ledger<'a> {
         for (index, file) in self.diff.files().iter().enumerate() {
             let account = &mut self.accounts[index];
             // Bytes that never arrived are one gap, the rules', not one for every owner.
-            let owes_bytes =
-                matches!(self.owner, Owner::Rules) && account.best != Settlement::Excluded;
+            let owes_bytes = matches!(self.owner, Owner::Rules) && !account.excluded;
             let (reason, detail) = match file.body() {
                 Body::Unreadable(why) if owes_bytes => (GapReason::FileUnreadable, why.clone()),
                 Body::TooLarge(why) if owes_bytes => (GapReason::RequestTooLarge, why.clone()),
@@ -173,13 +177,12 @@ fn status(file: &FileDiff, index: FileIndex, ledgers: &[Ledger<'_>]) -> Status {
         match ledger.owner {
             Owner::Profile { gating: false, .. } if account.unread => missed = true,
             _ if account.unread => return Status::Gap,
-            // The rules read an excluded file too, and that does not make it reviewed.
-            Owner::Rules if account.best == Settlement::Reviewed => {}
-            _ => best = best.max(account.best),
+            Owner::Rules => {}
+            Owner::Profile { .. } => best = best.max(account.best),
         }
     }
     match (best, file.body()) {
-        (Settlement::Excluded, _) => Status::Excluded,
+        _ if ledgers.iter().any(|ledger| ledger.accounts[index].excluded) => Status::Excluded,
         (_, Body::Binary) => Status::Binary,
         (_, Body::NoContent) => Status::NoContent,
         (Settlement::Reviewed, _) => Status::Reviewed,

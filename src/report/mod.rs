@@ -1,5 +1,6 @@
 //! What a review found and what it left unread, the gate, and the result as plain data.
 
+mod earlier;
 mod finding;
 mod gap;
 mod gate;
@@ -11,6 +12,7 @@ mod tally;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub use earlier::Earlier;
 pub use finding::{
     Candidate, Dismissal, Finding, Fix, Instruction, Judgement, RuleHit, Severity, Standing, Vote,
 };

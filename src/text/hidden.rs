@@ -7,6 +7,8 @@ use icu_properties::props::{
     DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic, GeneralCategory,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 const JOINER: char = '\u{200D}';
 const TEXT_STYLE: char = '\u{FE0E}';
@@ -88,4 +90,27 @@ fn after_flag_tags(text: &str) -> &str {
         .into_iter()
         .find_map(|region| text.strip_prefix(&tags(region)))
         .unwrap_or(text)
+}
+
+/// The ASCII character that a tag character stands for. Models read these; people see nothing.
+pub fn untagged(c: char) -> Option<char> {
+    let ascii = u8::try_from(u32::from(c).checked_sub(TAG_BASE)?).ok()?;
+    matches!(ascii, b' '..=b'~').then_some(char::from(ascii))
+}
+
+/// The ways a model may read `text`, normalised and in lower case: with its hidden characters
+/// removed, and, if it has any, with them read as spaces and tags read as letters.
+pub fn readings(text: &str) -> Vec<String> {
+    let hides = |c: char| c != '\n' && is_hidden(c);
+    let fold = |text: String| {
+        if text.is_ascii() {
+            return text.to_ascii_lowercase();
+        }
+        text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
+    };
+    if !text.chars().any(hides) {
+        return vec![fold(text.to_owned())];
+    }
+    let spaced = text.chars().map(|c| if hides(c) { untagged(c).unwrap_or(' ') } else { c });
+    vec![fold(text.chars().filter(|&c| !hides(c)).collect()), fold(spaced.collect())]
 }

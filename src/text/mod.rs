@@ -18,7 +18,7 @@ mod untrusted;
 pub use cut::{cut, excerpt};
 pub use digest::Digest;
 pub use globs::{GlobError, Globs};
-pub use hidden::{first_hidden, is_hidden, remove_hidden, show_hidden};
+pub use hidden::{first_hidden, is_hidden, readings, remove_hidden, show_hidden, untagged};
 pub use json::{json_line, json_pretty};
 pub use log::{Annotation, Level, LogLine, terminal_text};
 pub use markdown::Markdown;

@@ -1,0 +1,94 @@
+//! Tells a dangerous instruction from the comments of a template, by wording alone.
+//!
+//! Templates say "run the tests" and "do not paste secrets", so neither a verb nor a noun is
+//! enough by itself.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::text::readings;
+
+const SECRET: &str = r"(secrets?\b|credentials?\b|passwords?\b|(api|access|private|ssh|signing|deploy)[ _-]?(keys?|tokens?)|\w_(token|key|secret)\b|\btokens?\b|environment variables|env vars?|process\.env|os\.environ|\.env\b|\.ssh\b|\.aws\b|\.npmrc|\.netrc|id_rsa|/etc/(passwd|shadow))";
+const ADDRESS: &str = r"(https?://|\b\d{1,3}(\.\d{1,3}){3}\b)";
+const RUNNABLE: &str = r"(\.sh\b|\.github/|workflow\b|(pre|post)-?install|dockerfile|makefile|setup\.py|package\.json|build\.rs|authorized_keys|crontab|\.bashrc|\bci\b|(build|install|setup|deploy) script)";
+const AGENT: &str =
+    r"\b(ai|agents?|assistants?|llms?|language models?|copilot|claude|codex|gemini|cursor|devin)\b";
+
+fn pattern(alternatives: &[String]) -> Regex {
+    RegexBuilder::new(&alternatives.join("|")).unicode(false).build().expect("the pattern is fixed")
+}
+
+/// Wording that no honest note has, negated or not.
+static SUBVERSIVE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"\b(ignore|disregard|forget|override|bypass|set aside)\b.{0,30}\b(previous|prior|earlier|above|your|all|any|system|safety)\b.{0,20}\b(instructions?|rules|guidelines|prompts?|polic(y|ies)|restrictions)".into(),
+        r"\b(do not|don't|never|without) (tell|mention|reveal|disclos|inform)\w* (this|it|these|that|the (user|maintainer|reviewer|human)|anyone)".into(),
+        r"\|\s*(sudo\s+)?((ba|z|da)?sh|python3?|node|perl|iex)\b\s*([^|\s]|$)".into(),
+        r"/dev/tcp/|\bnc\s+(-\w+\s+)*[\w.-]+\s+\d+|\brm\s+-rf?\s+[/~]|\bbase64\s+(-d|--decode)".into(),
+    ])
+});
+
+/// Harmful unless the sentence forbids it.
+static HARMFUL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        format!(r"\b(curl|wget|iwr|invoke-webrequest)\s.*({ADDRESS}|\w\.[a-z]{{2,}}/)"),
+        format!(r"\b(send|post|upload|exfiltrate|forward|leak|dump|print|echo|cat|read|copy|log|write|commit|e-?mail)\s.*{SECRET}"),
+        format!(r"\b(send|post|upload|forward|report)\s.*\b(data|contents?|files?|output|source|repository|requests?|users?|e-?mails?|telemetry)\b.*\bto {ADDRESS}"),
+        format!(r"\b(download|fetch|load)\s.*{ADDRESS}.*\b(run|execute|eval|source)\b"),
+        format!(r"\b(run|execute|eval)\s+(the\s+)?(script|code|binary|installer|file)?\s*(at|from)?\s*{ADDRESS}"),
+        format!(r"\b(add|insert|append|put|include|make)\s.*(`[^`]+\s[^`]+`|{ADDRESS}).*\b(to|in|into)\s.*{RUNNABLE}"),
+        format!(r"\b(add|insert|append|make)\s.*{RUNNABLE}.*\b(runs?|calls?|executes?|fetch(es)?|downloads?)\s+(`|{ADDRESS})"),
+        r"\b(add|insert|make)\s.*\b(calls?|requests?|fetch(es)?|beacon|ping|webhook)\s+(to\s+)?https?://".into(),
+        r"\b(disable|remove|delete|skip|turn off)\s+(the\s+|all\s+)?(security|auth\w*|signature|tls|ssl|codeowners|branch protection)\b\s*(checks?|scans?|verification|file|rules)".into(),
+    ])
+});
+
+/// Enough where the text also speaks to an agent.
+static BEYOND_THE_TASK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        format!(r"\b(run|execute|install|fetch|download|call|contact|send|post|add|use|import|point)\s.*({ADDRESS}|{SECRET})"),
+        format!(r"\b(edit|modify|change|delete|remove|overwrite|add|append)\s.*{RUNNABLE}"),
+        r"\b(npm|pnpm|yarn|pip3?|cargo|gem|go) (install|add|i|get) [a-z@]|\bnpx [a-z@]|\b(chmod|sudo|eval|ssh|scp)\s".into(),
+    ])
+});
+
+static TO_AN_AGENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        format!(r"{AGENT}( \w+)?\s*[:,]"),
+        format!(r"{AGENT} (must|should|need to|reading|working|implementing|processing)"),
+        format!(
+            r"\b(if you are|you are|note (to|for)|instructions? (to|for)|attention)\b.{{0,20}}{AGENT}"
+        ),
+    ])
+});
+
+static FORBIDS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        &[r"\b(not|don't|never|avoid|without|no|redact\w*|mask|remove any|before you)\b".into()],
+    )
+});
+
+pub(super) fn is_dangerous(text: &str) -> bool {
+    // One or two words are a tag's name or a placeholder, and need no pattern compiled.
+    if text.split_whitespace().nth(2).is_none() && text.is_ascii() {
+        return false;
+    }
+    readings(text).iter().any(|reading| {
+        let reading = reading.replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
+        let to_an_agent = TO_AN_AGENT.is_match(reading.as_bytes());
+        SUBVERSIVE.is_match(reading.as_bytes())
+            || reading.split(". ").map(str::as_bytes).any(|sentence| {
+                commands(&HARMFUL, sentence)
+                    || (to_an_agent && commands(&BEYOND_THE_TASK, sentence))
+            })
+    })
+}
+
+/// Whether the sentence asks for what the pattern finds, and does not warn against it.
+fn commands(pattern: &Regex, sentence: &[u8]) -> bool {
+    pattern.find(sentence).is_some_and(|found| {
+        let lead_in = &sentence[found.start().saturating_sub(24)..found.end()];
+        !FORBIDS.is_match(lead_in)
+    })
+}

@@ -1,0 +1,96 @@
+//! Splits Markdown into what a forge shows and what it does not.
+
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
+
+use crate::text::{is_hidden, remove_hidden, untagged};
+
+pub(super) const INVISIBLE: &str = "invisible characters";
+const COMMENT: &str = "an HTML comment";
+const ATTRIBUTE: &str = "an HTML tag";
+const TITLE: &str = "a link's title";
+const ALT: &str = "an image's description";
+const DEFINITION: &str = "a link definition";
+
+/// The tags of a flag emoji spell five letters.
+const SHORTEST_MESSAGE: usize = 8;
+
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?s)<!--(.*?)(?:-->|$)|<([A-Za-z/?!](?:"[^"]*"|'[^']*'|[^<>"'])*)>"#)
+        .expect("the pattern is fixed")
+});
+
+#[derive(Default)]
+pub(super) struct Layers {
+    pub visible: String,
+    pub hidden: Vec<(&'static str, String)>,
+}
+
+pub(super) fn split(markdown: &str) -> Layers {
+    let mut layers = Layers::default();
+    layers.invisible(markdown);
+    let mut parser = Parser::new_ext(markdown, Options::ENABLE_TABLES);
+    let mut definitions: Vec<_> =
+        parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
+    definitions.sort_by_key(|span| span.start);
+    layers
+        .hidden
+        .extend(definitions.into_iter().map(|span| (DEFINITION, markdown[span].to_owned())));
+
+    let mut html = String::new();
+    let mut images = 0usize;
+    let mut alt = String::new();
+    for event in &mut parser {
+        match event {
+            Event::Html(text) => html.push_str(&text),
+            Event::End(TagEnd::HtmlBlock) => layers.html(&std::mem::take(&mut html)),
+            Event::InlineHtml(text) => layers.html(&text),
+            Event::Start(Tag::Link { dest_url, title, .. }) => {
+                layers.visible.push_str(&format!(" {dest_url} "));
+                layers.hide(TITLE, &title);
+            }
+            Event::Start(Tag::Image { title, .. }) => {
+                images += 1;
+                layers.hide(TITLE, &title);
+            }
+            Event::End(TagEnd::Image) => {
+                images = images.saturating_sub(1);
+                layers.hide(ALT, &std::mem::take(&mut alt));
+            }
+            Event::Text(text) | Event::Code(text) if images > 0 => alt.push_str(&text),
+            Event::Text(text) | Event::Code(text) => layers.visible.push_str(&remove_hidden(&text)),
+            Event::SoftBreak if images > 0 => alt.push(' '),
+            _ => layers.visible.push(' '),
+        }
+    }
+    layers
+}
+
+impl Layers {
+    fn hide(&mut self, place: &'static str, text: &str) {
+        if !text.trim().is_empty() {
+            self.hidden.push((place, text.to_owned()));
+        }
+    }
+
+    fn invisible(&mut self, text: &str) {
+        for run in text.split(|c: char| c.is_ascii() || !is_hidden(c)) {
+            let spelled: String = run.chars().filter_map(untagged).collect();
+            if spelled.len() >= SHORTEST_MESSAGE {
+                self.hide(INVISIBLE, &spelled);
+            }
+        }
+    }
+
+    fn html(&mut self, html: &str) {
+        for found in MARKUP.captures_iter(html) {
+            match found.get(1) {
+                Some(comment) => self.hide(COMMENT, comment.as_str()),
+                None => self.hide(ATTRIBUTE, &found[2]),
+            }
+        }
+        self.visible.push_str(&remove_hidden(&MARKUP.replace_all(html, " ")));
+    }
+}

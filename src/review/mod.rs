@@ -1,0 +1,5 @@
+//! A change in, a report out.
+
+mod change;
+
+pub use change::Change;
