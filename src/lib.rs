@@ -25,6 +25,9 @@ pub mod report;
 // Layer 3
 
 #[doc(hidden)]
+pub mod render;
+
+#[doc(hidden)]
 pub mod flags;
 #[doc(hidden)]
 pub mod provider;

@@ -41,6 +41,8 @@ pub struct Report {
     pub mode: Mode,
     pub base: Option<Untrusted>,
     pub head: Option<Untrusted>,
+    /// Set where maintainers can answer with a command.
+    pub pull_request: Option<u64>,
     pub duration: Duration,
     pub usage: Usage,
     pub rules_read: RulesRead,

@@ -109,6 +109,8 @@ pub struct Meta {
     pub mode: Mode,
     pub base: Option<Untrusted>,
     pub head: Option<Untrusted>,
+    /// The number of the pull request, where maintainers can answer with a command.
+    pub pull_request: Option<u64>,
     pub duration_ms: u64,
     pub profiles: BTreeMap<Untrusted, ProfileSummary>,
     pub usage: Usage,

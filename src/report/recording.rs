@@ -74,6 +74,7 @@ impl Report {
             mode: self.mode,
             base: self.base.clone(),
             head: self.head.clone(),
+            pull_request: self.pull_request,
             duration_ms: u64::try_from(self.duration.as_millis()).unwrap_or(u64::MAX),
             profiles: self.profiles.clone(),
             usage: self.usage,

@@ -69,10 +69,7 @@ impl Repository {
 }
 
 fn image(digit: char) -> String {
-    format!(
-        "registry.test/quorum@sha256:{}",
-        String::from(digit).repeat(64)
-    )
+    format!("registry.test/quorum@sha256:{}", String::from(digit).repeat(64))
 }
 
 #[test]
@@ -104,17 +101,11 @@ fn a_release_tag_differs_from_the_branch_only_by_the_image_digest() {
 
     repository.release("1.2.3", 'a');
 
-    let pinned = action.replace(
-        "image: Dockerfile",
-        &format!("image: docker://{}", image('a')),
-    );
+    let pinned = action.replace("image: Dockerfile", &format!("image: docker://{}", image('a')));
     assert_ne!(pinned, action);
     assert_eq!(repository.origin(&["show", "v1.2.3:action.yml"]), pinned);
     assert_eq!(repository.origin(&["show", "main:action.yml"]), action);
-    assert_eq!(
-        repository.origin(&["diff", "--name-only", "main", "v1.2.3"]),
-        "action.yml\n"
-    );
+    assert_eq!(repository.origin(&["diff", "--name-only", "main", "v1.2.3"]), "action.yml\n");
 }
 
 #[test]
@@ -122,12 +113,7 @@ fn the_major_tag_follows_the_highest_version() {
     let repository = Repository::new("1.9.0");
     let commit = |tag| repository.origin(&["rev-parse", tag]);
 
-    for (version, digit) in [
-        ("1.9.0", 'a'),
-        ("1.10.0", 'b'),
-        ("2.0.0", 'c'),
-        ("1.9.1", 'd'),
-    ] {
+    for (version, digit) in [("1.9.0", 'a'), ("1.10.0", 'b'), ("2.0.0", 'c'), ("1.9.1", 'd')] {
         repository.release(version, digit);
     }
 
@@ -165,10 +151,7 @@ fn each_archive_holds_its_own_executable_and_matches_its_checksum() {
         assert!(checked.contains(&format!("{archive}: OK")));
         let listed = succeed(isolated("tar", &assets).args(["-xvzf", &archive]));
         assert_eq!(listed, "LICENSE\nquorum\n");
-        assert_eq!(
-            succeed(&mut isolated(assets.join("quorum"), &assets)).trim(),
-            arch
-        );
+        assert_eq!(succeed(&mut isolated(assets.join("quorum"), &assets)).trim(), arch);
     }
 }
 
@@ -178,11 +161,7 @@ fn with_fakes(script: &str, args: &[&str], fakes: &[(&str, &str)]) -> (Output, V
     let folder: &Path = scratch.path();
     for (name, body) in fakes {
         let fake = folder.join(name);
-        fs::write(
-            &fake,
-            format!("#!/bin/sh\necho \"{name} $*\" >>calls\n{body}\n"),
-        )
-        .unwrap();
+        fs::write(&fake, format!("#!/bin/sh\necho \"{name} $*\" >>calls\n{body}\n")).unwrap();
         fs::set_permissions(fake, fs::Permissions::from_mode(0o755)).unwrap();
     }
     let output = isolated(root().join("scripts").join(script), folder)

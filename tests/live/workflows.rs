@@ -25,10 +25,7 @@ impl Project {
         for name in ["action.yml", "Dockerfile"] {
             fs::copy(root().join(name), folder.path().join(name)).unwrap();
         }
-        Self {
-            folder,
-            workflows: Vec::new(),
-        }
+        Self { folder, workflows: Vec::new() }
     }
 
     fn add(&mut self, name: &str, workflow: &str) {

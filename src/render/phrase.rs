@@ -1,0 +1,101 @@
+//! A sentence that every sink can show, since it keeps fixed words and untrusted text apart.
+
+use crate::text::{LogLine, Markdown, Untrusted, terminal_text};
+
+const FIGURES: &str = "0123456789.,";
+
+#[derive(Clone, Default)]
+#[must_use]
+pub(super) struct Phrase(Vec<Piece>);
+
+#[derive(Clone)]
+enum Piece {
+    Words(&'static str),
+    Text(Untrusted),
+}
+
+impl Phrase {
+    pub fn new(words: &'static str) -> Self {
+        Self::default().words(words)
+    }
+
+    pub fn joined(phrases: impl IntoIterator<Item = Self>, between: &'static str) -> Self {
+        phrases.into_iter().reduce(|all, next| all.words(between).then(next)).unwrap_or_default()
+    }
+
+    pub fn words(mut self, words: &'static str) -> Self {
+        self.0.push(Piece::Words(words));
+        self
+    }
+
+    pub fn text(mut self, text: &Untrusted) -> Self {
+        self.0.push(Piece::Text(text.clone()));
+        self
+    }
+
+    /// Untrusted text that must leave room for what follows it.
+    pub fn short(self, text: &Untrusted, limit: usize) -> Self {
+        self.text(&terminal_text(text, limit).into())
+    }
+
+    pub fn then(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    /// With a comma between thousands.
+    pub fn number(self, number: u64) -> Self {
+        match number {
+            0..1000 => self.figures(&number.to_string()),
+            _ => self.number(number / 1000).figures(&format!(",{:03}", number % 1000)),
+        }
+    }
+
+    pub fn decimal(self, number: f64, places: usize) -> Self {
+        self.figures(&format!("{number:.places$}"))
+    }
+
+    /// A number, then the words for one or for many.
+    pub fn count(self, count: usize, one: &'static str, many: &'static str) -> Self {
+        self.number(count as u64).words(" ").words(if count == 1 { one } else { many })
+    }
+
+    pub fn log(&self, start: &'static str) -> LogLine {
+        self.0.iter().fold(LogLine::new(start), |line, piece| match piece {
+            Piece::Words(words) => line.words(words),
+            Piece::Text(text) => line.text(text),
+        })
+    }
+
+    /// For a terminal, and never for the start of a line.
+    pub fn plain(&self) -> String {
+        self.log("").finish()
+    }
+
+    pub fn markdown(&self) -> Markdown {
+        self.encoded(Markdown::code)
+    }
+
+    pub fn cell(&self) -> Markdown {
+        self.encoded(Markdown::cell)
+    }
+
+    fn encoded(
+        &self,
+        span: for<'m> fn(&'m mut Markdown, &Untrusted) -> &'m mut Markdown,
+    ) -> Markdown {
+        let mut markdown = Markdown::default();
+        for piece in &self.0 {
+            match piece {
+                Piece::Words(words) => markdown.markup(words),
+                Piece::Text(text) => span(&mut markdown, text),
+            };
+        }
+        markdown
+    }
+
+    fn figures(self, figures: &str) -> Self {
+        let places = figures.chars().filter_map(|figure| FIGURES.find(figure));
+        places.fold(self, |phrase, at| phrase.words(&FIGURES[at..=at]))
+    }
+}
