@@ -21,6 +21,8 @@ pub mod model;
 pub mod discussion;
 #[doc(hidden)]
 pub mod report;
+#[doc(hidden)]
+pub mod syntax;
 
 // Layer 3
 

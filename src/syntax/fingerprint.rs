@@ -1,0 +1,111 @@
+//! A digest of code that stays the same when only comments or meaningless whitespace change.
+
+use std::ops::Range;
+
+use super::fragment::Fragment;
+use super::lexer::{Span, SpanKind};
+use super::style::{Layout, Style};
+use super::{Language, Parsed};
+use crate::diff::{FileDiff, LineKind, Side};
+use crate::text::Digest;
+
+/// The digest and the new-file lines of the definition around a position, or else of its hunk.
+pub fn code_fingerprint(parsed: &Parsed, file: &FileDiff, at: usize) -> (String, Range<u32>) {
+    let language = Language::of(file);
+    let style = Style::of(language, file.path().expose());
+    if at >= file.line_count() {
+        let blob = file.after().and_then(|after| after.blob.as_deref());
+        return (Digest::default().fields(blob).short_hex(), 0..0);
+    }
+    let of_definition = || {
+        let text = file.after()?.text.as_ref()?;
+        let outline = parsed.outline(language?, text).ok()?;
+        let line = file.line(at);
+        // A removed line that stood above a definition was no part of it.
+        let holds = |lines: &Range<u32>| line.kind != LineKind::Removed || lines.start < line.new;
+        let lines = Some(outline.definition_at(line.new)?.lines.clone()).filter(holds)?;
+        let wanted = |row: usize| lines.contains(&(row as u32 + 1));
+        let code = normalised(text.expose(), &outline.spans, style.layout, wanted);
+        Some((Digest::default().field(code).short_hex(), lines))
+    };
+    of_definition().unwrap_or_else(|| of_hunk(file, at, style))
+}
+
+/// Context is left out, because one more comment at the edge of a hunk brings in more of it.
+fn of_hunk(file: &FileDiff, at: usize, style: Style) -> (String, Range<u32>) {
+    let hunk = file.hunk_at(at);
+    let sides = [Side::Old, Side::New].map(|side| {
+        let fragment = Fragment::new(file, hunk, side);
+        let counts = |&other: &usize| other == at || file.line(other).kind != LineKind::Context;
+        let wanted = |row: usize| fragment.positions.get(row).is_some_and(counts);
+        normalised(&fragment.text, &fragment.spans(style), style.layout, wanted)
+    });
+    let (first, last) = (file.line(hunk.lines.start), file.line(hunk.lines.end - 1));
+    let end = last.new.saturating_add(u32::from(last.kind != LineKind::Removed));
+    (Digest::default().fields(sides).short_hex(), first.new..end)
+}
+
+/// The wanted rows, with each run of whitespace and comments cut down to what it means.
+fn normalised(
+    text: &str,
+    spans: &[Span],
+    layout: Layout,
+    wanted: impl Fn(usize) -> bool,
+) -> String {
+    let mut spans = spans.iter().peekable();
+    let mut code = String::new();
+    let mut gap = Some(Gap::Break);
+    let (mut row, mut line_start, mut depth) = (0, 0, 0_usize);
+    for (at, c) in text.char_indices() {
+        while spans.next_if(|span| span.bytes.end <= at).is_some() {}
+        let within = spans.peek().filter(|span| span.bytes.contains(&at)).map(|span| span.kind);
+        if !wanted(row) || c == '\r' && text[at..].starts_with("\r\n") {
+        } else if within == Some(SpanKind::Comment) || within.is_none() && c.is_ascii_whitespace() {
+            gap = gap.max(Some(if c == '\n' { Gap::Break } else { Gap::Space }));
+        } else {
+            let last = code.chars().next_back().unwrap_or('\n');
+            match gap.take().and_then(|gap| meaning(gap, layout, depth, last, c)) {
+                Some(Gap::Space) => code.push(' '),
+                Some(Gap::Break) if layout == Layout::Free => code.push('\n'),
+                Some(Gap::Break) => {
+                    code.push('\n');
+                    code.extend(text[line_start..].chars().take_while(|c| matches!(c, ' ' | '\t')));
+                }
+                None => {}
+            }
+            match (within, c) {
+                (None, '(' | '[' | '{') => depth += 1,
+                (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            code.push(c);
+        }
+        if c == '\n' {
+            (row, line_start) = (row + 1, at + 1);
+        }
+    }
+    code
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    Space,
+    Break,
+}
+
+fn meaning(gap: Gap, layout: Layout, depth: usize, last: char, next: char) -> Option<Gap> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let ends_statement = match layout {
+        Layout::Words => return Some(gap),
+        Layout::Indented => depth == 0,
+        // Go and JavaScript end a statement at the end of a line that could end one.
+        Layout::Free => {
+            (is_word(last) || ")]\"'`".contains(last)) && !")]{}.,;?:&|+".contains(next)
+        }
+    };
+    let would_join = is_word(last) && is_word(next) || last == next && "+-&|*/".contains(last);
+    match gap {
+        Gap::Break if ends_statement => Some(Gap::Break),
+        _ => would_join.then_some(Gap::Space),
+    }
+}

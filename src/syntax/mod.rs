@@ -1,0 +1,23 @@
+//! What a text means as code: its language, definitions, calls, imports and comments.
+//!
+//! The parsers are C programs that read hostile text. Every parse is bounded in size and time,
+//! and nothing here recurses over a tree.
+
+mod comments;
+mod fingerprint;
+mod fragment;
+mod imports;
+mod language;
+mod lexer;
+mod outline;
+mod parsed;
+mod roles;
+mod style;
+
+pub use comments::{blank_comments, blank_text};
+pub use fingerprint::code_fingerprint;
+pub use fragment::Fragment;
+pub use imports::Import;
+pub use language::Language;
+pub use outline::{Call, Definition, DefinitionKind, Outline};
+pub use parsed::{MAX_PARSE_BYTES, Parsed, Syntax, TIME_FOR_A_FILE, Unparsed};

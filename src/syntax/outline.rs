@@ -1,0 +1,226 @@
+//! What is kept of a tree, gathered in one walk.
+
+use std::ops::Range;
+
+use tree_sitter::{Node, Tree};
+
+use super::Language;
+use super::imports::{self, Import};
+use super::lexer::{Span, SpanKind};
+use super::roles::{Role, roles};
+
+/// How far a name is followed into the node that holds it.
+const MAX_NAME_DEPTH: usize = 8;
+const MAX_NAME_BYTES: usize = 200;
+
+/// Lists are in the order of the text, so a definition stands before those inside it.
+#[derive(Default)]
+pub struct Outline {
+    pub definitions: Vec<Definition>,
+    pub calls: Vec<Call>,
+    pub imports: Vec<Import>,
+    pub(super) spans: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Function,
+    Type,
+    /// A constant or variable outside every function.
+    Value,
+}
+
+pub struct Definition {
+    pub kind: DefinitionKind,
+    /// Empty for a function without a name.
+    pub name: Box<str>,
+    /// Line numbers, from 1.
+    pub lines: Range<u32>,
+}
+
+pub struct Call {
+    pub name: Box<str>,
+    /// The `b` of `a.b.c()`. Empty for a plain call.
+    pub receiver: Box<str>,
+    pub line: u32,
+}
+
+impl Outline {
+    pub(super) fn read(language: Language, text: &str, tree: &Tree) -> Self {
+        let roles = roles(language);
+        let mut reader = Reader { language, text, outline: Self::default(), function_end: 0 };
+        let mut cursor = tree.walk();
+        let mut parents: Vec<Node<'_>> = Vec::new();
+        loop {
+            let node = cursor.node();
+            let role = roles.get(usize::from(node.kind_id())).copied().unwrap_or(Role::Other);
+            reader.visit(node, role, parents.last().copied());
+            if cursor.goto_first_child() {
+                parents.push(node);
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return reader.outline;
+                }
+                parents.pop();
+            }
+        }
+    }
+
+    /// The definitions around a line, the outermost first.
+    pub fn enclosing(&self, line: u32) -> impl DoubleEndedIterator<Item = &Definition> + Clone {
+        let begun = self.definitions.partition_point(|found| found.lines.start <= line);
+        self.definitions[..begun].iter().filter(move |found| found.lines.contains(&line))
+    }
+
+    /// What a reader would call the definition of a line: the innermost one with a name, unless
+    /// that is a whole class and the line is in a callback.
+    pub fn definition_at(&self, line: u32) -> Option<&Definition> {
+        let inward = self.enclosing(line);
+        let mut functions = inward.clone().filter(|found| found.kind == DefinitionKind::Function);
+        let named = functions.clone().rfind(|found| !found.name.is_empty());
+        named.or_else(|| functions.next_back()).or_else(|| inward.clone().next_back())
+    }
+
+    pub fn calls_in(&self, lines: &Range<u32>) -> impl Iterator<Item = &Call> {
+        self.calls.iter().filter(move |call| lines.contains(&call.line))
+    }
+}
+
+struct Reader<'a> {
+    language: Language,
+    text: &'a str,
+    outline: Outline,
+    /// The byte at which the last outermost function ends.
+    function_end: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn visit(&mut self, node: Node<'_>, role: Role, parent: Option<Node<'_>>) {
+        match role {
+            Role::Other => {}
+            Role::Comment => self.span(node, SpanKind::Comment),
+            Role::Text => {
+                let alone = |parent: Node<'_>| {
+                    parent.kind() == "expression_statement" && parent.child_count() == 1
+                };
+                // An f-string runs code, wherever it stands.
+                let docstring = self.language == Language::Python
+                    && parent.is_some_and(alone)
+                    && self
+                        .source(node)
+                        .trim_start_matches(['r', 'R', 'u'])
+                        .starts_with(['"', '\'']);
+                self.span(node, if docstring { SpanKind::Comment } else { SpanKind::Text });
+            }
+            Role::Function => {
+                self.function_end = self.function_end.max(node.end_byte());
+                self.function(node, parent);
+            }
+            Role::Type => self.define(DefinitionKind::Type, self.declared(node), node, parent),
+            Role::Binding if node.start_byte() >= self.function_end && node.kind() != "pair" => {
+                self.define(DefinitionKind::Value, self.declared(node), node, None);
+            }
+            Role::Binding => {}
+            Role::Call => self.call(node, parent),
+            Role::Import => {
+                imports::read(self.language, self.text, node, &mut self.outline.imports)
+            }
+        }
+    }
+
+    fn span(&mut self, node: Node<'_>, kind: SpanKind) {
+        let bytes = node.byte_range();
+        let follows = self.outline.spans.last().is_none_or(|last| last.bytes.end <= bytes.start);
+        if follows && self.text.get(bytes.clone()).is_some() {
+            self.outline.spans.push(Span { kind, bytes });
+        }
+    }
+
+    fn function(&mut self, node: Node<'_>, parent: Option<Node<'_>>) {
+        let role = |node: &Node<'_>| roles(self.language).get(usize::from(node.kind_id())).copied();
+        let binding = parent.filter(|parent| role(parent) == Some(Role::Binding));
+        let name = binding.map_or_else(|| self.declared(node), |binding| self.declared(binding));
+        if binding.is_some() {
+            self.outline
+                .definitions
+                .pop_if(|last| last.kind == DefinitionKind::Value && *last.name == *name);
+        }
+        if !name.is_empty() || node.start_position().row < node.end_position().row {
+            self.define(DefinitionKind::Function, name, binding.unwrap_or(node), parent);
+        }
+    }
+
+    fn define(
+        &mut self,
+        kind: DefinitionKind,
+        name: &str,
+        node: Node<'_>,
+        parent: Option<Node<'_>>,
+    ) {
+        // A decorator often is the route, or the check of who may call it.
+        let whole = parent.filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
+        let end = whole.end_position();
+        let last = end.row + usize::from(end.column > 0);
+        let lines = whole.start_position().row as u32 + 1..last as u32 + 1;
+        self.outline.definitions.push(Definition { kind, name: name.into(), lines });
+    }
+
+    fn call(&mut self, node: Node<'_>, parent: Option<Node<'_>>) {
+        let callee = field(node, &["function", "name", "method", "constructor", "macro", "type"])
+            .or_else(|| node.named_child(0).filter(|child| child.kind() != "call"));
+        let Some(callee) = callee else { return };
+        let name = self.last_name(callee);
+        let receivers = ["object", "receiver", "scope", "operand", "value", "path"];
+        let receiver = field(callee, &receivers).or_else(|| field(node, &receivers));
+        let receiver = receiver.map_or("", |receiver| self.last_name(receiver));
+        if matches!(name, "require" | "require_relative" | "import") && receiver.is_empty() {
+            self.outline.imports.extend(imports::required(self.text, name, node, parent));
+        } else if !name.is_empty() {
+            let line = callee.end_position().row as u32 + 1;
+            self.outline.calls.push(Call { name: name.into(), receiver: receiver.into(), line });
+        }
+    }
+
+    fn declared(&self, node: Node<'_>) -> &'a str {
+        let name = field(node, &["name", "declarator", "left", "key", "property"]);
+        name.map_or("", |name| self.last_name(name))
+    }
+
+    /// The `c` of `a.b.c`, `a::c`, `c<T>` or `*c(int)`.
+    fn last_name(&self, mut node: Node<'_>) -> &'a str {
+        for _ in 0..MAX_NAME_DEPTH {
+            if node.named_child_count() == 0 {
+                return Some(self.source(node))
+                    .filter(|name| name.len() <= MAX_NAME_BYTES)
+                    .unwrap_or("");
+            }
+            let inner = [
+                "attribute",
+                "property",
+                "field",
+                "name",
+                "declarator",
+                "function",
+                "constructor",
+                "type",
+            ];
+            let wrapper = matches!(node.kind(), "qualified_name" | "variable_name");
+            let last = || node.named_child(node.named_child_count() as u32 - 1).filter(|_| wrapper);
+            match field(node, &inner).or_else(last) {
+                Some(inner) => node = inner,
+                None => break,
+            }
+        }
+        ""
+    }
+
+    fn source(&self, node: Node<'_>) -> &'a str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+}
+
+fn field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
+    names.iter().find_map(|name| node.child_by_field_name(name))
+}
