@@ -41,6 +41,8 @@ pub mod review;
 
 /// The attribute that an implementation of [`Model`] needs.
 pub use async_trait::async_trait;
+pub mod thread;
+
 pub use diff::Diff;
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use report::{Outcome, Record};
