@@ -1,1 +1,3 @@
 //! The forges: each supplies a change and a tree, and carries out a comment plan.
+
+pub mod conversation;
