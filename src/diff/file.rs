@@ -14,6 +14,25 @@ pub enum Mode {
     Submodule,
 }
 
+impl Mode {
+    /// From git's octal form. `None` for a folder, or for no file at all.
+    pub fn from_octal(octal: &str) -> Option<Self> {
+        let bits = u32::from_str_radix(octal, 8).ok()?;
+        match bits & 0o170_000 {
+            0o100_000 if bits & 0o100 != 0 => Some(Self::Executable),
+            0o100_000 => Some(Self::Regular),
+            0o120_000 => Some(Self::Symlink),
+            0o160_000 => Some(Self::Submodule),
+            _ => None,
+        }
+    }
+
+    /// Neither a symlink nor a submodule.
+    pub fn is_file(self) -> bool {
+        matches!(self, Self::Regular | Self::Executable)
+    }
+}
+
 /// A file on one side of the change.
 #[derive(Clone, Debug, Default)]
 pub struct Version {
@@ -24,6 +43,8 @@ pub struct Version {
     pub blob: Option<String>,
     /// The whole text with its own line ends, where it is at hand.
     pub text: Option<Untrusted>,
+    /// How a binary file starts, which tells its format. Empty where its bytes are not at hand.
+    pub first_bytes: Vec<u8>,
 }
 
 /// What there is to read in a file's section.
@@ -47,6 +68,8 @@ pub struct FileDiff {
     path: Untrusted,
     body: Body,
     lines: Lines,
+    /// The earlier path still exists.
+    pub(super) copied: bool,
     pub(super) occurrences: OnceLock<Vec<u32>>,
 }
 
@@ -58,7 +81,19 @@ impl FileDiff {
         lines: Lines,
     ) -> Self {
         let path = new.as_ref().or(old.as_ref()).map(|v| v.path.clone()).unwrap_or_default();
-        Self { old, new, path, body, lines, occurrences: OnceLock::new() }
+        Self { old, new, path, body, lines, copied: false, occurrences: OnceLock::new() }
+    }
+
+    pub(super) fn set_body(&mut self, body: Body, lines: Lines) {
+        (self.body, self.lines, self.occurrences) = (body, lines, OnceLock::new());
+    }
+
+    pub(super) fn set_texts(&mut self, old: Option<Untrusted>, new: Option<Untrusted>) {
+        for (version, text) in [(&mut self.old, old), (&mut self.new, new)] {
+            if let Some(version) = version {
+                version.text = text;
+            }
+        }
     }
 
     /// The path after the change, or before it for a deleted file.

@@ -82,6 +82,11 @@ impl Lines {
         self.rows.len()
     }
 
+    /// The old and new numbers of the line after the last one.
+    pub(super) fn next_numbers(&self) -> (u32, u32) {
+        self.next
+    }
+
     pub(super) fn hunks(&self) -> &[Hunk] {
         &self.hunks
     }

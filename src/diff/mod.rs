@@ -1,19 +1,30 @@
 //! A change as files, hunks and lines, and the anchors that tie a finding to it.
 
 mod anchor;
+mod compare;
+mod complete;
 mod file;
+mod guarded;
 mod hunk;
+pub mod kind;
+mod parse;
 mod tree;
 
 pub use anchor::{Anchor, Side};
+pub use compare::{Content, Pair, Snapshot, is_binary, needs_content, pair_moves};
 pub use file::{Body, FileDiff, Mode, Version};
+pub use guarded::{GuardedTree, is_refused};
 pub use hunk::{Hunk, Line, LineKind};
+pub use parse::{DiffError, unquote};
 pub use tree::{Tree, TreeError};
 
 use crate::text::Untrusted;
 
 /// The most diff that one review reads.
 pub const MAX_DIFF_BYTES: usize = 16 << 20;
+
+/// Git calls a file binary if it has a NUL among this many first bytes.
+pub const SNIFFED_BYTES: usize = 8000;
 
 /// The files of a change, in the order of their sections. A series can name a path twice.
 #[derive(Clone, Debug, Default)]
@@ -41,4 +52,18 @@ impl Diff {
     pub fn messages(&self) -> &[Untrusted] {
         &self.messages
     }
+
+    #[doc(hidden)]
+    pub fn set_messages(&mut self, messages: Vec<Untrusted>) {
+        self.messages = messages;
+    }
+}
+
+fn looks_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0)
+}
+
+/// A diff of a CRLF file that is then saved with CRLF has two CRs, and must read the same.
+fn without_line_end(line: &str) -> &str {
+    line.trim_end_matches(['\n', '\r'])
 }

@@ -1,0 +1,102 @@
+//! File names as headers write them: quoted, prefixed, and followed by a time.
+
+const MAX_SPLITS_TRIED: usize = 64;
+
+/// A name that git may have quoted as a C string. One that is not well quoted is taken as it is.
+pub fn unquote(name: &str) -> String {
+    quoted(name)
+        .filter(|(_, rest)| rest.is_empty())
+        .map_or_else(|| name.to_owned(), |(name, _)| name)
+}
+
+/// A C string at the start of `text`, and what follows it.
+fn quoted(text: &str) -> Option<(String, &str)> {
+    let mut bytes = text.strip_prefix('"')?.bytes();
+    let mut name = Vec::new();
+    loop {
+        name.push(match bytes.next()? {
+            b'"' => break,
+            b'\\' => match bytes.next()? {
+                b'a' => 7,
+                b'b' => 8,
+                b't' => b'\t',
+                b'n' => b'\n',
+                b'v' => 11,
+                b'f' => 12,
+                b'r' => b'\r',
+                plain @ (b'"' | b'\\') => plain,
+                first => {
+                    let digits = [first, bytes.next()?, bytes.next()?];
+                    u8::from_str_radix(str::from_utf8(&digits).ok()?, 8).ok()?
+                }
+            },
+            plain => plain,
+        });
+    }
+    Some((String::from_utf8_lossy(&name).into_owned(), &text[text.len() - bytes.len()..]))
+}
+
+/// What follows `--- ` or `+++ `.
+pub(super) struct Label {
+    /// `None` for `/dev/null`.
+    pub name: Option<String>,
+    /// `diff -N` dates a missing file to the epoch, in the local time zone.
+    pub at_epoch: bool,
+}
+
+impl Label {
+    pub fn new(text: &str) -> Self {
+        let (name, time) = text.rsplit_once('\t').unwrap_or((text.trim_end(), ""));
+        Self {
+            name: (name != "/dev/null").then(|| unquote(name)),
+            at_epoch: time.starts_with("1970-01-01") || time.starts_with("1969-12-31"),
+        }
+    }
+}
+
+/// Splits two names that stand around `separator`, which the names may hold too.
+pub(super) fn split(text: &str, separator: &str) -> Option<(String, String)> {
+    if let Some((old, rest)) = quoted(text)
+        && let Some(new) = rest.strip_prefix(separator)
+    {
+        return Some((old, unquote(new)));
+    }
+    let at = |at: usize| Some((text.get(..at)?, text.get(at..)?.strip_prefix(separator)?));
+    let splits = text.match_indices(separator).take(MAX_SPLITS_TRIED).filter_map(|(n, _)| at(n));
+    let middle = at(text.len().saturating_sub(separator.len()) / 2);
+    let (old, new) = (middle.into_iter().chain(splits.clone()))
+        .find(|(old, new)| below_root(old) == below_root(new))
+        .or_else(|| splits.clone().find(|(_, new)| new.starts_with("b/") || new.starts_with('"')))
+        .or_else(|| splits.clone().next())?;
+    Some((old.to_owned(), unquote(new)))
+}
+
+/// The two paths without the prefixes that tell the sides apart.
+pub(super) fn unprefixed<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
+    let (old, new) = (old.trim_start_matches("./"), new.trim_start_matches("./"));
+    if let (Some(old_path), Some(new_path)) = (after_git_prefix(old), after_git_prefix(new))
+        && old[..1] != new[..1]
+    {
+        return (old_path, new_path);
+    }
+    let shared = old.rsplit('/').zip(new.rsplit('/')).take_while(|(old, new)| old == new);
+    let length: usize = shared.map(|(part, _)| part.len() + 1).sum();
+    // With nothing in common, as `x.orig` and `x`, the old name is only that of a backup.
+    let path = if length > 1 { &new[new.len() + 1 - length..] } else { new };
+    (path, path)
+}
+
+/// The path of a file whose other side is `/dev/null`.
+pub(super) fn unprefixed_alone(name: &str) -> &str {
+    let prefixes = ["a/", "b/", "./"];
+    prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
+}
+
+pub(super) fn below_root(name: &str) -> &str {
+    name.split_once('/').map_or(name, |(_, rest)| rest)
+}
+
+/// `a/` and `b/`, and those of `diff.mnemonicPrefix`.
+fn after_git_prefix(name: &str) -> Option<&str> {
+    name.strip_prefix(['a', 'b', 'c', 'i', 'o', 'w', '1', '2'])?.strip_prefix('/')
+}
