@@ -3,6 +3,7 @@
 // Each test binary uses its own share of these.
 #![allow(dead_code)]
 
+pub mod github;
 pub mod repo;
 
 pub mod run;
