@@ -43,7 +43,6 @@ pub mod review;
 pub use async_trait::async_trait;
 pub mod thread;
 
-pub use diff::Diff;
 pub use diff::{Diff, DiffError};
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use report::{Outcome, Record};

@@ -1,3 +1,4 @@
 //! The forges: each supplies a change and a tree, and carries out a comment plan.
 
 pub mod conversation;
+pub mod objects;

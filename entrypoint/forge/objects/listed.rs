@@ -1,0 +1,54 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures_util::TryStreamExt;
+use quorum::diff::{Content, Tree, TreeError};
+
+use super::{BlobStore, TreeEntry, fetch};
+
+/// The files of one commit. A path is only ever looked up in the listing, never resolved.
+pub struct ListedTree {
+    files: HashMap<String, TreeEntry>,
+    store: Arc<dyn BlobStore>,
+}
+
+impl ListedTree {
+    pub fn new(entries: Vec<TreeEntry>, store: Arc<dyn BlobStore>) -> Self {
+        let files = entries.into_iter().filter(|entry| entry.mode.is_file());
+        Self { files: files.map(|entry| (entry.path.expose().to_owned(), entry)).collect(), store }
+    }
+}
+
+#[async_trait]
+impl Tree for ListedTree {
+    async fn paths(&self) -> Result<Vec<String>, TreeError> {
+        let mut paths: Vec<_> = self.files.keys().cloned().collect();
+        paths.sort_unstable();
+        Ok(paths)
+    }
+
+    async fn read(
+        &self,
+        paths: &[String],
+        max_bytes: usize,
+    ) -> Result<Vec<Option<Vec<u8>>>, TreeError> {
+        let fits = |entry: &&TreeEntry| entry.size.is_none_or(|size| size <= max_bytes as u64);
+        let (places, entries): (Vec<_>, Vec<_>) = (paths.iter().enumerate())
+            .filter_map(|(at, path)| Some((at, self.files.get(path).filter(fits)?.clone())))
+            .unzip();
+        let contents: Vec<_> = (fetch::blobs(&*self.store, &entries, max_bytes).try_collect())
+            .await
+            .map_err(|error| TreeError(error.message))?;
+        let mut files = vec![None; paths.len()];
+        for ((at, entry), content) in places.into_iter().zip(&entries).zip(contents) {
+            // What is kept of an oversized binary file is only its start.
+            if let Content::Bytes(bytes) = content
+                && !quorum::diff::is_binary(entry.path.expose(), entry.mode, &bytes)
+            {
+                files[at] = Some(bytes);
+            }
+        }
+        Ok(files)
+    }
+}

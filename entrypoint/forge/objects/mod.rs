@@ -1,0 +1,140 @@
+//! From two listings of a repository and a store of blobs to a change. Git, GitHub and GitLab
+//! share it. No bytes are reviewed that do not hash to their id, and a file that could not be had
+//! is a gap of that file alone.
+
+mod fetch;
+mod listed;
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use quorum::Change;
+use quorum::diff::{Content, Diff, Mode, Pair, Snapshot, kind, needs_content, pair_moves};
+use quorum::text::{Globs, Untrusted};
+
+use crate::RunError;
+pub use listed::ListedTree;
+
+const MAX_FILES: usize = 100_000;
+
+/// A file, symlink or submodule of a commit. Folders are not listed.
+#[derive(Clone, Debug)]
+pub struct TreeEntry {
+    pub path: Untrusted,
+    pub mode: Mode,
+    /// 40 or 64 hex digits.
+    pub id: String,
+    pub size: Option<u64>,
+}
+
+/// What a batched request told about a blob. The default says nothing.
+#[derive(Default)]
+pub struct Preview {
+    pub size: Option<u64>,
+    pub binary: bool,
+    /// May be cut or re-encoded: bytes that miss their hash are downloaded instead.
+    pub bytes: Option<Vec<u8>>,
+}
+
+/// The answer to a request for one blob.
+pub enum Download {
+    Whole(Vec<u8>),
+    /// It is over `max_bytes`. These are its first bytes, if the store has them.
+    Start(Vec<u8>),
+    /// This blob cannot be had, for this reason, though others may.
+    Unreadable(Untrusted),
+    /// The store has reached a stated cap of its own, which this names.
+    Capped(Untrusted),
+}
+
+/// Where blobs come from. An `Err` ends the review, so it is for faults that are no one blob's.
+#[async_trait]
+pub trait BlobStore: Send + Sync {
+    /// One preview for each entry, in order. A batch has at most 250 entries, and 4 MiB of text as
+    /// far as sizes and names tell. Blobs that get no preview are downloaded one by one.
+    async fn preview(&self, entries: &[TreeEntry]) -> Result<Vec<Preview>, RunError>;
+
+    /// The exact bytes of one blob. The store keeps no more than `max_bytes` of it.
+    async fn download(&self, entry: &TreeEntry, max_bytes: usize) -> Result<Download, RunError>;
+}
+
+/// The change from `base` to `head`, with `head` as its tree. An entry that is the same on both
+/// sides may be left out of both, at the cost of context.
+pub async fn change_between(
+    base: Vec<TreeEntry>,
+    head: Vec<TreeEntry>,
+    store: Arc<dyn BlobStore>,
+    exclude: &Globs,
+) -> Result<Change, RunError> {
+    let mut change = Change::new(diff_between(base, head.clone(), &*store, exclude).await?);
+    change.tree = Some(Arc::new(ListedTree::new(head, store)));
+    Ok(change)
+}
+
+/// The diff alone, for a source that lists only what differs.
+pub async fn diff_between(
+    base: Vec<TreeEntry>,
+    head: Vec<TreeEntry>,
+    store: &dyn BlobStore,
+    exclude: &Globs,
+) -> Result<Diff, RunError> {
+    let sized = base.iter().chain(&head).filter_map(|entry| Some((entry.id.clone(), entry.size?)));
+    let sizes: HashMap<_, _> = sized.collect();
+    let mut pairs = pair_moves(differing(base, head), exclude);
+
+    // Excluded files come last and have an allowance of their own, so they crowd out nothing.
+    let mut changed: Vec<_> = pairs.iter_mut().filter(|pair| needs_content(pair)).collect();
+    changed.sort_by_cached_key(|pair| is_excluded(pair, exclude));
+    let mut wanted = Vec::new();
+    let mut slots = Vec::new();
+    for (count, pair) in changed.into_iter().enumerate() {
+        let excluded = is_excluded(pair, exclude);
+        for Snapshot { path, mode, blob, content } in pair.0.iter_mut().chain(&mut pair.1) {
+            if count >= MAX_FILES {
+                *content = Content::TooLarge("it comes after the first 100,000 files".into());
+            } else if *mode != Mode::Submodule {
+                let size = sizes.get(blob).copied();
+                let entry = TreeEntry { path: path.clone(), mode: *mode, id: blob.clone(), size };
+                wanted.push(fetch::Wanted { entry, excluded });
+                slots.push(content);
+            }
+        }
+    }
+    for (slot, content) in slots.into_iter().zip(fetch::within_caps(store, wanted).await?) {
+        *slot = content;
+    }
+    Ok(Diff::compare(pairs, exclude))
+}
+
+fn is_excluded((old, new): &Pair, exclude: &Globs) -> bool {
+    new.as_ref().or(old.as_ref()).is_some_and(|file| kind::is_excluded(exclude, file.path.expose()))
+}
+
+/// Merges the sorted listings. Names that are not UTF-8 can read alike, so a map could lose one.
+fn differing(base: Vec<TreeEntry>, head: Vec<TreeEntry>) -> Vec<Pair> {
+    let [mut base, mut head] = [base, head].map(|mut entries| {
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let snapshot = |TreeEntry { path, mode, id, .. }| Snapshot {
+            path,
+            mode,
+            blob: id,
+            content: Content::Same,
+        };
+        entries.into_iter().map(snapshot).peekable()
+    });
+    let mut pairs = Vec::new();
+    loop {
+        let order = match (base.peek(), head.peek()) {
+            (Some(old), Some(new)) => old.path.cmp(&new.path),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (None, None) => return pairs,
+        };
+        match (base.next_if(|_| order.is_le()), head.next_if(|_| order.is_ge())) {
+            (Some(old), Some(new)) if old.blob == new.blob && old.mode == new.mode => {}
+            pair => pairs.push(pair),
+        }
+    }
+}
