@@ -1,0 +1,33 @@
+//! What a rule says of itself, and what a family of rules must do.
+
+use super::Scan;
+use crate::report::Severity;
+
+/// A rule's entry in `quorum rules`, the rules page and SARIF. The texts are Markdown sentences.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub id: String,
+    /// The default, which config can change.
+    pub severity: Severity,
+    /// A CWE such as `CWE-89`.
+    pub category: String,
+    /// One line.
+    pub title: String,
+    pub finds: String,
+    pub why: String,
+    pub remedy: String,
+}
+
+/// Rules that share one reading of a file.
+pub(super) trait Family: Send + Sync {
+    fn rules(&self) -> Vec<Rule>;
+
+    /// Reports what the change to one file introduces. It is called for every file, binary,
+    /// deleted and excluded ones too.
+    fn check(&self, scan: &mut Scan<'_>);
+
+    /// Whether the panel is asked about hits that do not block by themselves.
+    fn is_for_panel(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,93 @@
+//! One family's reading of one file. Severity, suppression and bounds are applied later, alike
+//! for every rule.
+
+use super::RuleSet;
+use crate::diff::{FileDiff, LineKind};
+use crate::report::{Fix, Severity};
+use crate::syntax::Parsed;
+use crate::text::Untrusted;
+
+pub(super) struct Scan<'a> {
+    pub file: &'a FileDiff,
+    pub parsed: &'a Parsed,
+    set: &'a RuleSet,
+    pub(super) hits: Vec<Hit>,
+    pub(super) unread: Option<Untrusted>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(set: &'a RuleSet, file: &'a FileDiff, parsed: &'a Parsed) -> Self {
+        Self { file, parsed, set, hits: Vec::new(), unread: None }
+    }
+
+    pub fn path(&self) -> &'a str {
+        self.file.path().expose()
+    }
+
+    /// Only to save work: the hits of a rule that is off are dropped anyway.
+    pub fn is_on(&self, rule: &str) -> bool {
+        self.set.severity(rule).is_some()
+    }
+
+    /// Only to save work: fixes that config does not want are dropped anyway.
+    pub fn wants_fixes(&self) -> bool {
+        self.set.suggests()
+    }
+
+    pub fn report(&mut self, hit: Hit) {
+        self.hits.push(hit);
+    }
+
+    /// The file could not be read within a bound. That is a gap, unless every rule of the family
+    /// is off or suppressed for this path.
+    pub fn unread(&mut self, why: impl Into<Untrusted>) {
+        self.unread.get_or_insert(why.into());
+    }
+}
+
+/// What a rule found. Of several hits of one rule on one line, the gravest is reported.
+pub(super) struct Hit {
+    pub(super) rule: String,
+    pub(super) position: Option<usize>,
+    pub(super) focus: usize,
+    pub(super) summary: Untrusted,
+    pub(super) at_most: Option<Severity>,
+    pub(super) fix: Option<Fix>,
+}
+
+impl Hit {
+    /// On the line at this position among the file's hunks.
+    pub fn line(rule: &str, position: usize, summary: impl Into<Untrusted>) -> Self {
+        Self { position: Some(position), ..Self::file(rule, summary) }
+    }
+
+    pub fn file(rule: &str, summary: impl Into<Untrusted>) -> Self {
+        let (rule, summary) = (rule.to_owned(), summary.into());
+        Self { rule, position: None, focus: 0, summary, at_most: None, fix: None }
+    }
+
+    /// The byte of the line that the evidence must show.
+    #[must_use]
+    pub fn focus(self, focus: usize) -> Self {
+        Self { focus, ..self }
+    }
+
+    /// For a shape that is less certain than the rest of its rule.
+    #[must_use]
+    pub fn at_most(self, at_most: impl Into<Option<Severity>>) -> Self {
+        Self { at_most: at_most.into(), ..self }
+    }
+
+    /// The rule vouches that the fixed file parses and that the rule is then silent. A fix that
+    /// replaces a line which the change did not add is dropped.
+    #[must_use]
+    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {
+        Self { fix: fix.into(), ..self }
+    }
+}
+
+pub(super) fn replaces_only_added_lines(fix: &Fix, file: &FileDiff) -> bool {
+    (fix.start_line..=fix.end_line).all(|number| {
+        file.position_of_new(number).is_some_and(|at| file.line(at).kind == LineKind::Added)
+    })
+}
