@@ -10,8 +10,10 @@ mod scan;
 mod secrets;
 mod set;
 mod settings;
+mod site;
 mod steering;
 mod view;
+mod workflow;
 
 pub use rule::Rule;
 pub use run::{MAX_FINDINGS_IN_FILE, RulesOutcome};
@@ -27,7 +29,7 @@ use crate::diff::FileDiff;
 /// Every family. What is wrong in a file of `custom` rules goes to `problems`.
 fn families(custom: &[CustomRules], problems: &mut Vec<RuleProblem>) -> Vec<Box<dyn Family>> {
     let _ = (custom, problems);
-    vec![Box::new(secrets::Secrets), Box::new(steering::Steering)]
+    vec![Box::new(secrets::Secrets), Box::new(steering::Steering), Box::new(workflow::Workflows)]
 }
 
 /// The changed records of a lock file, one a line. `None` where the finder must get the text.
@@ -38,4 +40,8 @@ pub fn compact_lockfile(_: &FileDiff) -> Option<Vec<(usize, String)>> {
 fn is_test_path(path: &str) -> bool {
     let folders = ["test", "tests", "testdata", "testing", "fixtures", "spec", "__tests__"];
     path.split(['/', '.', '-']).any(|part| folders.contains(&part) || part.ends_with("_test"))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

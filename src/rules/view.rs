@@ -62,10 +62,6 @@ impl<'a> View<'a> {
             _ => None,
         }
     }
-
-    pub fn is_whole(&self) -> bool {
-        self.whole
-    }
 }
 
 impl Block<'_> {
