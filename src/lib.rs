@@ -33,6 +33,8 @@ pub mod render;
 pub mod flags;
 #[doc(hidden)]
 pub mod provider;
+#[doc(hidden)]
+pub mod rules;
 
 // Layer 4
 
@@ -47,4 +49,5 @@ pub use diff::{Diff, DiffError};
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use report::{Outcome, Record};
 pub use review::Change;
+pub use rules::RuleSet;
 pub use text::Untrusted;

@@ -74,7 +74,13 @@ impl RuleSet {
     }
 
     /// `hits` are of one rule, the gravest first.
-    fn findings(&self, diff: &Diff, index: FileIndex, hits: &[Hit], for_panel: bool) -> Vec<Finding> {
+    fn findings(
+        &self,
+        diff: &Diff,
+        index: FileIndex,
+        hits: &[Hit],
+        for_panel: bool,
+    ) -> Vec<Finding> {
         let (listed, rest) = hits.split_at(hits.len().min(MAX_FINDINGS_IN_FILE));
         let listed = listed.iter().filter_map(|hit| {
             let anchor = match hit.position {
@@ -96,7 +102,10 @@ impl RuleSet {
             let summary = format!("{} more findings of this rule are in this file.", rest.len());
             let anchor = diff.anchor_file(index);
             let id = anchor.id(&format!("rest of rule {}", gravest.rule));
-            Some(Finding { id, ..self.raise(&gravest.rule, anchor, summary.into(), gravest.at_most)? })
+            Some(Finding {
+                id,
+                ..self.raise(&gravest.rule, anchor, summary.into(), gravest.at_most)?
+            })
         });
         listed.chain(rest).collect()
     }

@@ -49,7 +49,8 @@ impl RuleSet {
         }
         let graded = settings.severity.keys().map(|id| (format!("severity.{id}"), id));
         let suppressions = settings.suppress.iter().enumerate();
-        let suppressed = suppressions.clone().map(|(at, s)| (format!("suppress[{at}].rule"), &s.rule));
+        let suppressed =
+            suppressions.clone().map(|(at, s)| (format!("suppress[{at}].rule"), &s.rule));
         for (key, id) in graded.chain(suppressed).filter(|(_, id)| !rules.contains_key(*id)) {
             let message = format!("there is no rule `{id}`; `quorum rules` lists them");
             problems.push(RuleProblem::new(key, message));
@@ -103,9 +104,9 @@ impl RuleSet {
         at_most: Option<Severity>,
     ) -> Option<Finding> {
         let severity = self.severity(rule)?.min(at_most.unwrap_or(Severity::Critical));
-        let dismissal = self.suppression(rule, anchor.path().expose()).map(|suppression| {
-            Dismissal::new("config".into(), suppression.reason.as_str().into())
-        });
+        let dismissal = self
+            .suppression(rule, anchor.path().expose())
+            .map(|suppression| Dismissal::new("config".into(), suppression.reason.as_str().into()));
         let blocks = self.blocks(severity);
         let hit = RuleHit { rule: rule.into(), severity, blocks, fix: None, for_panel: false };
         let category = self.rule(rule)?.category.as_str().into();
@@ -118,7 +119,8 @@ impl RuleSet {
         let RuleSettings { blocking_severity, severity: _, suppress, custom, suggestions } =
             &self.0.settings;
         let name = |severity: Option<Severity>| severity.map_or("none", Severity::as_str);
-        let graded = self.rules().flat_map(|rule| [rule.id.as_str(), name(self.severity(&rule.id))]);
+        let graded =
+            self.rules().flat_map(|rule| [rule.id.as_str(), name(self.severity(&rule.id))]);
         let suppressed = suppress.iter().map(|Suppression { rule, paths, reason }| {
             Digest::default().field(rule).field(reason).fields(paths.patterns()).bytes()
         });

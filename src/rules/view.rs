@@ -42,8 +42,10 @@ impl<'a> View<'a> {
         }
         let hunks = file.hunks().iter().filter_map(|hunk| {
             let lines = hunk.lines.clone().map(|at| file.line(at));
-            let mut lines = lines.filter(|l| l.kind == side || l.kind == LineKind::Context).peekable();
-            let first = lines.peek().map(|l| if side == LineKind::Added { l.new } else { l.old })?;
+            let mut lines =
+                lines.filter(|l| l.kind == side || l.kind == LineKind::Context).peekable();
+            let first =
+                lines.peek().map(|l| if side == LineKind::Added { l.new } else { l.old })?;
             Some(block(first, lines.map(|line| line.text.trim_end_matches('\r')).collect()))
         });
         // The one hunk of an added or deleted file is all of it.

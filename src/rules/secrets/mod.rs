@@ -60,7 +60,8 @@ impl Family for Secrets {
 
     fn check(&self, scan: &mut Scan<'_>) {
         let file = scan.file;
-        let is_new_name = file.after().is_some() && file.before().is_none_or(|old| old.path != *file.path());
+        let is_new_name =
+            file.after().is_some() && file.before().is_none_or(|old| old.path != *file.path());
         for token in leaked_tokens(scan.path()).filter(|_| is_new_name) {
             let summary = format!("The file's name holds a secret: {}.", token.kind.name);
             scan.report(Hit::file(SECRET, summary).at_most(ceiling(&token)));
@@ -73,7 +74,9 @@ impl Family for Secrets {
         for (at, line) in file.added() {
             let mut tokens = leaked_tokens(line.text).peekable();
             if tokens.peek().is_none() {
-                for value in password::find(line.text).filter(|at| !old.contains(&line.text[at.clone()])) {
+                for value in
+                    password::find(line.text).filter(|at| !old.contains(&line.text[at.clone()]))
+                {
                     let summary = "A generated value is written here as a password or key.";
                     scan.report(Hit::line(GENERIC, at, summary).focus(value.start));
                 }
@@ -112,7 +115,10 @@ fn report_keys(scan: &mut Scan<'_>) {
     for block in view.blocks() {
         for key in private_key::find(&block.lines) {
             let old: &HashSet<&str> = old.get_or_insert_with(|| {
-                scan.file.removed().flat_map(|(_, line)| private_key::base64_runs(line.text)).collect()
+                scan.file
+                    .removed()
+                    .flat_map(|(_, line)| private_key::base64_runs(line.text))
+                    .collect()
             });
             let new_runs = key.runs.iter().filter(|(_, run)| !old.contains(run));
             if let Some(first) = new_runs.filter_map(|&(index, _)| block.added(index)).next() {
@@ -129,10 +135,13 @@ fn report_keys(scan: &mut Scan<'_>) {
 pub(super) fn to_mask(file: &FileDiff) -> Vec<String> {
     let mut found = HashSet::new();
     let before = file.lines().any(|(_, line)| line.kind == LineKind::Removed);
-    let views = [Some(super::View::after(file)), before.then(|| super::View::before_in_hunks(file))];
+    let views =
+        [Some(super::View::after(file)), before.then(|| super::View::before_in_hunks(file))];
     let holds_keys = kind::is_credential(file.path().expose());
     for block in views.iter().flatten().flat_map(super::View::blocks) {
-        found.extend(private_key::find(&block.lines).iter().flat_map(|key| &key.runs).map(|run| run.1));
+        found.extend(
+            private_key::find(&block.lines).iter().flat_map(|key| &key.runs).map(|run| run.1),
+        );
         for &line in &block.lines {
             found.extend(password::find(line).map(|at| &line[at]));
             if holds_keys {

@@ -17,9 +17,27 @@ const SUFFIXES: [&str; 8] = ["", "s", "key", "keybase", "accesskey", "value", "s
 
 static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let names = [
-        ADDRESS, "password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", "apikey",
-        "api_key", "api-key", "accesskey", "access_key", "accountkey", "privatekey", "private_key",
-        "auth_key", "signing_key", "encryption_key", "credential", "bearer ",
+        ADDRESS,
+        "password",
+        "passwd",
+        "passphrase",
+        "_pass",
+        "_pwd",
+        "secret",
+        "token",
+        "apikey",
+        "api_key",
+        "api-key",
+        "accesskey",
+        "access_key",
+        "accountkey",
+        "privatekey",
+        "private_key",
+        "auth_key",
+        "signing_key",
+        "encryption_key",
+        "credential",
+        "bearer ",
     ];
     AhoCorasick::builder()
         .ascii_case_insensitive(true)
@@ -57,7 +75,8 @@ fn in_address(rest: &str) -> Option<Range<usize>> {
 
 /// `_key"] = "VALUE"`, `: str = 'VALUE'`, `=VALUE`
 fn assigned(rest: &str) -> Option<Range<usize>> {
-    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
+    let after_name =
+        rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
     let suffix = &rest[..rest.len() - after_name.len()];
     let suffix: String = suffix.chars().filter(char::is_ascii_alphabetic).collect();
     SUFFIXES.iter().find(|known| known.eq_ignore_ascii_case(&suffix))?;

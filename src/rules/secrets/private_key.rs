@@ -43,7 +43,8 @@ pub(super) fn find<'a>(lines: &[&'a str]) -> Vec<Key<'a>> {
                 let known = key.runs.len();
                 let shortest = if known == 0 { SHORTEST_RUN } else { 8 };
                 let runs = base64_runs(piece).filter(|run| run.len() >= shortest);
-                let runs = runs.filter(|run| run.len() >= 40 || looks_generated(run) || run.ends_with('='));
+                let runs = runs
+                    .filter(|run| run.len() >= 40 || looks_generated(run) || run.ends_with('='));
                 key.runs.extend(runs.map(|run| (index, run)));
                 found |= key.runs.len() > known;
             }
@@ -56,7 +57,8 @@ pub(super) fn find<'a>(lines: &[&'a str]) -> Vec<Key<'a>> {
     keys.extend(open.filter(|_| begun));
     keys.retain(|key| {
         let random = key.runs.iter().filter(|(_, run)| looks_generated(run));
-        random.count() > 0 && key.runs.iter().map(|(_, run)| run.len()).sum::<usize>() >= SHORTEST_BODY
+        random.count() > 0
+            && key.runs.iter().map(|(_, run)| run.len()).sum::<usize>() >= SHORTEST_BODY
     });
     keys
 }

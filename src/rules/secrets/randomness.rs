@@ -1,8 +1,22 @@
 //! Tells a generated value from a word, a name or a placeholder.
 
 const PLACEHOLDER_WORDS: [&str; 16] = [
-    "example", "sample", "placeholder", "redacted", "changeme", "change_me", "change-me", "dummy",
-    "your_", "your-", "insert", "replace", "notreal", "fake_", "fake-", "xxxxx",
+    "example",
+    "sample",
+    "placeholder",
+    "redacted",
+    "changeme",
+    "change_me",
+    "change-me",
+    "dummy",
+    "your_",
+    "your-",
+    "insert",
+    "replace",
+    "notreal",
+    "fake_",
+    "fake-",
+    "xxxxx",
 ];
 
 /// Whether a person made it up: it says so, repeats itself or counts up.

@@ -18,14 +18,21 @@ const CAUTION: &str = "The value becomes one word. A script that relied on the s
 /// With any of these, a variable is not expanded, or its value is read as code again.
 const NOT_PLAIN: [&str; 8] = ["<<", "eval ", " -c ", " -e ", "ssh ", "`", "$(", "$'"];
 
-pub(super) fn fix(file: &FileDiff, step: Node<'_>, script: Node<'_>, sources: &Sources) -> Option<Fix> {
+pub(super) fn fix(
+    file: &FileDiff,
+    step: Node<'_>,
+    script: Node<'_>,
+    sources: &Sources,
+) -> Option<Fix> {
     let document = step.document;
     let (run_key, _) = step.entry("run").filter(|(_, run)| run.id == script.id)?;
     let is_posix = match step.text_of("shell") {
         Some(shell) => matches!(shell, "bash" | "sh"),
         None => {
             let lower = document.text.to_ascii_lowercase();
-            let other_default = document.all().any(|node| node.get("defaults").is_some()) && lower.contains("shell:") && !lower.contains("shell: bash");
+            let other_default = document.all().any(|node| node.get("defaults").is_some())
+                && lower.contains("shell:")
+                && !lower.contains("shell: bash");
             !lower.contains("windows") && !other_default
         }
     };
@@ -35,7 +42,8 @@ pub(super) fn fix(file: &FileDiff, step: Node<'_>, script: Node<'_>, sources: &S
     let (source, variables) = rewrite(script.source(), &document.text, sources)?;
     let (meant, _) = rewrite(script.as_str()?, &document.text, sources)?;
 
-    let column = |node: Node<'_>| node.bytes().start.checked_sub(document.line_bytes(node.line()).start);
+    let column =
+        |node: Node<'_>| node.bytes().start.checked_sub(document.line_bytes(node.line()).start);
     let entries = |depth: usize| -> String {
         variables.iter().map(|(name, value)| format!("\n{:depth$}{name}: {value}", "")).collect()
     };
@@ -48,7 +56,8 @@ pub(super) fn fix(file: &FileDiff, step: Node<'_>, script: Node<'_>, sources: &S
         }
     };
     let insert_at = document.line_bytes(after_line).end;
-    let mut edits = [(script.bytes().start..last_byte, source.trim_end()), (insert_at..insert_at, &added)];
+    let mut edits =
+        [(script.bytes().start..last_byte, source.trim_end()), (insert_at..insert_at, &added)];
     edits.sort_by_key(|(at, _)| at.start);
     if edits[0].0.end > edits[1].0.start {
         return None;
@@ -81,15 +90,22 @@ fn rewrite(script: &str, file: &str, sources: &Sources) -> Option<(String, Vec<(
             rewritten.push_str(value);
             continue;
         };
-        let is_command = rewritten.trim_end_matches([' ', '"', '\'']).chars().next_back().is_none_or(|c| "\n;&|".contains(c));
+        let is_command = rewritten
+            .trim_end_matches([' ', '"', '\''])
+            .chars()
+            .next_back()
+            .is_none_or(|c| "\n;&|".contains(c));
         if is_command || variables.len() == MOST_VARIABLES {
             return None;
         }
-        let known = variables.iter().find(|(_, known)| known == value).map(|(name, _)| name.clone());
+        let known =
+            variables.iter().find(|(_, known)| known == value).map(|(name, _)| name.clone());
         let name = match known {
             Some(name) => name,
             None => {
-                let is_free = |name: &String| !file.contains(name) && variables.iter().all(|(n, _)| n != name);
+                let is_free = |name: &String| {
+                    !file.contains(name) && variables.iter().all(|(n, _)| n != name)
+                };
                 let name = names(&path).find(is_free)?;
                 variables.push((name.clone(), value.to_owned()));
                 name

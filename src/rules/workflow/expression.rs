@@ -9,17 +9,44 @@ const LONGEST_PARSED: usize = 1000;
 
 /// How a context's path ends when anyone can choose its text.
 const BY_ANYONE: [&str; 21] = [
-    ".title", ".body", ".message", ".display_title", ".page_name", ".head.ref", ".head.label",
-    ".head_branch", ".author.name", ".author.email", ".committer.name", ".committer.email",
-    ".head.repo.description", ".head.repo.homepage", ".head.repo.default_branch",
-    ".head_repository.description", ".forkee.description", ".title.from", ".body.from",
-    ".diff_hunk", ".comment.path",
+    ".title",
+    ".body",
+    ".message",
+    ".display_title",
+    ".page_name",
+    ".head.ref",
+    ".head.label",
+    ".head_branch",
+    ".author.name",
+    ".author.email",
+    ".committer.name",
+    ".committer.email",
+    ".head.repo.description",
+    ".head.repo.homepage",
+    ".head.repo.default_branch",
+    ".head_repository.description",
+    ".forkee.description",
+    ".title.from",
+    ".body.from",
+    ".diff_hunk",
+    ".comment.path",
 ];
 
 /// Objects that hold such a text, which `toJSON` writes out.
 const HOLDERS: [&str; 13] = [
-    "github", "event", "issue", "pull_request", "comment", "review", "discussion", "head",
-    "head_commit", "commits", "pages", "workflow_run", "answer",
+    "github",
+    "event",
+    "issue",
+    "pull_request",
+    "comment",
+    "review",
+    "discussion",
+    "head",
+    "head_commit",
+    "commits",
+    "pages",
+    "workflow_run",
+    "answer",
 ];
 
 /// Objects whose free text only someone with write access can choose.
@@ -27,8 +54,17 @@ const KEPT_BY_MEMBERS: [&str; 6] =
     [".release.", ".milestone.", ".label.", ".labels.", ".inputs.", ".client_payload."];
 
 const BY_MEMBERS: [&str; 11] = [
-    ".name", ".description", ".tag_name", ".ref", ".ref_name", ".base_ref", ".email", ".label",
-    ".default_branch", ".environment", ".target_commitish",
+    ".name",
+    ".description",
+    ".tag_name",
+    ".ref",
+    ".ref_name",
+    ".base_ref",
+    ".email",
+    ".label",
+    ".default_branch",
+    ".environment",
+    ".target_commitish",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +126,11 @@ pub(super) fn author(path: &str) -> Option<Author> {
     if KEPT_BY_MEMBERS.iter().any(|object| path.contains(object)) {
         let is_given = path.contains(".inputs.") || path.contains(".client_payload.");
         (is_free || is_given || ends_in(&BY_MEMBERS)).then_some(Author::Member)
-    } else if is_free || (HOLDERS.contains(&last) && !path.ends_with("workflow_run.event") && !path.ends_with("pull_request.commits")) {
+    } else if is_free
+        || (HOLDERS.contains(&last)
+            && !path.ends_with("workflow_run.event")
+            && !path.ends_with("pull_request.commits"))
+    {
         Some(Author::Anyone)
     } else {
         // The name of a repository or an account has no character that a shell reads.

@@ -23,8 +23,20 @@ const SCRIPT_ACTIONS: [&str; 3] = ["actions/github-script@", "azure/cli@", "azur
 
 /// How a line of a script can start, where the script's own start is out of view.
 const COMMANDS: [&str; 14] = [
-    "echo", "printf", "git", "gh", "curl", "export", "if", "cat", "npm", "python", "docker",
-    "const", "let", "console.log",
+    "echo",
+    "printf",
+    "git",
+    "gh",
+    "curl",
+    "export",
+    "if",
+    "cat",
+    "npm",
+    "python",
+    "docker",
+    "const",
+    "let",
+    "console.log",
 ];
 
 pub(super) fn rule() -> Rule {
@@ -57,7 +69,8 @@ pub(super) struct Sources {
 impl Sources {
     pub fn of(workflow: &Workflow) -> Self {
         let mut sources = Self { env: HashMap::new(), typed_inputs: HashSet::new() };
-        let under = |key| workflow.nodes().filter_map(move |node| node.get(key)).flat_map(Node::entries);
+        let under =
+            |key| workflow.nodes().filter_map(move |node| node.get(key)).flat_map(Node::entries);
         let lower = |name: Node<'_>| name.as_str().unwrap_or_default().to_ascii_lowercase();
         for (name, input) in under("inputs") {
             if matches!(input.text_of("type"), Some("boolean" | "number" | "choice")) {
@@ -66,7 +79,8 @@ impl Sources {
         }
         for (name, value) in under("env") {
             let value = value.as_str().unwrap_or_default();
-            let authors = expression::find(value).into_iter().filter_map(|at| sources.worst(&value[at]));
+            let authors =
+                expression::find(value).into_iter().filter_map(|at| sources.worst(&value[at]));
             if let Some((author, _)) = authors.max() {
                 let known = sources.env.entry(lower(name)).or_insert(author);
                 *known = author.max(*known);
@@ -144,7 +158,9 @@ fn in_script(script: Node<'_>, sources: &Sources, at_most: Option<Severity>) -> 
         let line = script.document.line_text(on_line[0].0);
         let code = line.trim().trim_start_matches("- ").trim_start_matches("run: ");
         let code = Digest::default().field(code).short_hex();
-        on_line.iter().map(move |(number, author, path)| site(*number, &code, *author, path, at_most))
+        on_line
+            .iter()
+            .map(move |(number, author, path)| site(*number, &code, *author, path, at_most))
     });
     lines.collect()
 }
@@ -158,7 +174,10 @@ fn in_loose_line(number: u32, line: &str, sources: &Sources) -> Option<Site> {
         None if code.starts_with('#') => return None,
         None => {
             let first = code.split([' ', '(']).next().unwrap_or_default();
-            COMMANDS.contains(&first) || first.starts_with("./") || first.contains("=\"") || first.contains("=$")
+            COMMANDS.contains(&first)
+                || first.starts_with("./")
+                || first.contains("=\"")
+                || first.contains("=$")
         }
     };
     let worst = expression::find(line).into_iter().filter_map(|at| sources.worst(&line[at]));

@@ -30,7 +30,8 @@ impl Family for Workflows {
             return;
         }
         // Bare hunks have no name to go by.
-        let is_nameless = scan.path().is_empty() && file.added().any(|(_, line)| line.text.contains("${{"));
+        let is_nameless =
+            scan.path().is_empty() && file.added().any(|(_, line)| line.text.contains("${{"));
         if !is_workflow(scan.path()) && !is_nameless {
             return;
         }
@@ -39,7 +40,8 @@ impl Family for Workflows {
             scan.unread(problem);
         }
         // Under another name the old text never ran.
-        let ran_before = file.before().is_some_and(|old| is_nameless || is_workflow(old.path.expose()));
+        let ran_before =
+            file.before().is_some_and(|old| is_nameless || is_workflow(old.path.expose()));
         let before = if ran_before { read(&View::before(file)).0 } else { Workflow::default() };
         let is_new = !before.is_whole;
         let after = sites(&after, is_new, scan.wants_fixes().then_some(file));
@@ -53,9 +55,13 @@ fn is_workflow(path: &str) -> bool {
 
 /// What can be read, and why that is not all.
 fn read(view: &View<'_>) -> (Workflow, Option<String>) {
-    let bytes: usize = view.blocks().iter().flat_map(|block| &block.lines).map(|line| line.len() + 1).sum();
+    let bytes: usize =
+        view.blocks().iter().flat_map(|block| &block.lines).map(|line| line.len() + 1).sum();
     if bytes > MAX_BYTES {
-        return (Workflow::default(), Some("the workflow rules read at most 1 MiB of a file".into()));
+        return (
+            Workflow::default(),
+            Some("the workflow rules read at most 1 MiB of a file".into()),
+        );
     }
     let (workflow, problem) = match view.whole_text().map(Workflow::whole) {
         Some(Ok(workflow)) => (workflow, None),
@@ -65,7 +71,10 @@ fn read(view: &View<'_>) -> (Workflow, Option<String>) {
         None => (Workflow::pieces(view), None),
     };
     if !workflow.is_bounded() {
-        return (Workflow::default(), Some("the workflow has too many YAML aliases to follow".into()));
+        return (
+            Workflow::default(),
+            Some("the workflow has too many YAML aliases to follow".into()),
+        );
     }
     (workflow, problem)
 }

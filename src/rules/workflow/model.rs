@@ -38,7 +38,8 @@ impl Workflow {
     /// Whether following every alias stays cheap.
     pub fn is_bounded(&self) -> bool {
         let work = |document: &Document| {
-            let mentions: usize = document.all().map(|n| n.items().count() + 2 * n.entries().count()).sum();
+            let mentions: usize =
+                document.all().map(|n| n.items().count() + 2 * n.entries().count()).sum();
             (mentions + 1).saturating_sub(document.all().count()) * document.text.len()
         };
         self.documents.iter().map(work).sum::<usize>() <= MOST_ALIAS_WORK
@@ -56,15 +57,21 @@ impl Workflow {
             let is_item = |line: &str| line.trim_start().starts_with("- ");
             let in_list = is_item(lines[start]);
             let ends = |line: &&str| {
-                indent(line).is_some_and(|at| at < depth || (at == depth && in_list && !is_item(line)))
+                indent(line)
+                    .is_some_and(|at| at < depth || (at == depth && in_list && !is_item(line)))
             };
-            let end = lines[start..].iter().position(ends).map_or(lines.len(), |count| start + count);
+            let end =
+                lines[start..].iter().position(ends).map_or(lines.len(), |count| start + count);
             let piece = (in_list || key_of(lines[start]).is_some())
-                .then(|| Document::parse(lines[start..end].join("\n") + "\n", block.number(start)).ok())
+                .then(|| {
+                    Document::parse(lines[start..end].join("\n") + "\n", block.number(start)).ok()
+                })
                 .flatten();
             match piece {
                 Some(document) => self.documents.push(document),
-                None => self.loose.extend((start..end).map(|at| (block.number(at), lines[at].to_owned()))),
+                None => self
+                    .loose
+                    .extend((start..end).map(|at| (block.number(at), lines[at].to_owned()))),
             }
             start = end;
         }

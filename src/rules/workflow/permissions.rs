@@ -37,7 +37,9 @@ pub(super) fn sites(workflow: &Workflow, is_new: bool) -> Vec<Site> {
         .filter(|grant| grant.as_str() == Some("write-all"))
         .map(|grant| Site::new(ID, grant.line(), "write-all", "This token can write everything."))
         .collect();
-    let Some(root) = workflow.documents.first().and_then(Document::root).filter(|_| workflow.is_whole) else {
+    let Some(root) =
+        workflow.documents.first().and_then(Document::root).filter(|_| workflow.is_whole)
+    else {
         return sites;
     };
     let jobs = root.get("jobs").into_iter().flat_map(Node::entries);

@@ -16,9 +16,10 @@ pub(super) fn rule() -> Rule {
         severity: Severity::Low,
         category: "CWE-829".into(),
         title: "A third party's action under a tag or a branch".into(),
-        finds: "A newly used action, reusable workflow or image that is not named by a full commit \
+        finds:
+            "A newly used action, reusable workflow or image that is not named by a full commit \
             id or a digest. GitHub's own actions and a move from one tag to another are left alone."
-            .into(),
+                .into(),
         why: "Whoever controls the action can move the tag, and the new code then runs with the \
             job's token and secrets."
             .into(),
@@ -35,7 +36,10 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
         let (name, version) = uses.split_once('@').unwrap_or((uses, ""));
         let is_commit = version.len() == 40 && version.bytes().all(|byte| byte.is_ascii_hexdigit());
         let name = name.to_ascii_lowercase();
-        if is_commit || version.starts_with("sha256:") || TRUSTED.iter().any(|own| name.starts_with(own)) {
+        if is_commit
+            || version.starts_with("sha256:")
+            || TRUSTED.iter().any(|own| name.starts_with(own))
+        {
             return None;
         }
         let untagged = name.trim_start_matches("docker://").split(':').next()?;

@@ -59,7 +59,8 @@ impl Document {
     /// The bytes of a line, without its end.
     pub fn line_bytes(&self, number: u32) -> Range<usize> {
         let index = (number - self.first_line) as usize;
-        self.line_starts[index]..self.line_starts.get(index + 1).map_or(self.text.len(), |at| at - 1)
+        self.line_starts[index]
+            ..self.line_starts.get(index + 1).map_or(self.text.len(), |at| at - 1)
     }
 
     pub fn line_text(&self, number: u32) -> &str {
@@ -127,12 +128,14 @@ impl<'a> Node<'a> {
     /// Keys and their values. Empty unless this is a map.
     pub fn entries(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
         let all = if let Value::Map(all) = &self.data().value { &all[..] } else { &[] };
-        all.chunks_exact(2).map(move |pair| (Node { id: pair[0], ..self }, Node { id: pair[1], ..self }))
+        all.chunks_exact(2)
+            .map(move |pair| (Node { id: pair[0], ..self }, Node { id: pair[1], ..self }))
     }
 
     /// The runner ignores the case of an action's inputs, and no other key has a twin.
     pub fn entry(self, name: &str) -> Option<(Node<'a>, Node<'a>)> {
-        self.entries().find(|(key, _)| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name)))
+        self.entries()
+            .find(|(key, _)| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name)))
     }
 
     pub fn get(self, name: &str) -> Option<Node<'a>> {
