@@ -32,6 +32,8 @@ pub mod render;
 #[doc(hidden)]
 pub mod flags;
 #[doc(hidden)]
+pub mod panel;
+#[doc(hidden)]
 pub mod provider;
 #[doc(hidden)]
 pub mod rules;
@@ -47,7 +49,8 @@ pub mod thread;
 
 pub use diff::{Diff, DiffError};
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
+pub use panel::Progress;
 pub use report::{Outcome, Record};
-pub use review::Change;
+pub use review::{Change, Reviewer, Settings, SettingsError};
 pub use rules::RuleSet;
 pub use text::Untrusted;

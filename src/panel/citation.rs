@@ -1,0 +1,179 @@
+//! Holds a finder's claim against the diff. What cites no line of it is dropped, with a reason.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::listing::Listings;
+use super::reply::Claim;
+use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind, unquote};
+use crate::report::Candidate;
+use crate::text::{Untrusted, cut, remove_hidden};
+
+const SUMMARY_CHARS: usize = 500;
+const CATEGORY_CHARS: usize = 80;
+const NAME_CHARS: usize = 260;
+/// How many trailing components a shortened path may have.
+const SHORTENED_DEPTH: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Dropped {
+    NoSuchFile,
+    OutsideHunks,
+    /// A credential file, or a path outside the repository.
+    RefusedPath(String),
+}
+
+impl Dropped {
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::NoSuchFile => "cited no file of the diff",
+            Self::OutsideHunks => "cited a line outside the hunks",
+            Self::RefusedPath(_) => "cited a path that quorum never reads",
+        }
+    }
+}
+
+/// What one request showed.
+#[derive(Default)]
+pub(super) struct Shown {
+    pub files: Vec<FileIndex>,
+    /// New-file lines beyond the hunks, which quorum itself supplied.
+    pub supplied: Vec<(FileIndex, Range<u32>)>,
+}
+
+/// The names by which a finder may cite the files of a diff.
+pub(super) struct Names {
+    exact: HashMap<String, Vec<FileIndex>>,
+    shortened: HashMap<String, Vec<FileIndex>>,
+}
+
+impl Names {
+    pub fn new(diff: &Diff, listings: &Listings<'_>) -> Self {
+        let mut names = Self { exact: HashMap::new(), shortened: HashMap::new() };
+        for (index, file) in diff.files().iter().enumerate() {
+            let (path, shown) = (file.path().expose(), listings.shown_path(file.path()));
+            if shown != path {
+                names.exact.entry(shown).or_default().push(index);
+            }
+            names.exact.entry(path.to_owned()).or_default().push(index);
+            let endings =
+                path.rmatch_indices('/').take(SHORTENED_DEPTH).map(|(at, _)| &path[at + 1..]);
+            for name in endings.chain(file.renamed_from().map(Untrusted::expose)) {
+                names.shortened.entry(name.to_owned()).or_default().push(index);
+            }
+        }
+        names
+    }
+
+    pub fn candidate(
+        &self,
+        claim: &Claim,
+        shown: &Shown,
+        listings: &Listings<'_>,
+    ) -> Result<Candidate, Dropped> {
+        let mut files = self.files(listings.diff, &claim.file)?.to_vec();
+        // A series can change a file twice, and the section that the finder read comes first.
+        files.sort_by_key(|file| shown.files.binary_search(file).is_err());
+        let placed = files.iter().filter_map(|&file| place(file, claim, shown, listings));
+        let (anchor, quote_matched) =
+            placed.min_by_key(|(_, matched)| !matched).ok_or(Dropped::OutsideHunks)?;
+        let clean = |text: &str, limit| -> Untrusted {
+            cut(listings.shown(&remove_hidden(text)).trim(), limit).as_ref().into()
+        };
+        Ok(Candidate {
+            anchor: anchor.or_named(&clean(&claim.file, NAME_CHARS)),
+            category: clean(&claim.category, CATEGORY_CHARS),
+            summary: clean(&claim.summary, SUMMARY_CHARS),
+            quote_matched,
+            without_comments: false,
+            instruction: None,
+        })
+    }
+
+    fn files(&self, diff: &Diff, cited: &str) -> Result<&[FileIndex], Dropped> {
+        let unquoted = unquote(cited.trim());
+        let name = unquoted.trim_matches(['`', '\'']);
+        let prefixes =
+            ["./", "/", "a/", "b/"].into_iter().filter_map(|prefix| name.strip_prefix(prefix));
+        let spellings: Vec<_> = [cited, name].into_iter().chain(prefixes).collect();
+        let one_path = |files: &&Vec<FileIndex>| {
+            let path = |file: &FileIndex| diff.files()[*file].path();
+            files.iter().all(|file| path(file) == path(&files[0]))
+        };
+        let exact = spellings.iter().find_map(|&name| self.exact.get(name));
+        let shortened =
+            || spellings.iter().find_map(|&name| self.shortened.get(name)).filter(one_path);
+        let bare_hunks = || self.exact.get("");
+        match exact.or_else(shortened).or_else(bare_hunks) {
+            Some(files) => Ok(files),
+            None if GuardedTree::is_refused(name) => Err(Dropped::RefusedPath(name.to_owned())),
+            None => Err(Dropped::NoSuchFile),
+        }
+    }
+}
+
+/// The anchor, and whether the quote stands there.
+fn place(
+    index: FileIndex,
+    claim: &Claim,
+    shown: &Shown,
+    listings: &Listings<'_>,
+) -> Option<(Anchor, bool)> {
+    let file = &listings.diff.files()[index];
+    let number = u32::try_from(claim.line).unwrap_or(0);
+    let cited = file.position_of_new(number).or_else(|| removal_near(file, number));
+    let quotes = quotes(&claim.quote);
+    let holds = |at: usize, quote: &str| {
+        let text = file.line(at).text;
+        Some((at, text.find(quote).or_else(|| listings.shown(text).find(quote))?))
+    };
+    let at_cited = cited.and_then(|at| quotes.iter().find_map(|quote| holds(at, quote)));
+    let elsewhere = || {
+        quotes.iter().take(2).find_map(|quote| {
+            let mut lines = (0..file.line_count()).filter_map(|at| holds(at, quote));
+            lines.next().filter(|_| lines.next().is_none())
+        })
+    };
+    if let Some((at, focus)) = at_cited.or_else(elsewhere) {
+        return Some((listings.diff.anchor_line(index, at, focus), true));
+    }
+    let supplied =
+        shown.supplied.iter().any(|(file, lines)| *file == index && lines.contains(&number));
+    let at = cited.or_else(|| supplied.then(|| nearest_change(file, number)).flatten())?;
+    Some((listings.diff.anchor_line(index, at, 0), false))
+}
+
+/// Each line of a quote as it stands, and without the number and sign that the listing added.
+fn quotes(quote: &str) -> Vec<&str> {
+    const MOST_LINES: usize = 10;
+    let lines = quote.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LINES);
+    let forms = lines.flat_map(|line| {
+        let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+        [line, unnumbered.strip_prefix(['+', '-']).unwrap_or(unnumbered).trim_start()]
+    });
+    forms.filter(|form| !form.is_empty()).collect()
+}
+
+/// A hunk that only removes has no new line of its own, so a line next to it counts. In a deleted
+/// or emptied file any line does.
+fn removal_near(file: &FileDiff, number: u32) -> Option<usize> {
+    let emptied = file.lines().all(|(_, line)| line.kind == LineKind::Removed && line.new <= 1);
+    if emptied && file.line_count() > 0 {
+        return file.position_of_old(number).or(Some(0));
+    }
+    let removals = file
+        .hunks()
+        .iter()
+        .filter(|hunk| hunk.lines.clone().all(|at| file.line(at).kind != LineKind::Added));
+    removals.flat_map(|hunk| hunk.lines.clone()).find(|&at| {
+        let line = file.line(at);
+        line.kind == LineKind::Removed && (line.new.saturating_sub(1)..=line.new).contains(&number)
+    })
+}
+
+fn nearest_change(file: &FileDiff, number: u32) -> Option<usize> {
+    let changed = file.lines().filter(|(_, line)| line.kind != LineKind::Context);
+    let nearest =
+        changed.min_by_key(|(_, line)| (line.new.abs_diff(number), line.kind == LineKind::Removed));
+    nearest.map(|(at, _)| at)
+}

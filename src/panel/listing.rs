@@ -1,0 +1,254 @@
+//! A file's change as a model sees it: numbered, masked, with hidden characters shown.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::diff::{Diff, FileDiff, FileIndex, LineKind, Mode, kind};
+use crate::model::token_bound;
+use crate::syntax::{Parsed, blank_comments};
+use crate::text::{Redactor, Untrusted, cut, show_hidden};
+
+const HUNK_MARK: &str = "@@\n";
+const ELLIPSIS: &str = "...";
+/// An enormous line is held in rows of this size, so that a part can end inside it.
+const ROW_BYTES: usize = 256;
+const PATH_CHARS: usize = 300;
+/// The most that starting and ending inside a line adds: a line number, a sign and two ellipses.
+const CUT_COST: usize = 20;
+
+/// Turns a lock file into its changed records, each with the position of one of its lines.
+pub type Compactor = fn(&FileDiff) -> Option<Vec<(usize, String)>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum View {
+    AsWritten,
+    WithoutComments,
+}
+
+/// Each listing is made once, and shared by all profiles.
+pub(super) struct Listings<'a> {
+    pub diff: &'a Diff,
+    parsed: &'a Parsed,
+    redactor: &'a Redactor,
+    compactor: Compactor,
+    made: Vec<[OnceLock<Box<Listing>>; 2]>,
+}
+
+/// Rows of text. A request shows a run of them under the file's header.
+#[derive(Default)]
+pub(super) struct Listing {
+    header: String,
+    text: String,
+    rows: Vec<Row>,
+    positions: usize,
+    /// It holds every line of the new file, not only the hunks.
+    pub whole: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    end: u32,
+    /// The token bound of all rows up to and with this one.
+    cost: u32,
+    /// The position of the hunk line that this row shows, or of the next one.
+    position: u32,
+    /// The row in which this row's line starts.
+    first: u32,
+}
+
+impl<'a> Listings<'a> {
+    pub fn new(
+        diff: &'a Diff,
+        parsed: &'a Parsed,
+        redactor: &'a Redactor,
+        compactor: Compactor,
+    ) -> Self {
+        let made = diff.files().iter().map(|_| Default::default()).collect();
+        Self { diff, parsed, redactor, compactor, made }
+    }
+
+    pub fn get(&self, file: FileIndex, view: View) -> &Listing {
+        self.made[file][view as usize]
+            .get_or_init(|| Box::new(self.make(&self.diff.files()[file], view)))
+    }
+
+    /// One line of untrusted text, fit for a request.
+    pub fn shown<'t>(&self, line: &'t str) -> Cow<'t, str> {
+        match self.redactor.mask(line) {
+            Cow::Borrowed(line) => show_hidden(line),
+            Cow::Owned(line) => Cow::Owned(show_hidden(&line).into_owned()),
+        }
+    }
+
+    pub fn shown_lines(&self, text: &str) -> String {
+        text.lines().map(|line| format!("{}\n", self.shown(line))).collect()
+    }
+
+    pub fn shown_path(&self, path: &Untrusted) -> String {
+        cut(&self.shown(path.expose()), PATH_CHARS).into_owned()
+    }
+
+    fn make(&self, file: &FileDiff, view: View) -> Listing {
+        let mut listing = Listing {
+            header: self.header(file),
+            positions: file.line_count(),
+            ..Listing::default()
+        };
+        if let Some(mut records) = (self.compactor)(file).filter(|records| !records.is_empty()) {
+            listing
+                .header
+                .push_str("note: a lock file, shown as one line for each changed record\n");
+            records.sort_by_key(|&(at, _)| at);
+            for (at, record) in &records {
+                listing.push(*at, &self.numbered(file, *at, record));
+            }
+            return listing;
+        }
+        let blanked = (view == View::WithoutComments).then(|| blank_comments(self.parsed, file));
+        let path = file.path().expose();
+        let judged_whole =
+            kind::is_manifest(path) || kind::is_dockerfile(path) || kind::is_ci(path);
+        let whole = file.new_text().filter(|_| judged_whole && blanked.is_none());
+        listing.whole = whole.is_some();
+        let mut unchanged = (1..).zip(whole.unwrap_or_default().lines()).peekable();
+        for hunk in file.hunks() {
+            if !listing.whole && !listing.rows.is_empty() {
+                listing.push(hunk.lines.start, HUNK_MARK);
+            }
+            for at in hunk.lines.clone() {
+                let line = file.line(at);
+                while let Some((number, text)) = unchanged.next_if(|&(number, _)| number < line.new)
+                {
+                    listing.push(at, &format!("{number}  {}\n", self.shown(text)));
+                }
+                unchanged
+                    .next_if(|&(number, _)| number == line.new && line.kind != LineKind::Removed);
+                let text = blanked.as_ref().map_or(line.text, |lines| &lines[at]);
+                listing.push(at, &self.numbered(file, at, text));
+            }
+        }
+        for (number, text) in unchanged {
+            listing.push(file.line_count(), &format!("{number}  {}\n", self.shown(text)));
+        }
+        listing
+    }
+
+    fn numbered(&self, file: &FileDiff, at: usize, text: &str) -> String {
+        let (line, text) = (file.line(at), self.shown(text));
+        match line.kind {
+            LineKind::Removed => format!("-{text}\n"),
+            kind => format!("{} {}{text}\n", line.new, kind.sign()),
+        }
+    }
+
+    fn header(&self, file: &FileDiff) -> String {
+        let name =
+            if file.path().is_empty() { "unnamed".into() } else { self.shown_path(file.path()) };
+        let mut header = format!("file: {name}\n");
+        if let Some(old) = file.renamed_from() {
+            header += &format!("note: it was named {}\n", self.shown_path(old));
+        }
+        header += match (file.before(), file.after().map(|after| after.mode)) {
+            (_, Some(Mode::Symlink)) => "note: a symbolic link, shown as its target\n",
+            (_, Some(Mode::Submodule)) => "note: a submodule\n",
+            (_, None) => "note: deleted\n",
+            (None, _) => "note: new\n",
+            _ => "",
+        };
+        header
+    }
+}
+
+impl Listing {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The token bound of [`Listing::show`] for these rows, or a little more.
+    pub fn cost(&self, rows: Range<usize>) -> usize {
+        let cut =
+            if self.starts_line(rows.start) && self.starts_line(rows.end) { 0 } else { CUT_COST };
+        token_bound(&self.header) + cut + self.cost_before(rows.end) - self.cost_before(rows.start)
+    }
+
+    pub fn show(&self, rows: Range<usize>, out: &mut String) {
+        out.push_str(&self.header);
+        if !self.starts_line(rows.start) {
+            let first = self.row_text(self.rows[rows.start].first as usize);
+            let label =
+                first.find(' ').filter(|_| !first.starts_with('-')).map_or(1, |space| space + 2);
+            out.push_str(&first[..label]);
+            out.push_str(ELLIPSIS);
+        }
+        out.push_str(&self.text[self.offset(rows.start)..self.offset(rows.end)]);
+        if !self.starts_line(rows.end) {
+            out.push_str(ELLIPSIS);
+            out.push('\n');
+        }
+    }
+
+    /// The positions that are settled once these rows were read.
+    pub fn positions(&self, rows: Range<usize>) -> Range<usize> {
+        let position = |row: usize| match self.rows.get(row) {
+            Some(_) if row == 0 => 0,
+            Some(row) => row.position as usize,
+            None => self.positions,
+        };
+        position(rows.start)..position(rows.end)
+    }
+
+    /// The rows that show the lines at these positions.
+    pub fn rows_at(&self, positions: Range<usize>) -> Range<usize> {
+        let row = |position| self.rows.partition_point(|row| (row.position as usize) < position);
+        row(positions.start)..row(positions.end)
+    }
+
+    /// The row in which the line at this position starts, or the nearest row.
+    pub fn row_of(&self, position: usize) -> usize {
+        let last = self.rows_at(position..position + 1).end.saturating_sub(1);
+        self.rows.get(last).map_or(0, |row| row.first as usize)
+    }
+
+    /// Also true for the end of the listing.
+    pub fn starts_line(&self, row: usize) -> bool {
+        self.rows.get(row).is_none_or(|found| found.first as usize == row)
+    }
+
+    /// Also true for the end of the listing.
+    pub fn starts_hunk(&self, row: usize) -> bool {
+        row == self.len() || (self.starts_line(row) && self.row_text(row) == HUNK_MARK)
+    }
+
+    pub fn same_text(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+
+    fn push(&mut self, position: usize, mut line: &str) {
+        let first = self.rows.len() as u32;
+        while !line.is_empty() {
+            let (row, rest) = line.split_at(line.floor_char_boundary(ROW_BYTES));
+            let cost = (self.cost_before(self.len()) + token_bound(row)) as u32;
+            self.text.push_str(row);
+            self.rows.push(Row {
+                end: self.text.len() as u32,
+                cost,
+                position: position as u32,
+                first,
+            });
+            line = rest;
+        }
+    }
+
+    fn row_text(&self, row: usize) -> &str {
+        &self.text[self.offset(row)..self.offset(row + 1)]
+    }
+
+    fn offset(&self, row: usize) -> usize {
+        row.checked_sub(1).map_or(0, |before| self.rows[before].end as usize)
+    }
+
+    fn cost_before(&self, row: usize) -> usize {
+        row.checked_sub(1).map_or(0, |before| self.rows[before].cost as usize)
+    }
+}

@@ -1,0 +1,138 @@
+//! What a review runs with. All of it comes from a trusted place, and none from the change.
+
+use std::time::Duration;
+
+use crate::model::Provider;
+use crate::panel::{Limits, NoRoom, OnProgress, Profile, Roles, fixed_wording};
+use crate::report::Digests;
+use crate::rules::RuleSet;
+use crate::text::{Digest, Globs, Redactor};
+
+/// The default runs the rules alone. [`Settings::with_provider`] adds a finder and a panel.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    #[doc(hidden)]
+    pub roles: Option<Roles>,
+    #[doc(hidden)]
+    pub profiles: Vec<Profile>,
+    #[doc(hidden)]
+    pub rules: RuleSet,
+    #[doc(hidden)]
+    pub exclude: Globs,
+    /// Code beyond the diff, for each request.
+    pub related_code_bytes: usize,
+    /// Candidates that reach the panel, for each profile.
+    pub max_findings: usize,
+    /// Calls in flight, over all profiles.
+    pub concurrency: usize,
+    /// The most diff in one request.
+    pub part_bytes: usize,
+    /// Tokens of all calls, retries included.
+    pub max_review_tokens: u64,
+    /// The time for the whole review.
+    pub review_timeout: Duration,
+    /// Lifts the gaps that only a model's answers leave. For changes that you trust.
+    pub allow_incomplete: bool,
+    #[doc(hidden)]
+    pub redactor: Redactor,
+    /// Called whenever a part or a vote is added or done.
+    pub progress: Option<OnProgress>,
+}
+
+/// Settings under which no review can run.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct SettingsError(#[from] Problem);
+
+#[derive(Debug, thiserror::Error)]
+enum Problem {
+    #[error(transparent)]
+    NoRoom(NoRoom),
+    #[error("{0} is 0, so nothing could be reviewed; raise it")]
+    Zero(&'static str),
+    #[error("a model is set up, but there is no {0} to use it; add one, or run the rules alone")]
+    Missing(&'static str),
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            roles: None,
+            profiles: Profile::DEFAULT.into_iter().filter_map(Profile::built_in).collect(),
+            rules: RuleSet::default(),
+            exclude: Globs::default(),
+            related_code_bytes: 16_384,
+            max_findings: 50,
+            concurrency: 4,
+            part_bytes: 65_536,
+            max_review_tokens: 2_000_000,
+            review_timeout: Duration::from_mins(30),
+            allow_incomplete: false,
+            redactor: Redactor::default(),
+            progress: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Lets one provider both find and vote.
+    #[must_use]
+    pub fn with_provider(self, provider: Provider) -> Self {
+        Self { roles: Some(Roles { research: vec![provider.clone()], voter: provider }), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), SettingsError> {
+        let Some(roles) = &self.roles else { return Ok(()) };
+        let counts = [("concurrency", self.concurrency), ("partBytes", self.part_bytes)];
+        if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
+            return Err(Problem::Zero(name).into());
+        }
+        let lists = [
+            ("profile", self.profiles.is_empty()),
+            ("finder", roles.research.is_empty()),
+            ("lens", self.profiles.iter().any(|profile| profile.lenses.is_empty())),
+        ];
+        if let Some((name, _)) = lists.into_iter().find(|&(_, empty)| empty) {
+            return Err(Problem::Missing(name).into());
+        }
+        let mut profiles = self.profiles.iter();
+        Ok(profiles.try_for_each(|profile| roles.check_room(profile)).map_err(Problem::NoRoom)?)
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        let Self { related_code_bytes, max_findings, concurrency, part_bytes, .. } = *self;
+        Limits { related_code_bytes, max_findings, concurrency, part_bytes }
+    }
+
+    pub(super) fn providers(&self) -> impl Iterator<Item = &Provider> {
+        self.roles.iter().flat_map(|roles| roles.providers(&self.profiles))
+    }
+
+    /// Of everything that shapes a finding. Time, concurrency and the token cap do not.
+    pub(super) fn digests(&self) -> Digests {
+        let sizes =
+            format!("{} {} {}", self.related_code_bytes, self.max_findings, self.part_bytes);
+        let mut config = Digest::default().field(sizes).fields(self.exclude.patterns());
+        config = config.field("providers").fields(self.providers().map(Provider::identity));
+        let mut prompts = Digest::default().fields(fixed_wording());
+        for profile in &self.profiles {
+            let Profile { id, gating, policy, without_comments, .. } = profile;
+            let discussion = profile.reads_discussion();
+            config =
+                config.field(format!("{id} {gating} {policy:?} {without_comments} {discussion}"));
+            prompts = prompts.fields([id, &profile.research_prompt, &profile.vote_prompt]);
+            prompts =
+                prompts.fields(profile.lenses.iter().flat_map(|lens| [&lens.id, &lens.question]));
+            for guideline in &profile.guidelines {
+                let paths = guideline.paths.iter().flat_map(Globs::patterns);
+                prompts = prompts.field("guideline").field(&guideline.text).fields(paths);
+            }
+        }
+        Digests {
+            config: config.hex().into(),
+            rules: self.rules.digest().into(),
+            prompts: prompts.hex().into(),
+        }
+    }
+}
