@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::{Context, Output, RunError};
+use crate::{Context, Output, RunError, command};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -22,10 +22,16 @@ Exit codes:
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    review: command::review::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Render a saved result in another format
+    Report(command::report::Args),
+    /// Print the JSON Schema of the config or of the result
+    Schema { of: command::schema::Subject },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -33,7 +39,9 @@ enum Command {
 impl Cli {
     pub async fn run(self, context: &Context) -> Result<ExitCode, RunError> {
         match self.command {
-            None => Err(RunError::refused("name a command; quorum --help lists them")),
+            None => command::review::run(&self.review, context).await,
+            Some(Command::Report(args)) => command::report::run(&args, context),
+            Some(Command::Schema { of }) => command::schema::run(of, context),
             Some(Command::Completions { shell }) => completions(shell, &context.output),
         }
     }

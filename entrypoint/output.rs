@@ -13,6 +13,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use quorum::text::{Annotation, LogLine, Redactor, terminal_text};
 use rustix::fs::{CWD, Mode, OFlags, mkdirat, open, openat};
+use serde_json::Value;
 
 use crate::{Env, RunError};
 
@@ -33,6 +34,16 @@ impl Output {
 
     pub fn redactor(&self) -> &Redactor {
         &self.redactor
+    }
+
+    /// Masks every string in a value.
+    pub fn redact_json(&self, json: &mut Value) {
+        match json {
+            Value::String(text) => *text = self.redactor.mask(text).into_owned(),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.redact_json(field)),
+            _ => {}
+        }
     }
 
     /// Whether the report goes to a terminal.

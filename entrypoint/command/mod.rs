@@ -1,1 +1,9 @@
 //! One file for each command.
+
+mod deliver;
+mod plan;
+pub mod report;
+pub mod review;
+pub mod schema;
+
+pub use deliver::{Format, ReportArgs, deliver, recorded};

@@ -1,13 +1,20 @@
 //! The trusted place that a config and the files it names come from. No name leads out of it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use futures_util::future::try_join_all;
 
-use crate::{RunError, input};
+use crate::{Env, RunError, input};
 
 /// The most that a config, or a file that it names, may hold.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
+const MOST_FILES: usize = 64;
+
+/// The text of each file by the name that the config gives it, or why there is none. A config that
+/// is only checked has no entries.
+pub type Texts = BTreeMap<String, Result<String, String>>;
 
 /// A folder that the user named, or a commit that the author of the change cannot write to.
 #[async_trait]
@@ -25,6 +32,22 @@ pub struct ConfigFile<'a> {
 }
 
 impl ConfigFile<'_> {
+    /// Reads each file once, and all in one round trip.
+    pub(super) async fn read_all(
+        &self,
+        names: impl Iterator<Item = &str>,
+    ) -> Result<Texts, RunError> {
+        let names: BTreeSet<_> = names.collect();
+        if names.len() > MOST_FILES {
+            let config = self.name;
+            return Err(RunError::refused(format!(
+                "{config} names over {MOST_FILES} files; join some of them"
+            )));
+        }
+        let texts = try_join_all(names.iter().map(|name| self.read_beside(name))).await?;
+        Ok(names.into_iter().map(String::from).zip(texts).collect())
+    }
+
     /// The text of a file that the config names. The inner error is the config's fault.
     pub async fn read_beside(&self, named: &str) -> Result<Result<String, String>, RunError> {
         let path = match beside(self.name, named) {
@@ -65,6 +88,17 @@ pub struct LocalConfig {
 }
 
 impl LocalConfig {
+    /// The config that `--config` names, or else `QUORUM_CONFIG`.
+    pub fn named(flag: Option<&Path>, env: &Env) -> Result<Option<Self>, RunError> {
+        match (flag, env.get("QUORUM_CONFIG").map(Path::new)) {
+            (None, Some(path)) if path.is_relative() => Err(RunError::refused(
+                "QUORUM_CONFIG must be an absolute path, so that it cannot name a file of whichever \
+                 checkout is the working directory",
+            )),
+            (flag, variable) => flag.or(variable).map(Self::open).transpose(),
+        }
+    }
+
     pub fn open(path: &Path) -> Result<Self, RunError> {
         let bytes = input::read_file(path, "the config", MAX_FILE_BYTES)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

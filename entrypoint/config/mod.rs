@@ -1,5 +1,166 @@
 //! From the layers of configuration to the settings of a review.
+//!
+//! Nothing is searched for: a config is named by the user or comes from the base branch, and the
+//! files that it names come from the same place. Every problem is reported at once.
 
+mod document;
 mod files;
+mod keys;
+mod layers;
+mod problem;
+mod profile;
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use quorum::review::{Reviewer, Settings};
+use quorum::text::Globs;
+
+use document::Document;
+use files::Texts;
 pub use files::{ConfigFile, LocalConfig, MAX_FILE_BYTES, TrustedFiles};
+pub use keys::Config;
+use layers::Layers;
+pub use layers::Overrides;
+pub use problem::Problem;
+
+use crate::{Context, RunError, input};
+
+pub struct Resolved {
+    pub settings: Settings,
+    /// The config in force, with its defaults filled in.
+    pub config: Config,
+}
+
+impl Resolved {
+    pub fn reviewer(self) -> Result<Reviewer, RunError> {
+        Reviewer::new(self.settings).map_err(|error| RunError::refused(error.to_string()))
+    }
+}
+
+pub async fn load(
+    file: Option<ConfigFile<'_>>,
+    overrides: &Overrides,
+    context: &Context,
+) -> Result<Resolved, RunError> {
+    let layers = Layers::merge(&context.env, overrides)?;
+    let mut reading = file.map(|file| Reading::of(file.bytes)).unwrap_or_default();
+    let texts = match file {
+        Some(file) => file.read_all(reading.config.files()).await?,
+        None => Texts::new(),
+    };
+    let mut problems = layers::unknown_variables(&context.env, &[]);
+    let mut settings = settings(&reading.config, &texts, &layers.profiles(), &mut problems);
+    settings.allow_incomplete = overrides.allow_incomplete;
+    settings.redactor = context.output.redactor().clone();
+
+    let problems = reading.with(problems);
+    if !problems.is_empty() {
+        let name = file.map_or("", |file| file.name);
+        let lines: Vec<_> = problems.iter().map(|problem| problem.in_file(name)).collect();
+        return Err(RunError::refused(lines.join("\n")));
+    }
+    let profiles = profile::shown(&reading.config.profiles, &settings.profiles);
+    Ok(Resolved { settings, config: Config { profiles, ..reading.config } })
+}
+
+/// Checks a config as data. It reads no variable and no file, so a stranger's config is safe here.
+pub fn check(bytes: &[u8]) -> Vec<Problem> {
+    let mut reading = Reading::of(bytes);
+    let mut problems = Vec::new();
+    settings(&reading.config, &Texts::new(), &[], &mut problems);
+    reading.with(problems)
+}
+
+fn settings(
+    config: &Config,
+    texts: &Texts,
+    chosen: &[String],
+    problems: &mut Vec<Problem>,
+) -> Settings {
+    problems.extend(config.zeros().map(|key| Problem::new(key, "it must be 1 or more")));
+    let providers = &BTreeMap::new();
+    let mut settings = Settings::default();
+    settings.profiles =
+        profile::Builder { sections: &config.profiles, texts, providers, problems }.build(chosen);
+    settings.exclude = globs("exclude", &config.exclude, problems);
+    settings.related_code_bytes = config.related_code_bytes;
+    settings.max_findings = config.max_findings;
+    settings.concurrency = config.concurrency;
+    settings.part_bytes = config.part_bytes;
+    settings.max_review_tokens = config.max_review_tokens;
+    settings.review_timeout = Duration::from_millis(config.review_timeout_ms);
+    settings
+}
+
+fn globs(at: &str, patterns: &[String], problems: &mut Vec<Problem>) -> Globs {
+    let negated = patterns.iter().position(|pattern| pattern.trim().starts_with('!'));
+    let built = match negated {
+        Some(index) => Err((Some(index), "a pattern cannot be negated; list what is meant".into())),
+        None => Globs::new(patterns).map_err(|error| {
+            (patterns.iter().position(|pattern| Globs::new([pattern]).is_err()), error.to_string())
+        }),
+    };
+    built.unwrap_or_else(|(index, message)| {
+        problems
+            .push(Problem::new(index.map_or(at.into(), |index| format!("{at}[{index}]")), message));
+        Globs::default()
+    })
+}
+
+/// As much of a file as has the right shape, and the problems of the rest.
+#[derive(Default)]
+struct Reading {
+    document: Option<Document>,
+    config: Config,
+    problems: Vec<Problem>,
+}
+
+impl Reading {
+    fn of(bytes: &[u8]) -> Self {
+        match Self::document(bytes) {
+            Ok(mut document) => {
+                let mut problems = Vec::new();
+                let config = document.read(&mut problems);
+                Self { document: Some(document), config, problems }
+            }
+            Err(problem) => Self { problems: vec![problem], ..Self::default() },
+        }
+    }
+
+    fn document(bytes: &[u8]) -> Result<Document, Problem> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(Problem::new("", "the config is over the limit of 1 MiB; shorten it"));
+        }
+        let document = Document::parse(&input::text(bytes))?;
+        match document.get("version").and_then(|version| version.as_u64()) {
+            // Another version may have other keys, so nothing else is worth saying.
+            Some(version) if version != u64::from(keys::VERSION) => {
+                let message = format!(
+                    "this release of quorum reads version {}, not {version}",
+                    keys::VERSION
+                );
+                Err(Problem {
+                    line: document.line_of("version"),
+                    ..Problem::new("version", message)
+                })
+            }
+            _ => Ok(document),
+        }
+    }
+
+    /// All problems, in the order of their lines. Left out is what may only follow from a value
+    /// that was set aside.
+    fn with(&mut self, further: Vec<Problem>) -> Vec<Problem> {
+        let mut problems = std::mem::take(&mut self.problems);
+        let stands =
+            |problem: &Problem| !problems.iter().any(|cause| problem.may_follow_from(cause));
+        let further: Vec<_> = further.into_iter().filter(stands).collect();
+        problems.extend(further.into_iter().map(|problem| {
+            let line = self.document.as_ref().and_then(|document| document.line_of(&problem.path));
+            Problem { line, ..problem }
+        }));
+        problems.sort_by_key(|problem| problem.line.unwrap_or(u64::MAX));
+        problems
+    }
+}

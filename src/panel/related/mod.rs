@@ -66,7 +66,9 @@ impl<'a> Related<'a> {
         without_comments: bool,
     ) -> Vec<Snippet> {
         let file = &self.diff.files()[anchor.file()];
-        let (Some(home), Some(at), true) = (Source::changed(file), anchor.position(), bytes >= LEAST_BYTES) else {
+        let (Some(home), Some(at), true) =
+            (Source::changed(file), anchor.position(), bytes >= LEAST_BYTES)
+        else {
             return Vec::new();
         };
         let line = file.line(at).new;
@@ -96,7 +98,8 @@ impl<'a> Related<'a> {
             let calls = outline.calls.iter().filter(|call| *call.name == *called_as);
             calls.map(move |call| (source, outline, call.line))
         });
-        let outside = callers.filter(|(source, _, at)| source.path != home.path || !lines.contains(at));
+        let outside =
+            callers.filter(|(source, _, at)| source.path != home.path || !lines.contains(at));
         for (source, outline, line) in outside.take(MAX_CALLERS) {
             let caller = outline.definition_at(line).map(|caller| caller.lines.clone());
             selection.take_around(source, caller.unwrap_or(nearby(line, 2)), line, bytes / 8);
@@ -126,7 +129,9 @@ fn enclose(selection: &mut Selection<'_>, source: &Source, outline: &Outline, ch
             continue;
         }
         selection.take(source, lines.start..lines.start + 1);
-        if found.kind != DefinitionKind::Type && too_long.last().is_none_or(|last| last.end < lines.end) {
+        if found.kind != DefinitionKind::Type
+            && too_long.last().is_none_or(|last| last.end < lines.end)
+        {
             too_long.push(lines);
         }
     }

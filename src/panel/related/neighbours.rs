@@ -29,11 +29,16 @@ impl<'a> Wanted<'a> {
         calls.sort_by_key(|call| call.line.abs_diff(line));
         // A receiver can be a constant, such as the pattern that an input is checked against.
         let constant = |name: &&str| !name.contains(char::is_lowercase);
-        let names = calls.iter().flat_map(|call| [Some(&*call.name), Some(&*call.receiver).filter(constant)]);
+        let names = calls
+            .iter()
+            .flat_map(|call| [Some(&*call.name), Some(&*call.receiver).filter(constant)]);
         let mut written = HashSet::new();
         let names = names.flatten().filter(|name| !name.is_empty() && written.insert(*name));
         let original = |name: &'a str| {
-            let renamed = outline.imports.iter().find(|import| import.local == name && !import.name.is_empty());
+            let renamed = outline
+                .imports
+                .iter()
+                .find(|import| import.local == name && !import.name.is_empty());
             renamed.map_or(name, |import| &import.name)
         };
         let callees = names.take(MAX_CALLEES).map(original).collect();
@@ -42,8 +47,11 @@ impl<'a> Wanted<'a> {
     }
 
     fn is_named_in(&self, source: &Source) -> bool {
-        let mut names = self.callees.iter().chain([&self.called_as]).filter(|name| !name.is_empty());
-        names.any(|name| memchr::memmem::find(source.text.expose().as_bytes(), name.as_bytes()).is_some())
+        let mut names =
+            self.callees.iter().chain([&self.called_as]).filter(|name| !name.is_empty());
+        names.any(|name| {
+            memchr::memmem::find(source.text.expose().as_bytes(), name.as_bytes()).is_some()
+        })
     }
 
     /// Whether the import can be where a callee comes from.
@@ -72,11 +80,13 @@ impl Related<'_> {
             let mut imports: Vec<_> = outline.imports.iter().collect();
             imports.sort_by_key(|import| !wanted.may_come_from(import));
             imports.truncate(MAX_IMPORTS);
-            let (likely, other) = imports.split_at(imports.partition_point(|import| wanted.may_come_from(import)));
+            let (likely, other) =
+                imports.split_at(imports.partition_point(|import| wanted.may_come_from(import)));
             let files = likely.iter().flat_map(|import| resolver.files(import));
             let files = files.chain(resolver.package(&wanted.written));
             let files = files.chain(other.iter().flat_map(|import| resolver.files(import)));
-            let imported = self.read(files.filter(|path| seen.insert(path)).take(MAX_FILES).collect()).await;
+            let imported =
+                self.read(files.filter(|path| seen.insert(path)).take(MAX_FILES).collect()).await;
 
             // A package's front file often only passes names on.
             let worth_parsing = |source: &Source| wanted.is_named_in(source) || is_front(source);
@@ -85,27 +95,45 @@ impl Related<'_> {
             for (source, outline) in &found {
                 let resolver = Resolver { from: source.path.expose(), ..resolver };
                 let passed_on = outline.imports.iter().filter(|import| {
-                    wanted.callees.contains(&import.local.as_str()) || import.local.is_empty() && is_front(source)
+                    wanted.callees.contains(&import.local.as_str())
+                        || import.local.is_empty() && is_front(source)
                 });
                 behind.extend(passed_on.take(MAX_FILES).flat_map(|import| resolver.files(import)));
             }
             behind.retain(|path| seen.insert(path));
             behind.truncate(MAX_FILES);
             let behind = self.read(behind).await;
-            found.extend(behind.into_iter().filter(|source| wanted.is_named_in(source)).filter_map(outlined));
+            found.extend(
+                behind.into_iter().filter(|source| wanted.is_named_in(source)).filter_map(outlined),
+            );
         }
-        let akin = |other: Language| other == language || other.is_ecmascript() && language.is_ecmascript();
-        let changed = self.diff.files().iter().rev().filter(|file| seen.insert(file.path().expose()));
-        let changed = changed.filter_map(Source::changed).filter(|source| source.language().is_some_and(akin));
-        found.extend(changed.filter(|source| wanted.is_named_in(source)).take(MAX_FILES).filter_map(outlined));
+        let akin = |other: Language| {
+            other == language || other.is_ecmascript() && language.is_ecmascript()
+        };
+        let changed =
+            self.diff.files().iter().rev().filter(|file| seen.insert(file.path().expose()));
+        let changed = changed
+            .filter_map(Source::changed)
+            .filter(|source| source.language().is_some_and(akin));
+        found.extend(
+            changed
+                .filter(|source| wanted.is_named_in(source))
+                .take(MAX_FILES)
+                .filter_map(outlined),
+        );
         found
     }
 
     /// A changed file comes from the diff, whose text is already parsed.
     async fn read(&self, paths: Vec<&str>) -> Vec<Source> {
-        let in_diff = |path: &str| self.diff.files().iter().rfind(|file| file.path().expose() == path);
+        let in_diff =
+            |path: &str| self.diff.files().iter().rfind(|file| file.path().expose() == path);
         let at_hand = |path: &str| in_diff(path).filter(|file| file.new_text().is_some());
-        let unread: Vec<_> = paths.iter().filter(|path| at_hand(path).is_none()).map(|&path| path.to_owned()).collect();
+        let unread: Vec<_> = paths
+            .iter()
+            .filter(|path| at_hand(path).is_none())
+            .map(|&path| path.to_owned())
+            .collect();
         let texts = match self.tree {
             Some(tree) if !unread.is_empty() => tree.read(&unread).await,
             _ => Vec::new(),

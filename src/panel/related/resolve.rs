@@ -6,7 +6,18 @@ use std::collections::HashSet;
 use crate::syntax::{Import, Language};
 
 const SCRIPT_ENDINGS: [&str; 12] = [
-    "", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", "/index.ts", "/index.tsx", "/index.js", "/index.jsx",
+    "",
+    ".ts",
+    ".tsx",
+    ".js",
+    ".jsx",
+    ".mjs",
+    ".cjs",
+    ".mts",
+    "/index.ts",
+    "/index.tsx",
+    "/index.js",
+    "/index.jsx",
 ];
 
 #[derive(Clone, Copy)]
@@ -23,14 +34,24 @@ impl<'p> Resolver<'_, 'p> {
         let module = import.module.as_str();
         let files = match self.language {
             Language::Python => self.python(import),
-            Language::JavaScript | Language::TypeScript | Language::Tsx => Vec::from_iter(self.script(module)),
+            Language::JavaScript | Language::TypeScript | Language::Tsx => {
+                Vec::from_iter(self.script(module))
+            }
             Language::Go => self.go(module),
-            Language::Java if import.name.is_empty() => self.folder_ending(&module.replace('.', "/")),
-            Language::Java => Vec::from_iter(self.shortened(module.split('.').collect(), &[".java"])),
+            Language::Java if import.name.is_empty() => {
+                self.folder_ending(&module.replace('.', "/"))
+            }
+            Language::Java => {
+                Vec::from_iter(self.shortened(module.split('.').collect(), &[".java"]))
+            }
             Language::Rust => Vec::from_iter(self.rust(module)),
             Language::Ruby => Vec::from_iter(self.either(module, &[".rb", ""])),
-            Language::Php if import.name.is_empty() => Vec::from_iter(self.either(module.trim_start_matches('/'), &[""])),
-            Language::Php => Vec::from_iter(tails(&module.replace('\\', "/")).find_map(|tail| self.anywhere(tail, &[".php"]))),
+            Language::Php if import.name.is_empty() => {
+                Vec::from_iter(self.either(module.trim_start_matches('/'), &[""]))
+            }
+            Language::Php => Vec::from_iter(
+                tails(&module.replace('\\', "/")).find_map(|tail| self.anywhere(tail, &[".php"])),
+            ),
             Language::C => {
                 let stem = module.strip_suffix(".h").unwrap_or(module);
                 [".h", ".c"].iter().filter_map(|ending| self.either(stem, &[ending])).collect()
@@ -73,7 +94,8 @@ impl<'p> Resolver<'_, 'p> {
         }
         // TypeScript imports `a.ts` as `a.js`.
         let mut stems = [module].into_iter().chain(module.strip_suffix(".js"));
-        stems.find_map(|stem| self.beside(stem, &SCRIPT_ENDINGS).filter(|_| module.starts_with('.')))
+        stems
+            .find_map(|stem| self.beside(stem, &SCRIPT_ENDINGS).filter(|_| module.starts_with('.')))
     }
 
     /// The module's own prefix is not known, so the longest tail that is a folder counts.
@@ -102,7 +124,10 @@ impl<'p> Resolver<'_, 'p> {
 
     /// A static import ends in a member, and a nested class in its own name.
     fn shortened(&self, steps: Vec<&str>, endings: &[&str]) -> Option<&'p str> {
-        (2..=steps.len()).rev().take(2).find_map(|count| self.anywhere(&steps[..count].join("/"), endings))
+        (2..=steps.len())
+            .rev()
+            .take(2)
+            .find_map(|count| self.anywhere(&steps[..count].join("/"), endings))
     }
 
     fn either(&self, path: &str, endings: &[&str]) -> Option<&'p str> {
@@ -116,7 +141,9 @@ impl<'p> Resolver<'_, 'p> {
     fn exact(&self, stem: &str, endings: &[&str]) -> Option<&'p str> {
         endings.iter().find_map(|ending| {
             let path = format!("{stem}{ending}");
-            let at = self.paths.binary_search_by(|other| other.as_str().cmp(path.trim_start_matches('/')));
+            let at = self
+                .paths
+                .binary_search_by(|other| other.as_str().cmp(path.trim_start_matches('/')));
             Some(self.paths[at.ok()?].as_str())
         })
     }
@@ -124,25 +151,35 @@ impl<'p> Resolver<'_, 'p> {
     /// Below any root. Of several, the one that shares most of its path with the importing file.
     fn anywhere(&self, stem: &str, endings: &[&str]) -> Option<&'p str> {
         let fits = |path: &&str| {
-            endings.iter().any(|ending| path.strip_suffix(ending).is_some_and(|path| has_tail(path, stem)))
+            endings
+                .iter()
+                .any(|ending| path.strip_suffix(ending).is_some_and(|path| has_tail(path, stem)))
         };
         self.nearest(self.paths.iter().map(String::as_str).filter(fits))
     }
 
     fn folder_ending(&self, tail: &str) -> Vec<&'p str> {
-        let files = self.paths.iter().map(String::as_str).filter(|path| has_tail(folder(path), tail));
+        let files =
+            self.paths.iter().map(String::as_str).filter(|path| has_tail(folder(path), tail));
         self.nearest(files).map(|file| self.in_folder(folder(file))).unwrap_or_default()
     }
 
     fn in_folder(&self, wanted: &str) -> Vec<&'p str> {
         let from = self.paths.partition_point(|path| path.as_str() < wanted);
-        let below = self.paths[from..].iter().map(String::as_str).take_while(|path| path.starts_with(wanted));
-        let code = |path: &str| Language::detect(path, "") == Some(self.language) && !path.ends_with("_test.go");
+        let below = self.paths[from..]
+            .iter()
+            .map(String::as_str)
+            .take_while(|path| path.starts_with(wanted));
+        let code = |path: &str| {
+            Language::detect(path, "") == Some(self.language) && !path.ends_with("_test.go")
+        };
         below.filter(|path| folder(path) == wanted && code(path)).collect()
     }
 
     fn nearest(&self, paths: impl Iterator<Item = &'p str>) -> Option<&'p str> {
-        let shared = |path: &str| path.split('/').zip(self.from.split('/')).take_while(|(a, b)| a == b).count();
+        let shared = |path: &str| {
+            path.split('/').zip(self.from.split('/')).take_while(|(a, b)| a == b).count()
+        };
         paths.min_by_key(|path| (std::cmp::Reverse(shared(path)), path.len()))
     }
 }
@@ -152,7 +189,8 @@ fn folder(path: &str) -> &str {
 }
 
 fn has_tail(path: &str, tail: &str) -> bool {
-    !tail.is_empty() && path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
+    !tail.is_empty()
+        && path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
 }
 
 /// `a/b/c`, `b/c`, `c`.

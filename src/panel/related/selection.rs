@@ -31,7 +31,8 @@ pub(super) struct Source {
 impl Source {
     /// A change to a credential file does not open the rest of it, and neither does a rename.
     pub fn changed(file: &FileDiff) -> Option<Self> {
-        let after = file.after().filter(|after| matches!(after.mode, Mode::Regular | Mode::Executable))?;
+        let after =
+            file.after().filter(|after| matches!(after.mode, Mode::Regular | Mode::Executable))?;
         let mut paths = [file.path()].into_iter().chain(file.renamed_from());
         let refused = paths.any(|path| is_refused(path.expose()));
         Some(Self { path: after.path.clone(), text: after.text.clone().filter(|_| !refused)? })
@@ -124,9 +125,12 @@ impl<'a> Selection<'a> {
             return;
         }
         let focus = (focus as usize).clamp(lines.start, lines.end - 1);
-        let outward = (0..lines.len()).flat_map(|step| [focus.checked_sub(step), Some(focus + step)]);
+        let outward =
+            (0..lines.len()).flat_map(|step| [focus.checked_sub(step), Some(focus + step)]);
         let mut picked = Vec::new();
-        for line in [lines.start].into_iter().chain(outward.flatten().filter(|line| lines.contains(line))) {
+        for line in
+            [lines.start].into_iter().chain(outward.flatten().filter(|line| lines.contains(line)))
+        {
             let Some(rest) = room.checked_sub(file.cost(line)) else { break };
             room = rest;
             if std::mem::take(&mut file.free[line]) {

@@ -1,0 +1,135 @@
+//! Hands a result to its readers: stdout, the files that were asked for, and the log.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use quorum::Record;
+use quorum::render::{self, Colour};
+use quorum::report::Stop;
+use quorum::text::LogLine;
+
+use crate::{Context, Output, RunError, supervisor};
+
+const REFUSED: u8 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Report")]
+pub struct ReportArgs {
+    /// The format on standard output [default: text on a terminal, else json]
+    #[arg(short, long, ignore_case = true)]
+    pub format: Option<Format>,
+    /// Also write a report to a file (repeatable)
+    #[arg(short, long, value_name = "FORMAT=PATH", value_parser = destination)]
+    pub output: Vec<(Format, PathBuf)>,
+    /// Report the true outcome, but exit 0 where the review would exit 1, 3 or 4
+    #[arg(long)]
+    pub advisory: bool,
+}
+
+impl Format {
+    pub fn or_default(format: Option<Self>, output: &Output) -> Self {
+        format.unwrap_or(if output.is_terminal() { Self::Text } else { Self::Json })
+    }
+
+    pub fn render(self, record: &Record, colour: Colour) -> String {
+        match self {
+            Self::Text => render::text(record, colour),
+            Self::Json => render::json(record),
+            Self::Markdown => render::job_summary(record).finish(),
+        }
+    }
+
+    pub fn print(self, record: &Record, output: &Output) -> Result<(), RunError> {
+        output.report(
+            &self.render(record, if output.is_coloured() { Colour::On } else { Colour::Off }),
+        )
+    }
+}
+
+impl ReportArgs {
+    /// Refuses a file that cannot be written, before a model is paid.
+    pub fn reserve_files(&self, output: &Output) -> Result<(), RunError> {
+        let paths: Vec<&Path> = self.output.iter().map(|(_, path)| path.as_path()).collect();
+        for (at, path) in paths.iter().enumerate() {
+            if paths[..at].contains(path) {
+                let path = path.display();
+                return Err(RunError::refused(format!(
+                    "{path} is named for two reports; give each its own"
+                )));
+            }
+            output.reserve_file(path)?;
+        }
+        Ok(())
+    }
+
+    /// The exit code. Advisory mode hides a verdict, never a mistake in the set-up or a crash.
+    pub fn exit_code(&self, record: &Record, output: &Output) -> ExitCode {
+        let code = record.exit_code;
+        if !self.advisory || matches!(code, 0 | REFUSED) || supervisor::has_crashed() {
+            return ExitCode::from(code);
+        }
+        output.log(LogLine::new("advisory: exiting 0 instead of ").number(code.into()));
+        ExitCode::SUCCESS
+    }
+}
+
+/// The result of `review`, or one that says why there is none.
+pub async fn recorded(
+    review: impl Future<Output = Result<Record, RunError>>,
+    output: &Output,
+) -> Record {
+    let stopped = |error: RunError| Record::stopped(error.stop, &error.message, output.redactor());
+    supervisor::caught(review).await.unwrap_or_else(stopped)
+}
+
+/// Every destination is tried, and one that fails makes the run fail.
+pub fn deliver(
+    record: &Record,
+    args: &ReportArgs,
+    context: &Context,
+) -> Result<ExitCode, RunError> {
+    let output = &context.output;
+    output.end_progress();
+    let format = Format::or_default(args.format, output);
+    let files = args.output.iter();
+    let mut written: Vec<_> = files
+        .map(|(format, path)| output.write_file(path, &format.render(record, Colour::Off)))
+        .collect();
+    let stopped = record.meta.error.is_some() && record.coverage.is_empty();
+    // On one terminal, the text report and the log would say everything twice.
+    let on_one_terminal =
+        format == Format::Text && output.is_terminal() && output.logs_to_terminal();
+    if !(stopped && format == Format::Text) {
+        written.push(format.print(record, output));
+    }
+    let failures: Vec<_> = written.into_iter().filter_map(Result::err).collect();
+    if stopped || !on_one_terminal {
+        render::log_lines(record).into_iter().for_each(|line| output.log(line));
+    }
+    if let masked @ 1.. = output.redactor().masked() {
+        output.log(LogLine::new("redacted: secrets masked in the outputs: ").number(masked as u64));
+    }
+    if failures.is_empty() || record.exit_code == REFUSED {
+        return Ok(args.exit_code(record, output));
+    }
+    let messages: Vec<_> = failures.iter().map(|failure| failure.message.expose()).collect();
+    Err(RunError { stop: Stop::Failed, message: messages.join("\n").into() })
+}
+
+fn destination(text: &str) -> Result<(Format, PathBuf), String> {
+    let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
+    let formats: Vec<_> = formats.map(|format| format.get_name().to_owned()).collect();
+    let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+    let parts = parts.and_then(|(format, path)| {
+        Some((Format::from_str(format.trim(), true).ok()?, path.into()))
+    });
+    parts.ok_or_else(|| format!("write FORMAT=PATH, where FORMAT is one of {}", formats.join(", ")))
+}

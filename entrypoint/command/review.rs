@@ -1,0 +1,127 @@
+//! `quorum [DIFF]`: reviews a change on this machine.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use quorum::diff::MAX_DIFF_BYTES;
+use quorum::discussion::{MAX_DISCUSSION_BYTES, Post};
+use quorum::panel::{OnProgress, Progress};
+use quorum::review::{Change, Reviewer};
+use quorum::text::json_pretty;
+use quorum::{Diff, Record};
+
+use super::{Format, ReportArgs, deliver, recorded};
+use crate::config::{self, LocalConfig, Overrides, Resolved};
+use crate::{Context, Output, RunError, input};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A diff or a patch series; standard input if it is - or left out
+    #[arg(value_name = "DIFF")]
+    diff: Option<PathBuf>,
+    /// Issue or pull request text, for the trust-boundary profile (repeatable)
+    #[arg(long, value_name = "FILE")]
+    discussion: Vec<PathBuf>,
+    /// The config; none is read unless it is named here or in QUORUM_CONFIG
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Run this profile and no other (repeatable)
+    #[arg(short, long, value_name = "ID", conflicts_with = "rules_only")]
+    profile: Vec<String>,
+    /// Run the rules alone, even where a model is set up
+    #[arg(long)]
+    rules_only: bool,
+    /// Pass despite failed votes and unusable claims. An author can cause those, so use it only for
+    /// changes that you trust
+    #[arg(long)]
+    allow_incomplete: bool,
+    /// Print the files, parts and calls, and the most that the review can spend; call no model
+    #[arg(long, conflicts_with = "output")]
+    dry_run: bool,
+    /// Print the config in force, with secrets masked
+    #[arg(long, conflicts_with_all = ["dry_run", "output"])]
+    print_config: bool,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+    if args.print_config {
+        print_config(args, context).await
+    } else if args.dry_run {
+        print_plan(args, context).await
+    } else {
+        deliver(&recorded(review(args, context), &context.output).await, &args.report, context)
+    }
+}
+
+async fn review(args: &Args, context: &Context) -> Result<Record, RunError> {
+    let mut resolved = configure(args, context).await?;
+    resolved.settings.progress = Some(progress(&context.output));
+    let reviewer = resolved.reviewer()?;
+    let change = change(args, &reviewer).await?;
+    args.report.reserve_files(&context.output)?;
+    Ok(reviewer.review(&change).await)
+}
+
+async fn print_plan(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+    let reviewer = configure(args, context).await?.reviewer()?;
+    let plan = reviewer.plan(&change(args, &reviewer).await?);
+    context.output.report(&match Format::or_default(args.report.format, &context.output) {
+        Format::Text => super::plan::text(&plan),
+        Format::Json => json_pretty(&plan) + "\n",
+        _ => return Err(RunError::refused("--dry-run prints text or json; choose one of those")),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn print_config(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+    let mut config = serde_json::json!(configure(args, context).await?.config);
+    context.output.redact_json(&mut config);
+    context.output.report(&(json_pretty(&config) + "\n")).map(|()| ExitCode::SUCCESS)
+}
+
+async fn configure(args: &Args, context: &Context) -> Result<Resolved, RunError> {
+    let local = LocalConfig::named(args.config.as_deref(), &context.env)?;
+    let overrides = Overrides {
+        inputs: false,
+        profiles: args.profile.clone(),
+        rules_only: args.rules_only,
+        allow_incomplete: args.allow_incomplete,
+    };
+    config::load(local.as_ref().map(LocalConfig::file), &overrides, context).await
+}
+
+async fn change(args: &Args, _reviewer: &Reviewer) -> Result<Change, RunError> {
+    let mut change = Change::new(read_diff(args.diff.as_deref())?);
+    for path in &args.discussion {
+        let bytes = input::read_file(path, "the discussion", MAX_DISCUSSION_BYTES)?;
+        let source = format!("the file {}", path.display()).into();
+        change.discussion.posts.push(Post {
+            source,
+            text: input::text(&bytes).into(),
+            bystander: false,
+        });
+    }
+    Ok(change)
+}
+
+fn read_diff(path: Option<&Path>) -> Result<Diff, RunError> {
+    if path.is_none() && input::stdin_is_terminal() {
+        return Err(RunError::refused(
+            "name a diff file, or pipe one in, as in git diff | quorum (see --help)",
+        ));
+    }
+    let bytes =
+        input::read_file_or_stdin(path.unwrap_or(Path::new("-")), "the diff", MAX_DIFF_BYTES)?;
+    Diff::parse(&bytes).map_err(|error| RunError::refused(format!("cannot read the diff: {error}")))
+}
+
+fn progress(output: &Output) -> OnProgress {
+    let output = output.clone();
+    Arc::new(move |Progress { parts_done, parts, votes_done, votes, .. }| {
+        let stage = if parts_done < parts { "reading" } else { "voting" };
+        output.progress(stage, parts_done + votes_done, parts + votes);
+    })
+}

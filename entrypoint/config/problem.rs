@@ -1,0 +1,49 @@
+use std::fmt;
+
+/// One thing that is wrong in the configuration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// A key such as `profiles.naming.lenses[0].id`. Empty where the message names its own place.
+    pub path: String,
+    pub line: Option<u64>,
+    /// What is wrong, and what to do.
+    pub message: String,
+}
+
+impl Problem {
+    /// Its line is looked up later, from the path.
+    pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), line: None, message: message.into() }
+    }
+
+    /// Whether this may be no more than the absence of what `cause` made unreadable.
+    pub(super) fn may_follow_from(&self, cause: &Problem) -> bool {
+        let entry =
+            |path: &'_ str| path.split(['.', '[']).take(2).map(String::from).collect::<Vec<_>>();
+        let (mine, theirs) = (entry(&self.path), entry(&cause.path));
+        let models = |path: &[String]| ["providers", "roles"].contains(&path[0].as_str());
+        let names_another = self.path.is_empty() || self.path.ends_with(".extends");
+        cause.path.is_empty()
+            || mine.starts_with(&theirs)
+            || (models(&theirs)
+                && (models(&mine) || names_another || self.path.ends_with(".provider")))
+            || (theirs[0] == "profiles"
+                && theirs.len() == cause.path.split('.').count()
+                && names_another)
+    }
+
+    /// One line, as a compiler writes it: `quorum.yml:4: maxFindings: ...`.
+    pub fn in_file(&self, name: &str) -> String {
+        match self.line {
+            Some(line) => format!("{name}:{line}: {self}"),
+            None => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colon = if self.path.is_empty() { "" } else { ": " };
+        write!(f, "{}{colon}{}", self.path.replace('\n', " "), self.message.replace('\n', " "))
+    }
+}

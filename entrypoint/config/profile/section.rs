@@ -1,0 +1,136 @@
+//! The `profiles` section, as it is written.
+
+use quorum::report::Threshold;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What a review looks for, who judges it, and how the votes count.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct ProfileSection {
+    /// `false` keeps the profile from running, unless it is asked for by its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enabled: Option<bool>,
+    /// The id of the profile to start from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extends: Option<String>,
+    /// Whether its findings and gaps decide the exit code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gating: Option<bool>,
+    /// The votes that each confidence level takes. Only `high` blocks.
+    pub policy: PolicySection,
+    /// They replace the built-in prompts.
+    pub prompts: Prompts,
+    /// One voter for each. They replace the built-in lenses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lenses: Option<Vec<LensSection>>,
+    /// The project's own conventions, shown to the finder and the voters.
+    pub guidelines: Vec<GuidelineSection>,
+    /// Read every part a second time with its comments blanked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub without_comments: Option<bool>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PolicySection {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub high: Option<Votes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub medium: Option<Votes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub low: Option<Votes>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Votes {
+    Unanimous,
+    Majority,
+    Any,
+    Off,
+    MinVotes(usize),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Prompts {
+    /// What the finder looks for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub research: Option<Wording>,
+    /// How a voter judges a claim.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vote: Option<Wording>,
+}
+
+/// The text itself, or a file beside the config.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected text, or a map with the one key `file`"
+)]
+pub enum Wording {
+    Text(String),
+    File { file: String },
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LensSection {
+    pub id: String,
+    /// A yes keeps the claim.
+    pub question: String,
+    /// Takes the place of the panel's provider.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
+}
+
+/// Either `file` or `text`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GuidelineSection {
+    /// A file beside the config.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The files that it applies to. Without this key, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<Vec<String>>,
+}
+
+impl ProfileSection {
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let prompts = self.prompts.research.iter().chain(&self.prompts.vote);
+        let prompts = prompts.filter_map(|wording| match wording {
+            Wording::File { file } => Some(file.as_str()),
+            Wording::Text(_) => None,
+        });
+        prompts.chain(self.guidelines.iter().filter_map(|guideline| guideline.file.as_deref()))
+    }
+}
+
+impl From<Votes> for Threshold {
+    fn from(votes: Votes) -> Self {
+        match votes {
+            Votes::Unanimous => Self::Unanimous,
+            Votes::Majority => Self::Majority,
+            Votes::Any => Self::Any,
+            Votes::Off => Self::Off,
+            Votes::MinVotes(votes) => Self::MinVotes(votes),
+        }
+    }
+}
+
+impl From<Threshold> for Votes {
+    fn from(threshold: Threshold) -> Self {
+        match threshold {
+            Threshold::Unanimous => Self::Unanimous,
+            Threshold::Majority => Self::Majority,
+            Threshold::Any => Self::Any,
+            Threshold::Off => Self::Off,
+            Threshold::MinVotes(votes) => Self::MinVotes(votes),
+        }
+    }
+}
