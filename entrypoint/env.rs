@@ -1,6 +1,14 @@
 //! The one read of the environment. A blank value is unset, and stray spaces are dropped.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+
+use quorum::provider::Network;
+
+use crate::{RunError, input};
+
+const MAX_BUNDLE_BYTES: usize = 4 << 20;
+const PROXIES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
 /// The variables that hold a secret, whichever command runs. Config can name more.
 const SECRETS: [&str; 16] = [
@@ -49,6 +57,31 @@ impl Env {
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
-        SECRETS.into_iter().filter_map(|name| self.get(name))
+        let proxies = PROXIES.into_iter().filter_map(|name| self.get(name));
+        let logins = proxies.filter_map(|address| Some(address.rsplit_once('@')?.0));
+        let passwords = logins.filter_map(|login| Some(login.rsplit_once(':')?.1));
+        SECRETS.into_iter().filter_map(|name| self.get(name)).chain(passwords)
+    }
+
+    /// Proxies and extra roots, for the forge and the models alike.
+    pub fn network(&self) -> Result<Network, RunError> {
+        let either_case = |name: &str| {
+            self.get(name).or_else(|| self.get(&name.to_ascii_lowercase())).map(String::from)
+        };
+        let mut ca_pem = Vec::from_iter(self.input("ca-bundle").map(Vec::from));
+        for name in ["QUORUM_CA_BUNDLE", "SSL_CERT_FILE"] {
+            if let Some(path) = self.get(name) {
+                let bytes = input::read_file(Path::new(path), name, MAX_BUNDLE_BYTES)?;
+                ca_pem.push(input::text(&bytes).into_bytes());
+            }
+        }
+        let network = Network {
+            https_proxy: either_case("HTTPS_PROXY"),
+            http_proxy: either_case("HTTP_PROXY"),
+            no_proxy: either_case("NO_PROXY"),
+            ca_pem,
+        };
+        network.check().map_err(|error| RunError::refused(error.to_string()))?;
+        Ok(network)
     }
 }

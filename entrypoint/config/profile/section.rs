@@ -35,16 +35,16 @@ pub struct ProfileSection {
 #[serde(deny_unknown_fields)]
 pub struct PolicySection {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub high: Option<Votes>,
+    pub high: Option<Needed>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub medium: Option<Votes>,
+    pub medium: Option<Needed>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub low: Option<Votes>,
+    pub low: Option<Needed>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum Votes {
+pub enum Needed {
     Unanimous,
     Majority,
     Any,
@@ -111,19 +111,19 @@ impl ProfileSection {
     }
 }
 
-impl From<Votes> for Threshold {
-    fn from(votes: Votes) -> Self {
+impl From<Needed> for Threshold {
+    fn from(votes: Needed) -> Self {
         match votes {
-            Votes::Unanimous => Self::Unanimous,
-            Votes::Majority => Self::Majority,
-            Votes::Any => Self::Any,
-            Votes::Off => Self::Off,
-            Votes::MinVotes(votes) => Self::MinVotes(votes),
+            Needed::Unanimous => Self::Unanimous,
+            Needed::Majority => Self::Majority,
+            Needed::Any => Self::Any,
+            Needed::Off => Self::Off,
+            Needed::MinVotes(votes) => Self::MinVotes(votes),
         }
     }
 }
 
-impl From<Threshold> for Votes {
+impl From<Threshold> for Needed {
     fn from(threshold: Threshold) -> Self {
         match threshold {
             Threshold::Unanimous => Self::Unanimous,
