@@ -6,6 +6,7 @@
     clippy::unwrap_used
 )]
 
+mod install;
 mod release;
 mod setup;
 mod workflows;
