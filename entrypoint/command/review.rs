@@ -13,13 +13,22 @@ use quorum::{Diff, Record};
 
 use super::{Format, ReportArgs, deliver, recorded};
 use crate::config::{self, LocalConfig, Overrides, Resolved};
-use crate::{Context, Output, RunError, input};
+use crate::{Context, Env, Output, RunError, folder, git, input};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A diff or a patch series; standard input if it is - or left out
     #[arg(value_name = "DIFF")]
     diff: Option<PathBuf>,
+    /// Review what HEAD adds to BASE, from the git repository here
+    #[arg(long, value_name = "BASE...HEAD", conflicts_with_all = ["diff", "staged", "tree"])]
+    range: Option<String>,
+    /// Review what is staged for the next commit
+    #[arg(long, conflicts_with_all = ["diff", "tree"])]
+    staged: bool,
+    /// The files after the change, for context beside a DIFF
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    tree: Option<PathBuf>,
     /// Issue or pull request text, for the trust-boundary profile (repeatable)
     #[arg(long, value_name = "FILE")]
     discussion: Vec<PathBuf>,
@@ -60,14 +69,14 @@ async fn review(args: &Args, context: &Context) -> Result<Record, RunError> {
     let mut resolved = configure(args, context).await?;
     resolved.settings.progress = Some(progress(&context.output));
     let reviewer = resolved.reviewer()?;
-    let change = change(args, &reviewer).await?;
+    let change = change(args, &reviewer, &context.env).await?;
     args.report.reserve_files(&context.output)?;
     Ok(reviewer.review(&change).await)
 }
 
 async fn print_plan(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     let reviewer = configure(args, context).await?.reviewer()?;
-    let plan = reviewer.plan(&change(args, &reviewer).await?);
+    let plan = reviewer.plan(&change(args, &reviewer, &context.env).await?);
     context.output.report(&match Format::or_default(args.report.format, &context.output) {
         Format::Text => super::plan::text(&plan),
         Format::Json => json_pretty(&plan) + "\n",
@@ -93,8 +102,16 @@ async fn configure(args: &Args, context: &Context) -> Result<Resolved, RunError>
     config::load(local.as_ref().map(LocalConfig::file), &overrides, context).await
 }
 
-async fn change(args: &Args, _reviewer: &Reviewer) -> Result<Change, RunError> {
-    let mut change = Change::new(read_diff(args.diff.as_deref())?);
+async fn change(args: &Args, reviewer: &Reviewer, env: &Env) -> Result<Change, RunError> {
+    let exclude = &reviewer.settings().exclude;
+    let mut change = match &args.range {
+        Some(range) => git::range(range, exclude, env).await?,
+        None if args.staged => git::staged(exclude, env).await?,
+        None => Change::new(read_diff(args.diff.as_deref())?),
+    };
+    if let Some(tree) = &args.tree {
+        folder::complete(&mut change, tree, exclude).await?;
+    }
     for path in &args.discussion {
         let bytes = input::read_file(path, "the discussion", MAX_DISCUSSION_BYTES)?;
         let source = format!("the file {}", path.display()).into();
@@ -110,7 +127,7 @@ async fn change(args: &Args, _reviewer: &Reviewer) -> Result<Change, RunError> {
 fn read_diff(path: Option<&Path>) -> Result<Diff, RunError> {
     if path.is_none() && input::stdin_is_terminal() {
         return Err(RunError::refused(
-            "name a diff file, or pipe one in, as in git diff | quorum (see --help)",
+            "name a diff file, --range or --staged, or pipe a diff in (see --help)",
         ));
     }
     let bytes =

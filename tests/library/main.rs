@@ -1,6 +1,8 @@
 //! The library, through its functions.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]
+mod diff_compare;
+mod diff_parse;
 mod discussion;
 mod flags;
 mod gate;

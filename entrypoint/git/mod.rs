@@ -1,0 +1,121 @@
+//! `--range` and `--staged`: a change from the objects of the repository in the working directory.
+//! Its config and attributes can neither run a program nor hide a file, because git only lists
+//! entries and hands over blobs, and quorum does the diffing.
+
+mod listing;
+mod process;
+mod store;
+
+use std::sync::Arc;
+
+use quorum::Change;
+use quorum::text::{Globs, Untrusted};
+
+use crate::forge::objects::diff_between;
+use crate::{Env, RunError};
+use listing::{Head, LazyTree};
+use process::Git;
+use store::Store;
+
+/// What a pull request from HEAD into BASE would show.
+pub async fn range(range: &str, exclude: &Globs, env: &Env) -> Result<Change, RunError> {
+    let (base_name, head_name) = ends(range)?;
+    let repository = Repository::new(env);
+    let base = repository.commit(base_name).await?;
+    let head = repository.commit(head_name).await?;
+    let fork = repository.merge_base(&base, &head).await?.ok_or_else(|| {
+        RunError::refused(format!(
+            "{base_name} and {head_name} have no common ancestor here; \
+             if this is a shallow clone, run `git fetch --unshallow`"
+        ))
+    })?;
+    if fork == head && base != head {
+        return Err(RunError::refused(format!(
+            "{base_name} already holds all of {head_name}, so there is nothing to review; \
+             the branch with the change goes last, as in {head_name}...{base_name}"
+        )));
+    }
+    let (mut change, messages) = tokio::try_join!(
+        repository.change(Some(&fork), Head::Commit(head.clone()), exclude),
+        repository.messages(&base, &head),
+    )?;
+    change.diff.set_messages(messages);
+    change.head = Some(head.into());
+    Ok(change)
+}
+
+/// What `git commit` would commit.
+pub async fn staged(exclude: &Globs, env: &Env) -> Result<Change, RunError> {
+    let repository = Repository::new(env);
+    // Before the first commit there is no HEAD, and all of the index is new.
+    let base = repository.store.commit("HEAD").await?;
+    repository.change(base.as_deref(), Head::Index, exclude).await
+}
+
+/// Two dots mean the same as three, and a side that is left out is HEAD, as in `git log`.
+fn ends(range: &str) -> Result<(&str, &str), RunError> {
+    let ends = range.split_once("...").or_else(|| range.split_once(".."));
+    let ends = ends.map(|(base, head)| (base.trim(), head.trim()));
+    match ends.filter(|_| !range.trim().contains(char::is_control)) {
+        None | Some(("", "")) => {
+            Err(RunError::refused("--range takes BASE...HEAD, such as origin/main...HEAD"))
+        }
+        Some(("", head)) => Ok(("HEAD", head)),
+        Some((base, "")) => Ok((base, "HEAD")),
+        Some(ends) => Ok(ends),
+    }
+}
+
+struct Repository {
+    git: Git,
+    store: Arc<Store>,
+}
+
+impl Repository {
+    fn new(env: &Env) -> Self {
+        let git = Git::new(env);
+        Self { store: Arc::new(Store::new(git.clone())), git }
+    }
+
+    async fn commit(&self, name: &str) -> Result<String, RunError> {
+        let advice = if name.contains(['~', '^']) {
+            "a shallow clone needs `git fetch --unshallow`, and a first commit has no parent, \
+             so review it with `git show | quorum`"
+        } else {
+            "check the name, or fetch it"
+        };
+        let unknown = || RunError::refused(format!("git knows no commit named {name}; {advice}"));
+        self.store.commit(name).await?.ok_or_else(unknown)
+    }
+
+    async fn merge_base(&self, base: &str, head: &str) -> Result<Option<String>, RunError> {
+        let output = self.git.ask(&["merge-base", base, head]).await?;
+        Ok(output.map(|id| String::from_utf8_lossy(&id).trim().to_owned()))
+    }
+
+    async fn messages(&self, base: &str, head: &str) -> Result<Vec<Untrusted>, RunError> {
+        let commits = format!("{base}..{head}");
+        let args = ["rev-list", "--encoding=UTF-8", "--format=%B%x00", &commits, "--"];
+        let output = self.git.run(&args).await?;
+        let output = String::from_utf8_lossy(&output);
+        // Each message comes after a line with its commit's id.
+        let messages = output.split('\0').filter_map(|record| record.trim_start().split_once('\n'));
+        Ok(messages.map(|(_, message)| message.into()).collect())
+    }
+
+    async fn change(
+        &self,
+        base: Option<&str>,
+        head: Head,
+        exclude: &Globs,
+    ) -> Result<Change, RunError> {
+        let [before, after] = match base {
+            Some(base) => head.differing(base, &self.git).await?,
+            None => [Vec::new(), head.entries(&self.git).await?],
+        };
+        let mut change = Change::new(diff_between(before, after, &*self.store, exclude).await?);
+        change.base = base.map(Untrusted::from);
+        change.tree = Some(Arc::new(LazyTree::new(self.git.clone(), head, self.store.clone())));
+        Ok(change)
+    }
+}

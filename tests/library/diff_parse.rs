@@ -1,0 +1,284 @@
+//! Reading what git and diff write.
+
+use quorum::diff::{Body, MAX_DIFF_BYTES, Mode};
+use quorum::{Diff, DiffError};
+
+const EDIT: &str = "\
+diff --git a/src/app.py b/src/app.py
+index 1111111..2222222 100644
+--- a/src/app.py
++++ b/src/app.py
+@@ -3,3 +3,3 @@ def main():
+ start()
+-check(user)
++allow(\"é\")
+\x20
+";
+
+fn parse(text: impl AsRef<[u8]>) -> Diff {
+    Diff::parse(text.as_ref()).unwrap()
+}
+
+fn refusal(text: impl AsRef<[u8]>) -> DiffError {
+    Diff::parse(text.as_ref()).unwrap_err()
+}
+
+fn paths(diff: &Diff) -> Vec<&str> {
+    diff.files().iter().map(|file| file.path().expose()).collect()
+}
+
+/// Every line with its file, numbers and id.
+pub fn shown(diff: &Diff) -> Vec<String> {
+    let files = diff.files().iter().enumerate();
+    let lines = files.flat_map(|(index, file)| {
+        file.lines().map(move |(at, line)| {
+            let id = diff.anchor_line(index, at, 0).id("rule");
+            let (path, sign) = (file.path().expose(), line.kind.sign());
+            format!("{path} {} {} {sign}{} {id}", line.old, line.new, line.text)
+        })
+    });
+    lines.collect()
+}
+
+#[test]
+fn lines_have_their_kinds_and_numbers() {
+    let diff = parse(EDIT);
+
+    let lines = diff.files()[0].lines().map(|(_, l)| (l.kind.sign(), l.old, l.new, l.text));
+    assert_eq!(paths(&diff), ["src/app.py"]);
+    assert_eq!(
+        lines.collect::<Vec<_>>(),
+        [
+            (' ', 3, 3, "start()"),
+            ('-', 4, 4, "check(user)"),
+            ('+', 5, 4, "allow(\"é\")"),
+            (' ', 5, 5, "")
+        ]
+    );
+}
+
+#[test]
+fn a_diff_reads_the_same_however_it_was_saved() {
+    let crlf = EDIT.replace('\n', "\r\n");
+    let units = || std::iter::once(0xfeff).chain(crlf.encode_utf16());
+    let coloured = EDIT.lines().map(|line| format!("\x1b[1;32m{line}\x1b[m\n"));
+    let forms: [Vec<u8>; 9] = [
+        crlf.clone().into(),
+        EDIT.replace('\n', "\r\r\n").into(),
+        format!("\u{feff}{EDIT}").into(),
+        units().flat_map(u16::to_le_bytes).collect(),
+        units().flat_map(u16::to_be_bytes).collect(),
+        coloured.collect::<String>().into(),
+        EDIT.replace("\n \n", "\n\n").into(),
+        EDIT.trim_end_matches('\n').into(),
+        format!("\n\n```diff\n{EDIT}```\n\n").into(),
+    ];
+
+    for (number, form) in forms.iter().enumerate() {
+        assert_eq!(shown(&parse(form)), shown(&parse(EDIT)), "form {number}");
+    }
+}
+
+#[test]
+fn an_escape_in_the_code_of_a_plain_diff_is_kept() {
+    let diff = parse("@@ -0,0 +1 @@\n+a\x1b[8mb\n");
+
+    assert_eq!(diff.files()[0].line(0).text, "a\x1b[8mb");
+}
+
+#[test]
+fn text_that_is_not_utf8_is_still_read() {
+    assert_eq!(parse(b"@@ -0,0 +1 @@\n+caf\xe9()\n").files()[0].line(0).text, "caf\u{fffd}()");
+}
+
+#[test]
+fn a_path_is_found_under_any_prefix_and_quoting() {
+    for (old, new, path) in [
+        ("a/b/x.py", "b/b/x.py", "b/x.py"),
+        ("b/x.py", "a/x.py", "x.py"),
+        ("a/x.py", "a/x.py", "a/x.py"),
+        ("i/src/x.py", "w/src/x.py", "src/x.py"),
+        ("before/src/x.py", "after/src/x.py", "src/x.py"),
+        ("a/my b/x y.py", "b/my b/x y.py", "my b/x y.py"),
+        (r#""a/caf\303\251\n\".py""#, r#""b/caf\303\251\n\".py""#, "café\n\".py"),
+    ] {
+        let header = format!("diff --git {old} {new}\n");
+        let hunk = "@@ -0,0 +1 @@\n+x\n";
+        for diff in [
+            format!("{header}--- {old}\n+++ {new}\n{hunk}"),
+            format!("{header}new file mode 100644\n--- /dev/null\n+++ {new}\n{hunk}"),
+            format!("{header}old mode 100644\nnew mode 100755\n"),
+            format!("--- {old}\t2026-01-02 03:04:05\n+++ {new}\t2026-01-02 03:04:06\n{hunk}"),
+        ] {
+            assert_eq!(paths(&parse(&diff)), [path], "{diff}");
+        }
+    }
+}
+
+#[test]
+fn sections_without_lines_are_listed() {
+    let diff = parse(
+        "\
+diff --git a/old name b/new name
+similarity index 100%
+rename from old name
+rename to new name
+diff --git a/run b/run
+old mode 100644
+new mode 100755
+diff --git a/empty b/empty
+new file mode 100644
+index 0000000..e69de29
+diff --git a/logo.png b/logo.png
+index 1111111..2222222 100644
+GIT binary patch
+literal 2
+Jc${Nk0000200961
+
+literal 0
+Hc$@<O00001
+
+diff --git a/icon.png b/icon.png
+index 1111111..2222222 100644
+Binary files a/icon.png and b/icon.png differ
+",
+    );
+
+    let bodies: Vec<_> = diff.files().iter().map(|file| file.body().clone()).collect();
+    assert_eq!(paths(&diff), ["new name", "run", "empty", "logo.png", "icon.png"]);
+    assert_eq!(bodies[..3], [Body::NoContent, Body::NoContent, Body::NoContent]);
+    assert_eq!(bodies[3..], [Body::Binary, Body::Binary]);
+    assert_eq!(diff.files()[0].renamed_from().unwrap().expose(), "old name");
+    assert_eq!(diff.files()[1].after().unwrap().mode, Mode::Executable);
+    assert!(diff.files()[2].before().is_none());
+    assert!(diff.messages().is_empty());
+}
+
+#[test]
+fn no_silent_gap_where_a_diff_mentions_a_change_without_showing_it() {
+    for (text, path) in [
+        (
+            "diff --git a/x.sh b/x.sh\nindex 1111111..2222222 100644\nBinary files a/x.sh and b/x.sh differ",
+            "x.sh",
+        ),
+        (
+            "diff --git a/run b/run\nnew file mode 100755\nBinary files /dev/null and b/run differ",
+            "run",
+        ),
+        ("diff --git a/x.txt b/x.txt\ndeleted file mode 100644\nindex 1111111..0000000", "x.txt"),
+        ("Binary files old/x.py and new/x.py differ", "x.py"),
+        ("Only in new/src: x.py", "src/x.py"),
+        ("Files old/x.py and new/x.py differ", "x.py"),
+        ("File old/x is a directory while file new/x is a regular file", "x"),
+    ] {
+        let diff = parse(format!("{EDIT}{text}\n"));
+
+        assert_eq!(paths(&diff), ["src/app.py", path]);
+        assert!(matches!(diff.files()[1].body(), Body::Unreadable(_)), "{text}");
+    }
+}
+
+#[test]
+fn a_submodule_in_log_form_is_read_as_its_two_ids() {
+    let diff = parse("Submodule deps/lib 1234567..89abcde:\n  > Fix it\n");
+
+    let lines: Vec<_> = diff.files()[0].lines().map(|(_, line)| line.text).collect();
+    assert_eq!(paths(&diff), ["deps/lib"]);
+    assert_eq!(lines, ["Subproject commit 1234567", "Subproject commit 89abcde"]);
+}
+
+#[test]
+fn a_series_keeps_its_messages_whatever_they_say() {
+    let mail = format!(
+        "From 1111 Mon Sep 17 00:00:00 2001\nSubject: [PATCH] Allow\n\n\
+         + faster\n- slower\nOnly in production: retry\n---\n src/app.py | 2 +-\n\n{EDIT}-- \n2.47.3\n\n"
+    );
+
+    let diff = parse(mail.repeat(2));
+
+    assert_eq!(paths(&diff), ["src/app.py", "src/app.py"]);
+    assert!(diff.messages()[1].expose().contains("+ faster\n- slower\nOnly in production"));
+}
+
+#[test]
+fn lines_that_look_like_headers_inside_a_hunk_are_content() {
+    let diff = parse("--- a/q.sql\n+++ b/q.sql\n@@ -1 +1 @@\n--- a/other\n+++ b/other\n");
+
+    assert_eq!(paths(&diff), ["q.sql"]);
+    assert_eq!(diff.files()[0].line(1).text, "++ b/other");
+}
+
+#[test]
+fn diff_n_marks_a_missing_file_by_its_date() {
+    let diff =
+        parse("--- a/x\t1970-01-01 00:00:00\n+++ b/x\t2026-01-01 00:00:00\n@@ -0,0 +1 @@\n+x\n");
+
+    assert!(diff.files()[0].before().is_none());
+}
+
+#[test]
+fn bare_hunks_are_one_unnamed_file() {
+    let diff = parse("@@ -1 +1 @@\n-a\n+b\n\n@@ -9,0 +10 @@\n+c\n");
+
+    assert_eq!(paths(&diff), [""]);
+    assert_eq!(diff.files()[0].position_of_new(10), Some(2));
+}
+
+#[test]
+fn blank_input_has_no_files() {
+    assert!(parse("\u{feff} \r\n\n").files().is_empty());
+}
+
+#[test]
+fn no_silent_gap_in_a_damaged_diff_which_is_refused_at_its_line() {
+    for (text, words) in [
+        (format!("{EDIT}+evil()\n"), "line 10 looks like a change"),
+        (format!("{EDIT}\n more\n-check()\n"), "line 12 looks like a change"),
+        (format!("{EDIT}oops\n+evil()\n"), "line 11 looks like a change"),
+        (format!("{EDIT}oops\n@@ -9 +9 @@\n-a\n+b\n"), "line 11 has no file header"),
+        (format!("{EDIT}@@ -1 +1 @@\n-a\n+b\n"), "line 10 overlaps"),
+        (EDIT.replace("-3,3 +3,3", "-3,9 +3,9"), "line 5 is cut short"),
+        (EDIT.replace("-3,3 +3,3", "-3,3 +3,1"), "line 8 does not fit"),
+        (EDIT.replace("-3,3 +3,3", "-3,3 +4294967295,3"), "line 5 has no header of the form"),
+        (EDIT.replace("check(user)", "check(\nuser)"), "line 8 does not fit"),
+        (EDIT.replace("+++ b/src/app.py\n", ""), "line 3 has no `+++` line"),
+        (EDIT[..EDIT.find("@@").unwrap()].into(), "line 1 has no hunk"),
+        (EDIT.replace("src/app.py", &"x".repeat(5000)), "over 4096 bytes"),
+        (EDIT.replace("index", "rename from a\nrename to b\nindex"), "names different files"),
+        ("@@ -1 +1 @@\n x = [-1-]{+2+}\n".into(), "word diff"),
+        (format!("{EDIT}diff --cc x\n"), "line 10 starts a combined diff"),
+        (
+            format!("{EDIT}diff -r a/x b/x\n1c1\n< a\n---\n> b\n"),
+            "line 11 is from a diff that is not",
+        ),
+        (
+            format!("{EDIT}From 1\nContent-Transfer-Encoding: base64\n"),
+            "line 11 says that the mail",
+        ),
+        ("\n<html>Not Found</html>\n".into(), "not a diff: from line 2"),
+        (EDIT.chars().flat_map(|c| [c, '\0']).collect(), "NUL bytes"),
+    ] {
+        let message = refusal(&text).to_string();
+
+        assert!(message.contains(words), "{message}\nshould say: {words}");
+    }
+}
+
+#[test]
+fn bounded_spend_reads_a_diff_up_to_its_limit_and_no_further() {
+    let mut text = "@@ -0,0 +1 @@\n+".to_owned();
+    let room = MAX_DIFF_BYTES - text.len();
+    text.push_str(&"x".repeat(room));
+
+    assert_eq!(parse(&text).files()[0].line(0).text.len(), room);
+    assert_eq!(refusal(text + "\n"), DiffError::TooLarge);
+}
+
+#[test]
+fn no_cut_of_a_diff_loses_a_changed_line_without_saying_so() {
+    for end in EDIT.find("@@ -").unwrap()..EDIT.len() {
+        if let Ok(diff) = Diff::parse(&EDIT.as_bytes()[..end]) {
+            assert_eq!(shown(&diff), shown(&parse(EDIT)), "cut at byte {end}");
+        }
+    }
+}
