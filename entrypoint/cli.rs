@@ -30,6 +30,8 @@ pub struct Cli {
 enum Command {
     /// Render a saved result in another format
     Report(command::report::Args),
+    /// List the rules, or explain one
+    Rules(command::rules::Args),
     /// Print the JSON Schema of the config or of the result
     Schema { of: command::schema::Subject },
     /// Print a completion script for a shell
@@ -41,6 +43,7 @@ impl Cli {
         match self.command {
             None => command::review::run(&self.review, context).await,
             Some(Command::Report(args)) => command::report::run(&args, context),
+            Some(Command::Rules(args)) => command::rules::run(&args, context),
             Some(Command::Schema { of }) => command::schema::run(of, context),
             Some(Command::Completions { shell }) => completions(shell, &context.output),
         }

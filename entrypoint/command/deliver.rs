@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use clap::ValueEnum;
 use quorum::Record;
@@ -18,6 +19,8 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Sarif,
+    Codequality,
 }
 
 #[derive(Clone, Default, clap::Args)]
@@ -29,6 +32,9 @@ pub struct ReportArgs {
     /// Also write a report to a file (repeatable)
     #[arg(short, long, value_name = "FORMAT=PATH", value_parser = destination)]
     pub output: Vec<(Format, PathBuf)>,
+    /// Append one line of JSON about this review to a file
+    #[arg(long, value_name = "FILE")]
+    pub audit_path: Option<PathBuf>,
     /// Report the true outcome, but exit 0 where the review would exit 1, 3 or 4
     #[arg(long)]
     pub advisory: bool,
@@ -44,6 +50,8 @@ impl Format {
             Self::Text => render::text(record, colour),
             Self::Json => render::json(record),
             Self::Markdown => render::job_summary(record).finish(),
+            Self::Sarif => render::sarif(record, &super::rules::help()),
+            Self::Codequality => render::codequality(record),
         }
     }
 
@@ -57,7 +65,8 @@ impl Format {
 impl ReportArgs {
     /// Refuses a file that cannot be written, before a model is paid.
     pub fn reserve_files(&self, output: &Output) -> Result<(), RunError> {
-        let paths: Vec<&Path> = self.output.iter().map(|(_, path)| path.as_path()).collect();
+        let paths = self.output.iter().map(|(_, path)| path).chain(&self.audit_path);
+        let paths: Vec<&Path> = paths.map(PathBuf::as_path).collect();
         for (at, path) in paths.iter().enumerate() {
             if paths[..at].contains(path) {
                 let path = path.display();
@@ -99,10 +108,15 @@ pub fn deliver(
     let output = &context.output;
     output.end_progress();
     let format = Format::or_default(args.format, output);
-    let files = args.output.iter();
+    // A report must not overwrite the records of earlier reviews.
+    let files = args.output.iter().filter(|(_, path)| Some(path) != args.audit_path.as_ref());
     let mut written: Vec<_> = files
         .map(|(format, path)| output.write_file(path, &format.render(record, Colour::Off)))
         .collect();
+    if let Some(path) = &args.audit_path {
+        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        written.push(output.append_file(path, &render::audit(record, &time)));
+    }
     let stopped = record.meta.error.is_some() && record.coverage.is_empty();
     // On one terminal, the text report and the log would say everything twice.
     let on_one_terminal =

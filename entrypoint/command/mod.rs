@@ -4,6 +4,7 @@ mod deliver;
 mod plan;
 pub mod report;
 pub mod review;
+pub mod rules;
 pub mod schema;
 
 pub use deliver::{Format, ReportArgs, deliver, recorded};

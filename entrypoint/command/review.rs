@@ -46,10 +46,10 @@ pub struct Args {
     #[arg(long)]
     allow_incomplete: bool,
     /// Print the files, parts and calls, and the most that the review can spend; call no model
-    #[arg(long, conflicts_with = "output")]
+    #[arg(long, conflicts_with_all = ["output", "audit_path"])]
     dry_run: bool,
     /// Print the config in force, with secrets masked
-    #[arg(long, conflicts_with_all = ["dry_run", "output"])]
+    #[arg(long, conflicts_with_all = ["dry_run", "output", "audit_path"])]
     print_config: bool,
     #[command(flatten)]
     report: ReportArgs,

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::profile::Sections;
+use super::rules::RulesConfig;
 
 pub const VERSION: u32 = 1;
 
@@ -17,6 +18,8 @@ pub struct Config {
     pub version: u32,
     /// Profiles by id. They run beside `security` and `trust-boundary`.
     pub profiles: Sections,
+    /// The rules that need no model.
+    pub rules: RulesConfig,
     /// Paths that no model reads. The rules still do.
     pub exclude: Vec<String>,
     /// Code beyond the diff, for each request. 0 turns it off.
@@ -44,6 +47,7 @@ impl Default for Config {
         Self {
             version: VERSION,
             profiles: Sections::new(),
+            rules: RulesConfig::default(),
             exclude: Vec::new(),
             related_code_bytes: settings.related_code_bytes,
             max_findings: settings.max_findings,
@@ -58,7 +62,11 @@ impl Default for Config {
 impl Config {
     /// The files that it names, as it names them.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.profiles.values().flatten().flat_map(|profile| profile.files())
+        self.profiles
+            .values()
+            .flatten()
+            .flat_map(|profile| profile.files())
+            .chain(self.rules.files())
     }
 
     /// The limits that are 0, under which nothing could be reviewed.

@@ -9,6 +9,7 @@ mod keys;
 mod layers;
 mod problem;
 mod profile;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -83,6 +84,7 @@ fn settings(
     let mut settings = Settings::default();
     settings.profiles =
         profile::Builder { sections: &config.profiles, texts, providers, problems }.build(chosen);
+    settings.rules = config.rules.resolve(texts, problems);
     settings.exclude = globs("exclude", &config.exclude, problems);
     settings.related_code_bytes = config.related_code_bytes;
     settings.max_findings = config.max_findings;

@@ -1,17 +1,23 @@
 //! A [`Record`] for each kind of reader. Untrusted text reaches a sink only through its encoder.
 
+mod audit;
 mod card;
 mod causes;
+mod codequality;
 mod evidence;
 mod log;
 mod page;
 mod phrase;
+mod sarif;
 mod summary;
 mod terminal;
 mod wording;
 
+pub use audit::{AUDIT_VERSION, audit};
 pub use card::finding_comment;
+pub use codequality::codequality;
 pub use log::{annotations, log_lines};
+pub use sarif::{RuleHelp, sarif};
 pub use summary::{all_is_well, job_summary, markdown};
 pub use terminal::{Colour, text};
 

@@ -4,17 +4,26 @@
 //! To add a rule, implement `Family` in a file of its own, list it in `families`, and give it a
 //! case that fires and a near miss in `tests/library/rules/cases`.
 
+mod credential_file;
+mod install_script;
+mod lockfile;
+mod opaque_file;
+mod pipe_to_shell;
 mod rule;
 mod run;
 mod scan;
+mod script;
 mod secrets;
 mod set;
 mod settings;
 mod site;
 mod steering;
+mod symlink_escape;
+mod trojan_source;
 mod view;
 mod workflow;
 
+pub use lockfile::compact_lockfile;
 pub use rule::Rule;
 pub use run::{MAX_FINDINGS_IN_FILE, RulesOutcome};
 pub use set::RuleSet;
@@ -24,17 +33,21 @@ use rule::Family;
 use scan::{Hit, Scan};
 use view::View;
 
-use crate::diff::FileDiff;
-
 /// Every family. What is wrong in a file of `custom` rules goes to `problems`.
 fn families(custom: &[CustomRules], problems: &mut Vec<RuleProblem>) -> Vec<Box<dyn Family>> {
     let _ = (custom, problems);
-    vec![Box::new(secrets::Secrets), Box::new(steering::Steering), Box::new(workflow::Workflows)]
-}
-
-/// The changed records of a lock file, one a line. `None` where the finder must get the text.
-pub fn compact_lockfile(_: &FileDiff) -> Option<Vec<(usize, String)>> {
-    None
+    vec![
+        Box::new(credential_file::CredentialFile),
+        Box::new(install_script::InstallScript),
+        Box::new(lockfile::Lockfiles),
+        Box::new(opaque_file::OpaqueFile),
+        Box::new(pipe_to_shell::PipeToShell),
+        Box::new(symlink_escape::SymlinkEscape),
+        Box::new(trojan_source::TrojanSource),
+        Box::new(secrets::Secrets),
+        Box::new(steering::Steering),
+        Box::new(workflow::Workflows),
+    ]
 }
 
 fn is_test_path(path: &str) -> bool {

@@ -18,6 +18,15 @@ pub struct Rule {
     pub remedy: String,
 }
 
+impl Rule {
+    /// What it finds, why that matters and how to fix it, as three paragraphs of Markdown.
+    pub fn help(&self) -> String {
+        let parts = [("Finds", &self.finds), ("Why", &self.why), ("Fix", &self.remedy)];
+        let stated = parts.iter().filter(|(_, text)| !text.is_empty());
+        stated.map(|(lead, text)| format!("**{lead}.** {text}")).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
 /// Rules that share one reading of a file.
 pub(super) trait Family: Send + Sync {
     fn rules(&self) -> Vec<Rule>;

@@ -143,7 +143,10 @@ impl RuleSet {
     }
 
     pub(super) fn suppression(&self, rule: &str, path: &str) -> Option<&Suppression> {
-        self.0.settings.suppress.iter().find(|s| s.rule == rule && s.paths.matches(path))
+        let mut matching =
+            self.0.settings.suppress.iter().filter(|s| s.rule == rule && s.paths.matches(path));
+        // `tests/../src/a.py` is no test.
+        matching.next().filter(|_| !path.split('/').any(|step| step == ".."))
     }
 }
 

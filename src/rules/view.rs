@@ -56,6 +56,10 @@ impl<'a> View<'a> {
         &self.blocks
     }
 
+    pub fn numbered_lines(&self) -> impl Iterator<Item = (u32, &'a str)> {
+        self.blocks.iter().flat_map(Block::numbered_lines)
+    }
+
     /// The whole text with `\n` line ends, if every line is at hand.
     pub fn whole_text(&self) -> Option<String> {
         match self.blocks.as_slice() {
@@ -66,7 +70,11 @@ impl<'a> View<'a> {
     }
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    pub fn numbered_lines(&self) -> impl Iterator<Item = (u32, &'a str)> {
+        self.lines.iter().enumerate().map(|(index, &line)| (self.number(index), line))
+    }
+
     /// The number in the file of the line at `index`.
     pub fn number(&self, index: usize) -> u32 {
         self.first_number.saturating_add(u32::try_from(index).unwrap_or(u32::MAX))

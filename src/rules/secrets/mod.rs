@@ -145,6 +145,7 @@ pub(super) fn to_mask(file: &FileDiff) -> Vec<String> {
         for &line in &block.lines {
             found.extend(password::find(line).map(|at| &line[at]));
             if holds_keys {
+                found.extend(password::in_credential_file(line));
                 let runs = private_key::base64_runs(line).flat_map(|run| run.split('='));
                 found.extend(runs.filter(|run| run.len() >= 16 && looks_generated(run)));
             }

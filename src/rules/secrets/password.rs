@@ -66,6 +66,25 @@ pub(super) fn find(line: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// In a file of logins a password need not look generated. A plain word is left, since masking
+/// it would take that word out of the code too.
+pub(super) fn in_credential_file(line: &str) -> impl Iterator<Item = &str> {
+    NAMES.find_iter(line).filter_map(|name| {
+        let rest = &line[name.end()..line.floor_char_boundary(name.end() + REACH + LENGTHS.end)];
+        // `.netrc` has only a space between the two.
+        let after_space = rest.starts_with(' ').then(|| 1..1 + value_length(&rest[1..]));
+        let value = if &line[name.range()] == ADDRESS {
+            in_address(rest)
+        } else {
+            assigned(rest).or(after_space)
+        };
+        let value = &rest[value?];
+        let is_word =
+            value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.-/$".contains(&byte));
+        (!is_word && value.bytes().any(|byte| byte.is_ascii_alphabetic())).then_some(value)
+    })
+}
+
 /// `user:PASSWORD@host`
 fn in_address(rest: &str) -> Option<Range<usize>> {
     let authority = rest[..value_length(rest)].split('/').next()?;
