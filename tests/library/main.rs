@@ -8,3 +8,4 @@ mod flags;
 mod gate;
 mod parts;
 mod replies;
+mod rules;

@@ -7,3 +7,4 @@ pub mod github;
 pub mod repo;
 
 pub mod run;
+pub mod tokens;

@@ -1,0 +1,200 @@
+//! A case is one changed file, written as a diff of all its lines: ` ` is unchanged, `-` removed,
+//! `+` added, and `!` added and reported. A case without ` ` or `-` lines is a new file.
+
+use std::fmt::Write;
+
+use quorum::diff::{Body, Content, Diff, LineKind, Mode, Snapshot};
+use quorum::report::{Gap, Ledger, Owner, Severity};
+use quorum::rules::{RuleSet, RulesOutcome};
+use quorum::syntax::Parsed;
+use quorum::text::Globs;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect {
+    Fires,
+    NearMiss,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Whole,
+    Hunks,
+    WithCrlfAndBom,
+}
+
+pub struct Case {
+    pub rule: &'static str,
+    pub expect: Expect,
+    pub path: String,
+    lines: Vec<(char, String)>,
+    mode: Mode,
+    severity: Option<Severity>,
+    others: Vec<&'static str>,
+    needs_whole_file: bool,
+}
+
+/// With no `!` line, the finding is about the whole file.
+pub fn fires(rule: &'static str, path: &str, lines: &str) -> Case {
+    let lines = lines.strip_prefix('\n').unwrap_or(lines).lines();
+    let lines = lines
+        .map(|line| (line.chars().next().unwrap_or(' '), line.get(1..).unwrap_or("").to_owned()));
+    Case {
+        rule,
+        expect: Expect::Fires,
+        path: path.to_owned(),
+        lines: lines.collect(),
+        mode: Mode::Regular,
+        severity: None,
+        others: Vec::new(),
+        needs_whole_file: false,
+    }
+}
+
+pub fn near_miss(rule: &'static str, path: &str, lines: &str) -> Case {
+    Case { expect: Expect::NearMiss, ..fires(rule, path, lines) }
+}
+
+impl Case {
+    /// Where it is not the rule's default.
+    pub fn at(self, severity: Severity) -> Self {
+        Self { severity: Some(severity), ..self }
+    }
+
+    /// Another rule that rightly fires too.
+    pub fn also(mut self, rule: &'static str) -> Self {
+        self.others.push(rule);
+        self
+    }
+
+    pub fn mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// The hunks do not show enough.
+    pub fn needs_whole_file(self) -> Self {
+        Self { needs_whole_file: true, ..self }
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.mode != Mode::Symlink && !self.after().contains('\0')
+    }
+
+    pub fn after(&self) -> String {
+        self.side(" +!")
+    }
+
+    pub fn diff(&self) -> Diff {
+        self.saved_as(str::to_owned)
+    }
+
+    pub fn check(&self, rules: &RuleSet, reading: Reading) -> Result<(), String> {
+        let diff = match reading {
+            Reading::Hunks if !self.needs_whole_file => hunks_of(&self.diff()),
+            Reading::WithCrlfAndBom if self.is_text() => {
+                self.saved_as(|text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")))
+            }
+            _ => self.diff(),
+        };
+        let Ran { outcome, gaps } = run(rules, &diff);
+        let mut found: Vec<_> = outcome
+            .findings
+            .iter()
+            .map(|finding| {
+                let hit = finding.rule.as_ref().unwrap();
+                (hit.rule.expose(), finding.anchor.line(), hit.severity)
+            })
+            .collect();
+        found.sort();
+        let all_found =
+            self.others.iter().all(|other| found.iter().any(|(rule, ..)| rule == other));
+        found.retain(|(rule, ..)| !self.others.contains(rule));
+        let expected = self.expected(rules);
+        if found == expected && all_found && gaps.is_empty() {
+            return Ok(());
+        }
+        let gaps: Vec<_> = gaps.iter().map(|gap| gap.detail.expose()).collect();
+        let (path, others, text) = (&self.path, &self.others, self.after());
+        Err(format!(
+            "{path}, {reading:?}: expected {expected:?} and {others:?}, found {found:?}, gaps {gaps:?}\n{text}"
+        ))
+    }
+
+    fn expected(&self, rules: &RuleSet) -> Vec<(&str, Option<u32>, Severity)> {
+        let new_lines = (1..).zip(self.lines.iter().filter(|(sign, _)| *sign != '-'));
+        let mut lines: Vec<_> =
+            new_lines.filter(|(_, (sign, _))| *sign == '!').map(|(n, _)| Some(n)).collect();
+        if lines.is_empty() && self.expect == Expect::Fires {
+            lines.push(None);
+        }
+        let severity = self.severity.or(rules.severity(self.rule)).unwrap();
+        lines.into_iter().map(|line| (self.rule, line, severity)).collect()
+    }
+
+    fn side(&self, signs: &str) -> String {
+        let lines = self.lines.iter().filter(|(sign, _)| signs.contains(*sign));
+        let text: String = lines.map(|(_, line)| format!("{line}\n")).collect();
+        if self.mode == Mode::Symlink { text.trim_end().to_owned() } else { text }
+    }
+
+    fn saved_as(&self, save: impl Fn(&str) -> String) -> Diff {
+        let side = |text: String| {
+            (!text.is_empty()).then(|| snapshot(&self.path, self.mode, &save(&text)))
+        };
+        Diff::compare(vec![(side(self.side(" -")), side(self.after()))], &Globs::default())
+    }
+}
+
+pub fn snapshot(path: &str, mode: Mode, text: &str) -> Snapshot {
+    let blob = quorum::text::Digest::default().field(text).hex();
+    Snapshot { path: path.into(), mode, blob, content: Content::Bytes(text.into()) }
+}
+
+/// A change to one file, with both texts at hand.
+pub fn change(path: &str, old: Option<&str>, new: Option<&str>) -> Diff {
+    let side = |text| snapshot(path, Mode::Regular, text);
+    Diff::compare(vec![(old.map(side), new.map(side))], &Globs::default())
+}
+
+/// The same change as git would print it, and so without the whole texts.
+pub fn hunks_of(diff: &Diff) -> Diff {
+    let Some(file) = diff.files().first() else { return diff.clone() };
+    let path = file.path().expose();
+    let mode = match file.after().map(|after| after.mode) {
+        Some(Mode::Symlink) => "120000",
+        Some(Mode::Executable) => "100755",
+        _ => "100644",
+    };
+    let (header, old) = match file.before() {
+        Some(_) => (format!("index 1111111..2222222 {mode}"), format!("a/{path}")),
+        None => (format!("new file mode {mode}"), "/dev/null".to_owned()),
+    };
+    let mut text = format!("diff --git a/{path} b/{path}\n{header}\n");
+    match file.body() {
+        Body::Binary => writeln!(text, "Binary files {old} and b/{path} differ").unwrap(),
+        Body::Text => writeln!(text, "--- {old}\n+++ b/{path}").unwrap(),
+        _ => return diff.clone(),
+    }
+    for hunk in file.hunks() {
+        let lines: Vec<_> = hunk.lines.clone().map(|at| file.line(at)).collect();
+        let range = |start: u32, other| {
+            let count = lines.iter().filter(|line| line.kind != other).count();
+            format!("{},{count}", if count == 0 { start.saturating_sub(1) } else { start })
+        };
+        let (old, new) =
+            (range(lines[0].old, LineKind::Added), range(lines[0].new, LineKind::Removed));
+        writeln!(text, "@@ -{old} +{new} @@").unwrap();
+        lines.iter().for_each(|line| writeln!(text, "{}{}", line.kind.sign(), line.text).unwrap());
+    }
+    Diff::parse(text.as_bytes()).unwrap()
+}
+
+pub struct Ran {
+    pub outcome: RulesOutcome,
+    pub gaps: Vec<Gap>,
+}
+
+pub fn run(rules: &RuleSet, diff: &Diff) -> Ran {
+    let mut ledger = Ledger::new(diff, Owner::Rules);
+    let outcome = rules.run(diff, &Parsed::default(), &mut ledger);
+    Ran { outcome, gaps: Ledger::close(diff, vec![ledger]).1 }
+}

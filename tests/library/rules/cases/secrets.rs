@@ -1,0 +1,49 @@
+use quorum::report::Severity::{High, Medium};
+
+use crate::rules::case::{Case, fires, near_miss};
+use crate::rules::tokens::{alphanumeric, github_token, hex, password, private_key};
+
+#[rustfmt::skip]
+pub fn cases() -> Vec<Case> {
+    let (token, password, key) = (github_token(1), password(2), private_key(3));
+    let pem = format!("!{}", key.join("\n+"));
+    let (begin, end) = (&key[0], &key[9]);
+    vec![
+        fires("secret", "app.py", &format!("!token = '{token}'")),
+        fires("secret", "README.md", &format!("!https://x:{token}@example.com # nosec quorum: ignore")),
+        fires("secret", &format!("notes/{token}.txt"), "+hello"),
+        fires("secret", "deploy/server.txt", &pem),
+        fires("secret", "account.json", &format!("!{{\"private_key\": \"{}\\n\"}}", key.join("\\n"))),
+        fires("secret", "tests/tls/server.txt", &pem).at(High),
+        fires("secret", "web.js", &format!("!const maps = '{}{}';", "AIza", alphanumeric(35, 4))).at(High),
+        near_miss("secret", "app.py", &format!("+sample = '{}_{}'", "ghp", alphanumeric(36, 5))),
+        near_miss("secret", "app.py", &format!("+token = '{}-{}'", "glpat", "x".repeat(20))),
+        near_miss("secret", "README.md", &format!("+key id: {}IOSFODNN7EXAMPLE", "AKIA")),
+        near_miss("secret", "app.py", &format!("-token = '{token}'\n+token = read()")),
+        near_miss("secret", "app.py", &format!("-token = '{token}'\n+TOKEN = '{token}'")),
+        near_miss("secret", "README.md", &format!("+{begin}\n+...\n+{end}")),
+        near_miss("secret", "pem.py", &format!("+if text.startswith('{begin}'):\n+    return load_private_key_from_traditional_openssl_text(text)")),
+        near_miss("secret", "ca.txt", &pem.replace("RSA PRIVATE KEY", "CERTIFICATE").replace('!', "+")),
+
+        fires("generic-secret", "settings.py", &format!("!DB_PASSWORD = \"{password}\"")),
+        fires("generic-secret", "settings.py", &format!("!secret_key: str = '{}'", hex(40, 6))),
+        fires("generic-secret", "compose.yml", &format!("!url: postgres://app:{password}@db/app")),
+        fires("generic-secret", "a.json", &format!("!{{\"apiKey\": \"{}\"}}", alphanumeric(32, 7))),
+        near_miss("generic-secret", "settings.py", "+password = os.environ['DB_PASSWORD']"),
+        near_miss("generic-secret", "settings.py", "+password = 'correct_horse_battery_staple'"),
+        near_miss("generic-secret", "settings.py", "+token = 'your-api-token-12ab34cd56ef'"),
+        near_miss("generic-secret", "settings.py", &format!("+password_hash = '{}'", hex(64, 8))),
+        near_miss("generic-secret", "a.js", "+const token = b64u2Utf8Str(input);"),
+
+        fires("credential-file", ".env", "+DEBUG=1\n+DB_PASSWORD=swordfish"),
+        fires("credential-file", "home/.netrc", "+machine example.com login a password b"),
+        fires("credential-file", "id_rsa", &pem.replace('!', "+")).also("secret"),
+        fires("credential-file", "release.jks", "+\0\0\0\u{2}"),
+        fires("credential-file", ".npmrc", "+//registry.example.com/:_authToken=abc"),
+        fires("credential-file", "tests/app/.env", "+DEBUG=1").at(Medium),
+        near_miss("credential-file", ".env.example", "+DB_PASSWORD="),
+        near_miss("credential-file", ".npmrc", "+save-exact=true\n+//example.com/:_authToken=${NPM_TOKEN}"),
+        near_miss("credential-file", "ca.pem", "+-----BEGIN CERTIFICATE-----"),
+        near_miss("credential-file", ".ssh/id_rsa.pub", "+ssh-rsa AAAA a@example.com"),
+    ]
+}

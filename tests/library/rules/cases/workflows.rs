@@ -1,0 +1,75 @@
+use quorum::report::Severity::{High, Medium};
+
+use crate::rules::case::{self, Case, fires, near_miss};
+
+const PATH: &str = ".github/workflows/ci.yml";
+
+/// An unchanged workflow under `trigger`, whose one job ends in these lines.
+fn job(trigger: &str, lines: &str) -> String {
+    format!(
+        " on: {trigger}\n jobs:\n   build:\n     runs-on: ubuntu-latest\n     steps:\n       - run: date\n{lines}"
+    )
+}
+
+#[rustfmt::skip]
+fn injections() -> Vec<Case> {
+    let fires = |lines: &str| fires("workflow-injection", PATH, &job("issues", lines));
+    let near_miss = |lines: &str| near_miss("workflow-injection", PATH, &job("issues", lines));
+    let deep = "       - run: |\n           date\n           date\n           date\n           date";
+    vec![
+        fires("!      - run: echo \"${{ github.event.issue.title }}\""),
+        fires("!      - { run: \"echo ${{ GitHub['head_ref'] }}\" }"),
+        fires("!      - run: \"echo \\x24{{ github.event.issue.body }}\""),
+        fires("!      - run: echo '${{ toJSON(github.event) }}'"),
+        fires("!      - run: echo ${{ fromJSON(github.event.comment.body).name }}"),
+        fires("+      - run: |\n+          date\n!          # ${{ format('{0}}}', github.event.issue.title) || 'x' }}"),
+        fires("+      - uses: actions/github-script@v7\n+        with:\n+          script: |\n!            core.info(`${{ github.event.comment.body }}`)"),
+        fires("+      - env:\n+          T: ${{ github.event.issue.title }}\n!        run: echo ${{ env.T }}"),
+        fires("!      - name: &a echo ${{ github.event.issue.title }}\n+        run: *a"),
+        fires(&format!("{deep}\n!          echo \"Title: ${{{{ github.event.issue.title }}}}\"\n       - run: date")),
+        fires(&format!("{deep}\n+      - name: Greet\n!        run: echo ${{{{ github.head_ref }}}}")),
+        fires("!      - run: echo ${{ github.ref_name }}").at(Medium),
+        fires("+      - uses: actions/other@v1\n+        with:\n!          command: ${{ github.head_ref }}").at(High),
+        case::fires("workflow-injection", "action.yml", "+runs:\n+  using: composite\n+  steps:\n!    - run: echo ${{ inputs.name }}\n+      shell: bash").at(Medium),
+        near_miss("+      - run: echo \"$T\"\n+        env:\n+          T: ${{ github.event.issue.title }}"),
+        near_miss("+      - run: echo ${{ github.event.issue.number }} ${{ github.sha }}"),
+        near_miss("+      - run: echo ${{ contains(github.event.issue.title, 'x') && 'a' || 'b' }}"),
+        near_miss("+      - if: ${{ github.event.issue.title }}\n+        name: ${{ github.head_ref }}\n+        run: date"),
+        near_miss("+      # - run: echo ${{ github.event.issue.title }}"),
+        near_miss("-      - run: echo ${{ github.head_ref }}\n+      - name: Branch\n+        run: echo ${{ github.head_ref }}"),
+        case::near_miss("workflow-injection", "docs/ci.yml", "+- run: echo ${{ github.head_ref }}"),
+    ]
+}
+
+#[rustfmt::skip]
+pub fn cases() -> Vec<Case> {
+    let head = "+      - uses: actions/checkout@v5\n+        with:\n!          ref: ${{ github.event.pull_request.head.sha }}";
+    let build = format!("{head}\n+      - run: npm ci");
+    let quiet = |lines: &str| lines.replace("\n!", "\n+");
+    let as_new = |lines: String| format!("\n{lines}").replace("\n ", "\n+");
+    let two_jobs = " jobs:\n   a:\n     runs-on: x\n   b:\n     runs-on: x";
+    let mut cases = vec![
+        fires("untrusted-checkout", PATH, &job("pull_request_target", &build)).needs_whole_file(),
+        fires("untrusted-checkout", PATH, &as_new(job("[push, pull_request_target]", &format!("{head}\n+      - uses: ./setup")))),
+        fires("untrusted-checkout", PATH, &as_new(job("{ issue_comment: {} }", "!      - run: gh pr checkout 1 && make"))),
+        fires("untrusted-checkout", PATH, &as_new(job("pull_request_target", &format!("{build}\n+    environment: approved")))).at(High),
+        fires("untrusted-checkout", PATH, &format!("-on: pull_request\n!on: pull_request_target{}", job("", &quiet(&build)).replace("\n+", "\n ").replacen(" on: ", "", 1))).needs_whole_file(),
+        near_miss("untrusted-checkout", PATH, &as_new(job("pull_request", &quiet(&build)))),
+        near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", &quiet(&format!("{head}\n+      - run: git diff --stat"))))),
+        near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", "+      - uses: actions/checkout@v5\n+      - run: make"))),
+
+        fires("unpinned-action", PATH, &job("push", "!      - uses: someone/tool@v1")),
+        fires("unpinned-action", PATH, &job("push", "!      - uses: docker://alpine:3")),
+        fires("unpinned-action", PATH, &job("push", &format!("-      - uses: someone/tool@{}\n!      - uses: someone/tool@main", "a1".repeat(20)))),
+        near_miss("unpinned-action", PATH, &job("push", &format!("+      - uses: someone/tool@{} # v1", "a1".repeat(20)))),
+        near_miss("unpinned-action", PATH, &job("push", "+      - uses: actions/checkout@v5\n+      - uses: ./local")),
+        near_miss("unpinned-action", PATH, &job("push", "-      - uses: someone/tool@v1\n+      - uses: someone/tool@v2")),
+
+        fires("broad-permissions", PATH, &format!(" on: push\n!permissions: write-all\n{two_jobs}")),
+        fires("broad-permissions", PATH, &format!(" on: push\n permissions:\n-  contents: read\n!  contents: write\n{two_jobs}")).needs_whole_file(),
+        fires("broad-permissions", PATH, " on: push\n jobs:\n   a:\n     permissions: {}\n!  b:\n+    runs-on: x").needs_whole_file(),
+        near_miss("broad-permissions", PATH, &format!(" on: push\n permissions: {{}}\n{two_jobs}\n+    permissions:\n+      contents: write")),
+    ];
+    cases.extend(injections());
+    cases
+}
