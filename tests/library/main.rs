@@ -7,5 +7,6 @@ mod discussion;
 mod flags;
 mod gate;
 mod parts;
+mod render;
 mod replies;
 mod rules;

@@ -1,0 +1,63 @@
+//! Reads a log as GitHub's runner does, and finds the workflow commands in it.
+
+#[derive(Debug, PartialEq)]
+pub struct Command {
+    pub name: String,
+    pub properties: Vec<(String, String)>,
+    pub data: String,
+}
+
+impl Command {
+    pub fn property(&self, name: &str) -> Option<&str> {
+        self.properties.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Any name counts as a command here, known to the runner or not.
+pub fn commands(log: &str) -> Vec<Command> {
+    log.split(['\r', '\n']).filter_map(command).collect()
+}
+
+fn command(line: &str) -> Option<Command> {
+    // The runner compares by collation, which skips these, and joins a mark to the sign before it.
+    let skipped = |c: char| {
+        (c.is_control() && !c.is_whitespace())
+            || matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}' | '\u{FEFF}')
+    };
+    let line: String = line.chars().filter(|&c| !skipped(c)).collect();
+    let modern = line.trim_start().strip_prefix("::").and_then(|rest| {
+        let (end, _) =
+            rest.match_indices("::").find(|(at, _)| !rest[at + 2..].starts_with('\u{301}'))?;
+        Some(parsed(&rest[..end], ',', &rest[end + 2..]))
+    });
+    modern.or_else(|| {
+        let (head, data) = line.split_once("##[")?.1.split_once(']')?;
+        Some(parsed(head, ';', data))
+    })
+}
+
+fn parsed(head: &str, between: char, data: &str) -> Command {
+    let unescaped = |text: &str| text.replace("%0D", "\r").replace("%0A", "\n").replace("%25", "%");
+    let (name, properties) = head.split_once(' ').unwrap_or((head, ""));
+    let pairs = properties.split(between).filter_map(|pair| pair.split_once('='));
+    let property = |(key, value): (&str, &str)| {
+        (key.into(), unescaped(&value.replace("%3A", ":").replace("%2C", ",")))
+    };
+    Command {
+        name: name.to_lowercase(),
+        properties: pairs.map(property).collect(),
+        data: unescaped(data),
+    }
+}
+
+#[test]
+fn the_reader_finds_both_forms_wherever_the_runner_does() {
+    let log = "\u{A0}::Error file=a%2Cb::x%0Ay\rtext #\u{200B}#[add-mask]z\nplain ::error::no";
+
+    let found = commands(log);
+
+    assert_eq!(found.len(), 2);
+    assert_eq!((found[0].name.as_str(), found[0].property("file")), ("error", Some("a,b")));
+    assert_eq!(found[0].data, "x\ny");
+    assert_eq!((found[1].name.as_str(), found[1].data.as_str()), ("add-mask", "z"));
+}
