@@ -17,7 +17,7 @@ pub(super) enum Setting {
 pub fn finding_comment(entry: &Entry) -> Markdown {
     let mut body = Markdown::default();
     body.markup(if entry.blocking { "🛑 **Blocking:** " } else { "🔸 **Not blocking:** " });
-    body.append(&wording::kind(entry).markdown()).markup("\n\n");
+    body.append(&wording::title(entry).markdown()).markup("\n\n");
     body.append(&claim(entry)).append(&grounds(entry));
     if let Some(fix) = &entry.fix {
         body.append(&caution(fix));
@@ -29,8 +29,8 @@ pub fn finding_comment(entry: &Entry) -> Markdown {
 
 pub(super) fn card(entry: &Entry, setting: Setting) -> Markdown {
     let mut card = Markdown::default();
-    card.markup(if entry.blocking { "#### 🛑 " } else { "#### 🔸 " });
-    card.append(&wording::kind(entry).words(" in ").then(wording::place(entry)).markdown());
+    card.markup(if entry.blocking { "### 🛑 " } else { "#### 🔸 " });
+    card.append(&wording::title(entry).words(" in ").then(wording::place(entry)).markdown());
     card.markup("\n\n").append(&claim(entry));
     if let Some(code) = code(entry) {
         card.diff(&code);
@@ -63,7 +63,7 @@ pub(super) fn row(entry: &Entry, setting: Setting) -> Markdown {
     };
     let claim = Phrase::default().short(&entry.summary, 300);
     let cells =
-        Phrase::joined([wording::kind(entry), wording::place(entry), claim, grounds], " | ");
+        Phrase::joined([wording::title(entry), wording::place(entry), claim, grounds], " | ");
     Phrase::new("| ").then(cells).words(" |\n").cell()
 }
 
@@ -72,10 +72,10 @@ fn dismiss_line(entry: &Entry) -> Untrusted {
 }
 
 fn claim(entry: &Entry) -> Markdown {
-    let mut claim = Phrase::new("> ").text(&entry.summary).words("\n\n");
+    let mut claim = Phrase::new("**Problem:** ").text(&entry.summary).words("\n\n");
     if let Some(said) = &entry.instruction {
-        let source = claim.words("The code follows this instruction in ").text(&said.source);
-        claim = source.words(":\n\n> ").text(&said.quote).words("\n\n");
+        let source = claim.words("**It follows an instruction** in ").text(&said.source);
+        claim = source.words(": ").text(&said.quote).words("\n\n");
     }
     claim.markdown()
 }

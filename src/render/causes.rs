@@ -20,13 +20,17 @@ pub(super) struct Cause<'r> {
 pub(super) fn causes(record: &Record) -> Vec<Cause<'_>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for gap in &record.meta.incomplete {
-        let profile = gap.profile.as_ref().and_then(|id| record.meta.profiles.get(id));
-        let advisory = profile.is_some_and(|profile| !profile.gating);
+        let advisory = !gates(record, gap.profile.as_ref());
         groups.entry((advisory, gap.reason)).or_default().push(gap);
     }
     let cause =
         |((advisory, reason), gaps): ((bool, _), _)| Cause { reason, gating: !advisory, gaps };
     groups.into_iter().map(cause).collect()
+}
+
+/// What belongs to no profile always gates.
+pub(super) fn gates(record: &Record, profile: Option<&Untrusted>) -> bool {
+    profile.and_then(|id| record.meta.profiles.get(id)).is_none_or(|profile| profile.gating)
 }
 
 impl Cause<'_> {

@@ -104,7 +104,7 @@ fn on_line(entry: &Entry, level: Level, start: &'static str) -> Annotation {
     };
     Annotation {
         level,
-        title: wording::kind(entry).log("quorum: "),
+        title: wording::title(entry).log("quorum: "),
         file: Some(entry.file.clone()).filter(|file| !file.is_empty()),
         line,
         message: message.log(start),

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use super::card::{self, Setting};
-use super::causes::{Cause, causes};
+use super::causes::{Cause, causes, gates};
 use super::page::{self, Rank, Section};
 use super::phrase::Phrase;
 use super::wording;
-use crate::report::{Entry, Outcome, Record};
+use crate::report::{Entry, GapReason, Outcome, Record};
 use crate::text::Markdown;
 
 /// The runner drops a summary above 1 MiB whole.
@@ -81,21 +81,24 @@ fn verdict(record: &Record) -> Markdown {
     };
     let mut verdict = Phrase::new(sign).then(wording::headline(record)).words("\n\n");
     if !record.coverage.is_empty() {
-        let scope = verdict.words("Quorum was given ").then(wording::scope(record));
-        verdict = scope.words(": ").then(wording::coverage(record)).words(".\n\n");
+        let scope = verdict.words("**Quorum** · ").then(wording::scope(record));
+        verdict = scope.words(" · ").then(wording::coverage(record)).words("\n\n");
     }
     verdict.markdown()
 }
 
 fn next_steps(record: &Record, setting: Setting) -> Markdown {
     let causes = causes(record);
-    let cause = causes.iter().find(|cause| cause.gating);
+    let gating = causes.iter().filter(|cause| cause.gating);
+    // A failed finder is what makes the outcome an error.
+    let cause = gating.min_by_key(|cause| cause.reason != GapReason::ResearchFailed);
     let head = record.meta.head.as_ref().filter(|_| setting == Setting::PullRequest);
     let mut steps = Markdown::default();
     if let Some(accepted) = &record.meta.accepted {
         steps.append(&wording::acceptance(accepted).words("\n\n").markdown());
     }
-    let is_open = cause.is_some() || !record.unreviewed.is_empty();
+    let is_open = cause.is_some()
+        || record.unreviewed.iter().any(|entry| gates(record, entry.profile.as_ref()));
     match (record.outcome, setting) {
         (Outcome::Pass, _) => return steps,
         (Outcome::Blocked, Setting::PullRequest) => steps.markup(
@@ -109,7 +112,7 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
             let (what, remedy) = cause.map_or(("A claim was left unjudged", "Run the review again"), |cause| {
                 (cause.what(), cause.remedy())
             });
-            steps.markup("- **Why:** ").markup(what).markup(". Nothing that was read blocks.\n");
+            steps.markup("- **Why:** ").markup(what).markup(". No finding blocks so far.\n");
             steps.markup("- **To finish the review:** ").markup(remedy).markup(".\n")
         }
         _ => {
@@ -124,7 +127,7 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
     match head.filter(|_| is_open && record.meta.accepted.is_none()) {
         Some(head) => steps
             .markup(
-                "- **Maintainer:** to go on without the rest, read it yourself and comment:\n\n  ",
+                "- **Maintainer:** to waive what was not reviewed, read it yourself and comment ",
             )
             .code(&format!("/quorum accept {} REASON", head.expose()).into())
             .markup("\n\n"),
@@ -138,9 +141,9 @@ fn findings(record: &Record, setting: Setting, cards: usize) -> [Section; 4] {
     let (first, further) = blocking.split_at(blocking.len().min(cards));
     let card = |entry: &&Entry| card::card(entry, setting);
     let further_title =
-        if first.is_empty() { "### 🛑 Blocking\n\n" } else { "#### 🛑 Also blocking\n\n" };
+        if first.is_empty() { "### 🛑 Blocking\n\n" } else { "### 🛑 Also blocking\n\n" };
     [
-        Section::new(Rank::Cause, words("### Blocking\n\n"), first.iter().map(card)),
+        Section::new(Rank::Cause, Markdown::default(), first.iter().map(card)),
         table(Rank::Cause, further_title, further.iter().copied(), setting),
         table(Rank::Finding, "### Not blocking\n\n", advice.iter().copied(), setting),
         Section::new(Rank::Detail, Markdown::default(), advice.iter().map(card))
@@ -170,7 +173,7 @@ fn details(record: &Record, setting: Setting) -> Vec<Section> {
     let columns = words("| File | Status | Added | Removed |\n|---|---|--:|--:|\n");
     let usage = Phrase::new("Quorum ")
         .short(&record.meta.version, 40)
-        .words(" took ")
+        .words(" used ")
         .then(wording::usage(record));
     let method = Phrase::joined(wording::method(record).into_iter().chain([usage]), ". ");
     vec![

@@ -64,7 +64,7 @@ fn verdict(record: &Record, colour: Colour) -> String {
     let mut verdict = format!("{style}{}{style:#}\n", wording::headline(record).plain());
     if !record.coverage.is_empty() {
         let coverage = wording::scope(record).words(": ").then(wording::coverage(record));
-        let usage = Phrase::new("Took ").then(wording::usage(record));
+        let usage = Phrase::new("Used ").then(wording::usage(record));
         for line in [coverage].into_iter().chain(wording::method(record)).chain([usage]) {
             verdict += &format!("  {}\n", line.plain());
         }

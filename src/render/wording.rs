@@ -8,6 +8,28 @@ use crate::report::{Acceptance, Dismissal, Entry, Flag, Mode, Outcome, Record, S
 use crate::text::Untrusted;
 
 const PATH_CHARS: usize = 260;
+const WEAKNESSES: [(&str, &str); 20] = [
+    ("CWE-20", "Unchecked input"),
+    ("CWE-22", "Path traversal"),
+    ("CWE-78", "Command injection"),
+    ("CWE-79", "Cross-site scripting"),
+    ("CWE-89", "SQL injection"),
+    ("CWE-94", "Code injection"),
+    ("CWE-200", "Exposed information"),
+    ("CWE-287", "Broken authentication"),
+    ("CWE-295", "Unchecked certificate"),
+    ("CWE-306", "Missing authentication"),
+    ("CWE-327", "Weak cryptography"),
+    ("CWE-352", "Cross-site request forgery"),
+    ("CWE-502", "Unsafe deserialization"),
+    ("CWE-506", "Malicious code"),
+    ("CWE-601", "Open redirect"),
+    ("CWE-787", "Out-of-bounds write"),
+    ("CWE-798", "Hard-coded credentials"),
+    ("CWE-862", "Missing authorization"),
+    ("CWE-863", "Incorrect authorization"),
+    ("CWE-918", "Server-side request forgery"),
+];
 
 pub(super) fn headline(record: &Record) -> Phrase {
     let blocking = record.kept.iter().filter(|entry| entry.blocking).count();
@@ -88,6 +110,16 @@ pub(super) fn kind(entry: &Entry) -> Phrase {
     Phrase::default().short(entry.rule.as_ref().unwrap_or(&entry.category), 80)
 }
 
+/// Like [`kind`], but a well-known weakness is named: few readers know its number.
+pub(super) fn title(entry: &Entry) -> Phrase {
+    let known =
+        WEAKNESSES.iter().find(|(id, _)| entry.rule.is_none() && *id == entry.category.expose());
+    match known {
+        Some((id, name)) => Phrase::new(name).words(" (").words(id).words(")"),
+        None => kind(entry),
+    }
+}
+
 /// Why the finding stands where it does: a severity, a count of votes, or both.
 pub(super) fn grounds(entry: &Entry) -> Phrase {
     let rule = entry.severity.map(|severity| Phrase::new(severity.as_str()).words(" severity"));
@@ -143,6 +175,9 @@ pub(super) fn coverage(record: &Record) -> Phrase {
     let mut counts = BTreeMap::new();
     for file in &record.coverage {
         *counts.entry(file.status).or_insert(0) += 1;
+    }
+    if let ([status], 2..) = (&Vec::from_iter(counts.keys())[..], record.coverage.len()) {
+        return Phrase::new("all ").words(status_words(**status));
     }
     let count =
         |(status, count)| Phrase::default().number(count).words(" ").words(status_words(status));
