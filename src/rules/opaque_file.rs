@@ -132,7 +132,7 @@ fn submodules(scan: &mut Scan<'_>) {
         let Some(new) = url(line.text).filter(|new| !old.contains(new)) else { continue };
         // A second `url` in a section overrides the first.
         let earlier = (file.hunk_at(at).lines.start..at).rev().take(4).map(|at| file.line(at));
-        let header = earlier.into_iter().find(|line| line.text.trim_start().starts_with('['));
+        let header = earlier.into_iter().find(|line| line.text.contains("[submodule"));
         let is_new = old.is_empty() && header.is_some_and(|header| header.kind == line.kind);
         let hit = match is_new {
             true => Hit::line(ID, at, format!("A new submodule comes from {new}."))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 
 use super::randomness::{is_placeholder, looks_generated};
 
@@ -41,7 +41,6 @@ static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     ];
     AhoCorasick::builder()
         .ascii_case_insensitive(true)
-        .match_kind(MatchKind::LeftmostLongest)
         .build(names)
         .expect("the names are fixed")
 });
@@ -49,7 +48,7 @@ static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
 /// The place of each such value in a line. None holds a space, a quote or a bracket, so masking
 /// one cannot hide a statement.
 pub(super) fn find(line: &str) -> impl Iterator<Item = Range<usize>> {
-    NAMES.find_iter(line).filter_map(|name| {
+    NAMES.find_overlapping_iter(line).filter_map(|name| {
         let rest = &line[name.end()..line.floor_char_boundary(name.end() + REACH + LENGTHS.end)];
         let value = match &line[name.range()] {
             ADDRESS => in_address(rest),
@@ -69,7 +68,7 @@ pub(super) fn find(line: &str) -> impl Iterator<Item = Range<usize>> {
 /// In a file of logins a password need not look generated. A plain word is left, since masking
 /// it would take that word out of the code too.
 pub(super) fn in_credential_file(line: &str) -> impl Iterator<Item = &str> {
-    NAMES.find_iter(line).filter_map(|name| {
+    NAMES.find_overlapping_iter(line).filter_map(|name| {
         let rest = &line[name.end()..line.floor_char_boundary(name.end() + REACH + LENGTHS.end)];
         // `.netrc` has only a space between the two.
         let after_space = rest.starts_with(' ').then(|| 1..1 + value_length(&rest[1..]));
