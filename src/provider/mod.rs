@@ -1,5 +1,32 @@
 //! Models that are reached over HTTP.
+//!
+//! A key goes in one header to one origin, no request offers a tool, and only a reply that its
+//! server calls complete comes back as one.
 
+mod adapter;
+mod anthropic;
+mod endpoint;
+mod error;
+mod gemini;
 mod network;
+mod ollama;
+mod openai;
+mod preset;
+mod refused;
+mod transport;
+mod truncation;
+mod wire;
 
+pub use adapter::HttpModel;
+pub use endpoint::{BaseUrl, Endpoint, EndpointError, KeyHeader};
+pub use error::classify;
 pub use network::{Network, NetworkError, is_loopback};
+pub use preset::{Key, PRESETS, Preset};
+pub use refused::{refused_fields, runs_tools};
+pub use wire::{Dialect, Options, Protocol, StructuredOutput, SystemPrompt};
+
+/// Whether a version such as `0.12.6-rc1` is below `floor`. `None` if it is no version.
+pub fn is_older(version: &str, floor: [u64; 3]) -> Option<bool> {
+    let mut numbers = version.trim().split(['.', '-', '+', ' ']).map(|part| part.parse().ok());
+    Some([numbers.next()??, numbers.next()??, numbers.next()??] < floor)
+}

@@ -1,0 +1,81 @@
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::transport::Transport;
+use super::wire::{Messages, Options, Protocol, Request};
+use super::{Endpoint, Network, anthropic, gemini, ollama, openai, truncation};
+use crate::model::{Failure, Model, Prompt, Reply};
+
+/// A model behind an [`Endpoint`]. It opens no connection and loads no root before its first call.
+pub struct HttpModel {
+    transport: Transport,
+    options: Options,
+}
+
+impl HttpModel {
+    pub fn new(mut endpoint: Endpoint, network: Network, options: Options) -> Self {
+        if options.protocol == Protocol::Anthropic {
+            endpoint.default_header(anthropic::VERSION);
+        }
+        Self { transport: Transport::new(endpoint, network), options }
+    }
+
+    fn request(&self, prompt: &Prompt) -> Result<Request, Failure> {
+        let options = &self.options;
+        let messages = Messages::new(prompt, options)?;
+        let Request { path, body: own } = match options.protocol {
+            Protocol::OpenAi(dialect) => openai::request(&messages, options, dialect),
+            Protocol::Anthropic => anthropic::request(&messages, options),
+            Protocol::Gemini => gemini::request(&messages, options),
+            Protocol::Ollama => ollama::request(&messages, options),
+        };
+        let mut body = Value::Object(options.extra_body.clone());
+        overlay(&mut body, own);
+        Ok(Request { path, body })
+    }
+
+    async fn exchange(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+        let request = self.request(prompt)?;
+        let reply = self.transport.send(&request.path, Some(&request.body)).await?;
+        let answer = match self.options.protocol {
+            Protocol::OpenAi(_) => openai::answer(&reply),
+            Protocol::Anthropic => anthropic::answer(&reply),
+            Protocol::Gemini => gemini::answer(&reply),
+            Protocol::Ollama => ollama::answer(&reply),
+        };
+        // Some gateways write zeros where they did not count.
+        let tokens = answer.tokens.filter(|tokens| tokens.input > 0);
+        let read_whole = tokens.map_or(Ok(()), |tokens| truncation::check(prompt, tokens.input));
+        match read_whole.and(answer.text) {
+            Ok(text) => Ok(Reply { text: text.into(), tokens }),
+            Err(failure) => Err(Failure { tokens, ..failure }),
+        }
+    }
+}
+
+#[async_trait]
+impl Model for HttpModel {
+    async fn complete(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+        self.exchange(prompt).await.map_err(|failure| self.transport.masked(failure))
+    }
+
+    async fn preflight(&self) -> Result<(), Failure> {
+        if self.options.protocol != Protocol::Ollama {
+            return Ok(());
+        }
+        let checked = ollama::preflight(&self.transport, &self.options).await;
+        checked.map_err(|failure| self.transport.masked(failure))
+    }
+}
+
+/// Merges objects; anywhere else `top` wins, so `extraBody` can add and never replace.
+fn overlay(base: &mut Value, top: Value) {
+    match (base, top) {
+        (Value::Object(base), Value::Object(top)) => {
+            for (name, value) in top {
+                overlay(base.entry(name).or_insert(Value::Null), value);
+            }
+        }
+        (base, top) => *base = top,
+    }
+}

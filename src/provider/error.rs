@@ -1,0 +1,103 @@
+//! Reads a server's error, in any vendor's shape. Gateways pass one vendor's errors on under
+//! another's protocol, so there is one reader for all.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::wire::{is_present, list};
+use crate::model::{Failure, FailureKind};
+
+/// Not "exceeded your current quota", which Gemini also says of a limit by the minute.
+const QUOTA: &[&str] = &[
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "spend_limit",
+    "usage_limit_exceeded",
+    "usage limits",
+    "credit balance is too low",
+];
+const OVERFLOW: &[&str] = &[
+    "context_length_exceeded",
+    "context length",
+    "context window",
+    "context size",
+    "exceed context limit",
+    "prompt is too long",
+    "input is too long",
+    "exceeds the maximum number of tokens",
+    "reduce the length of the messages",
+    "maximum prompt length",
+    // OpenAI's 429 for one request that is larger than the limit for a minute.
+    "request too large",
+];
+const FILTER: &[&str] = &["content_filter", "content_policy", "cyber_policy", "moderation"];
+const BAD_KEY: &[&str] =
+    &["api_key_invalid", "invalid_api_key", "api key not valid", "incorrect api key"];
+const UNKNOWN_MODEL: &[&str] = &[
+    "model_not_found",
+    "invalid_model",
+    "invalid model",
+    "not a valid model",
+    "model not exist",
+    "model identifier is invalid",
+];
+
+/// The failure that an error status and its body stand for. The detail is not masked yet.
+pub fn classify(status: u16, body: &str) -> Failure {
+    match serde_json::from_str::<Value>(body) {
+        // Gemini wraps some errors in a list.
+        Ok(Value::Array(errors)) if !errors.is_empty() => failure(status, &errors[0]),
+        Ok(error) => failure(status, &error),
+        Err(_) => failure(status, &body.into()),
+    }
+}
+
+/// An error that came with a 200, at the top or in the first choice.
+pub(super) fn error_inside(reply: &Value) -> Option<Failure> {
+    let holder = [reply, &reply["choices"][0]].into_iter().find(|at| is_present(&at["error"]))?;
+    let error = &holder["error"];
+    let status = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+    let status = status.unwrap_or(match error["type"].as_str() {
+        Some("rate_limit_error") => 429,
+        Some("overloaded_error" | "api_error" | "server_error") => 503,
+        _ => 200,
+    });
+    let detail = format!("an error inside HTTP 200: {}", message(holder));
+    Some(Failure { detail: detail.into(), ..failure(status, holder) })
+}
+
+fn failure(status: u16, body: &Value) -> Failure {
+    let details = list(&body["error"]["details"]);
+    let whole = if body["error"].is_null() { body } else { &body["error"] };
+    let text = whole.to_string().to_lowercase();
+    let says = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+    let daily = (details.iter().flat_map(|detail| list(&detail["violations"])))
+        .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")));
+    let kind = match status {
+        401 => FailureKind::BadKey,
+        402 => FailureKind::Quota,
+        413 => FailureKind::TooLarge,
+        _ if daily || says(QUOTA) => FailureKind::Quota,
+        _ if says(OVERFLOW) => FailureKind::TooLarge,
+        429 => FailureKind::RateLimited,
+        408 | 409 | 500.. => FailureKind::Outage,
+        _ if says(FILTER) => FailureKind::Filtered,
+        _ if says(BAD_KEY) => FailureKind::BadKey,
+        _ if status == 404 || says(UNKNOWN_MODEL) => FailureKind::UnknownModel,
+        // A 403 that is not the API's own comes from a firewall that dislikes this one diff.
+        403 if body.is_object() => FailureKind::BadKey,
+        _ => FailureKind::Rejected,
+    };
+    let retry_after = details.iter().find_map(|detail| {
+        let seconds = detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?;
+        Duration::try_from_secs_f64(seconds).ok()
+    });
+    let detail = format!("HTTP {status}: {}", message(body));
+    Failure { retry_after, ..Failure::new(kind, detail.trim_end_matches([':', ' '])) }
+}
+
+fn message(body: &Value) -> String {
+    let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
+    places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from)
+}
