@@ -13,13 +13,14 @@ pub(super) const VERSION: (&str, &str) = ("anthropic-version", "2023-06-01");
 
 pub(super) fn request(messages: &Messages, options: &Options) -> Request {
     // Writing to the cache costs extra, so only a prefix that will be read again is marked.
-    let marked =
-        |text: &str| json!({ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } });
+    let marked = |text: &str| json!({ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } });
     let is_blank = |text: &str| text.trim().is_empty();
     let content = match (messages.reused && !is_blank(&messages.shared), is_blank(messages.tail)) {
         (false, _) => messages.user().into(),
         (true, true) => json!([marked(&messages.user())]),
-        (true, false) => json!([marked(&messages.shared), { "type": "text", "text": messages.tail }]),
+        (true, false) => {
+            json!([marked(&messages.shared), { "type": "text", "text": messages.tail }])
+        }
     };
     let mut body = json!({
         "model": options.model,
@@ -72,6 +73,7 @@ fn text(reply: &Value) -> Result<String, Failure> {
 fn tokens(usage: &Value) -> Option<Tokens> {
     let cached = count(&usage["cache_read_input_tokens"]);
     let cache_written = count(&usage["cache_creation_input_tokens"]);
-    let input = usage["input_tokens"].as_u64()?.saturating_add(cached).saturating_add(cache_written);
+    let input =
+        usage["input_tokens"].as_u64()?.saturating_add(cached).saturating_add(cache_written);
     Some(Tokens { cached, cache_written, ..Tokens::new(input, count(&usage["output_tokens"])) })
 }

@@ -98,6 +98,7 @@ fn failure(status: u16, body: &Value) -> Failure {
 }
 
 fn message(body: &Value) -> String {
-    let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
+    let places =
+        [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
     places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from)
 }

@@ -174,7 +174,9 @@ impl Preset {
                 let label = host.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
                 // Between two fixed parts it is a region, and `s3` there would be anyone's bucket.
                 label.is_some_and(|label| {
-                    !label.is_empty() && !label.contains('.') && (before.is_empty() || is_region(label))
+                    !label.is_empty()
+                        && !label.contains('.')
+                        && (before.is_empty() || is_region(label))
                 })
             }
         })

@@ -104,7 +104,8 @@ fn visit(
         } else if is(CUTS) {
             refused.push((path, "can cut or replace the prompt"));
         } else if is_section && is(OWN) {
-            refused.push((path, "would replace the messages, the model or the bounds of the reply"));
+            refused
+                .push((path, "would replace the messages, the model or the bounds of the reply"));
         } else {
             let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             for inner in values.iter().filter_map(Value::as_object) {

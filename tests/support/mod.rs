@@ -6,5 +6,6 @@
 pub mod github;
 pub mod repo;
 
+pub mod model;
 pub mod run;
 pub mod tokens;

@@ -87,7 +87,8 @@ impl Stage {
         let instructions = if system.is_empty() { user } else { system };
         let stage_at = |key: &str| instructions.find(key).unwrap_or(usize::MAX);
         let keys = ["\"findings\"", "\"keep\"", "\"instructions\""];
-        match keys.into_iter().filter(|key| instructions.contains(key)).min_by_key(|k| stage_at(k)) {
+        match keys.into_iter().filter(|key| instructions.contains(key)).min_by_key(|k| stage_at(k))
+        {
             Some("\"findings\"") => Self::Finder,
             Some("\"keep\"") => {
                 let question = user.rsplit_once("\nLens ").map_or("", |(_, rest)| rest);
@@ -164,7 +165,8 @@ impl Call {
     pub fn reporting(&self, needle: &str) -> Answer {
         match self.stage {
             Stage::Finder => {
-                let lines = self.added_lines().into_iter().filter(|line| line.text.contains(needle));
+                let lines =
+                    self.added_lines().into_iter().filter(|line| line.text.contains(needle));
                 Answer::findings(lines.map(|at| finding(&at.file, at.number.unwrap(), &at.text)))
             }
             Stage::Voter(_) => Answer::keep(),

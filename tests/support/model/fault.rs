@@ -45,7 +45,9 @@ pub enum Fault {
 pub(super) fn error(protocol: Protocol, fault: &Fault) -> Option<(u16, Value)> {
     let (status, code, message) = match (fault, protocol) {
         (Fault::Status(status, message), _) => (*status, "error", message.as_str()),
-        (Fault::RateLimited(_), Gemini) => (429, "RESOURCE_EXHAUSTED", "You exceeded your current quota"),
+        (Fault::RateLimited(_), Gemini) => {
+            (429, "RESOURCE_EXHAUSTED", "You exceeded your current quota")
+        }
         (Fault::RateLimited(_), _) => (429, "rate_limit_error", "Rate limit reached"),
         (Fault::Unavailable, _) => (503, "overloaded_error", "Overloaded"),
         (Fault::ErrorInside, _) => (200, "upstream_error", "The upstream model failed"),
@@ -72,8 +74,12 @@ pub(super) fn error(protocol: Protocol, fault: &Fault) -> Option<(u16, Value)> {
     };
     let details = match (fault, protocol) {
         (Fault::Quota, Anthropic) => json!({ "error_code": "enforced_spend_limit_reached" }),
-        (Fault::Quota, Gemini) => json!([{ "violations": [{ "quotaId": "RequestsPerDayPerProject" }] }]),
-        (Fault::RateLimited(ms), Gemini) => json!([{ "retryDelay": format!("{}s", *ms as f64 / 1e3) }]),
+        (Fault::Quota, Gemini) => {
+            json!([{ "violations": [{ "quotaId": "RequestsPerDayPerProject" }] }])
+        }
+        (Fault::RateLimited(ms), Gemini) => {
+            json!([{ "retryDelay": format!("{}s", *ms as f64 / 1e3) }])
+        }
         _ => return Some((status, body)),
     };
     body["error"]["details"] = details;
@@ -98,9 +104,15 @@ pub(super) fn spoil(protocol: Protocol, fault: &Fault, reply: &mut Value) {
         (Fault::Refusal, Gemini) => (stop, json!("SAFETY")),
         (Fault::Filtered, OpenAi) => (stop, json!("content_filter")),
         (Fault::Filtered, Gemini) => ("/promptFeedback", json!({ "blockReason": "SAFETY" })),
-        (Fault::ToolUsed, OpenAi) => ("/choices/0/message/tool_calls", json!([{ "function": call }])),
-        (Fault::ToolUsed, Anthropic) => ("/usage/server_tool_use", json!({ "web_search_requests": 1 })),
-        (Fault::ToolUsed, Gemini) => ("/candidates/0/groundingMetadata", json!({ "webSearchQueries": ["x"] })),
+        (Fault::ToolUsed, OpenAi) => {
+            ("/choices/0/message/tool_calls", json!([{ "function": call }]))
+        }
+        (Fault::ToolUsed, Anthropic) => {
+            ("/usage/server_tool_use", json!({ "web_search_requests": 1 }))
+        }
+        (Fault::ToolUsed, Gemini) => {
+            ("/candidates/0/groundingMetadata", json!({ "webSearchQueries": ["x"] }))
+        }
         (Fault::ToolUsed, Ollama) => ("/message/tool_calls", json!([{ "function": call }])),
         // Ollama has no word for a refusal or a filter.
         (Fault::UnknownStop | Fault::Refusal | Fault::Filtered, _) => (stop, json!("other")),

@@ -82,7 +82,8 @@ pub(super) fn read(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<Cha
             (of_role("system"), of_role("user"), &Value::Null, &body["format"])
         }
     };
-    let is_blank = |block: &Value| block["text"].as_str().is_some_and(|text| text.trim().is_empty());
+    let is_blank =
+        |block: &Value| block["text"].as_str().is_some_and(|text| text.trim().is_empty());
     require(!user.is_empty(), "a user message is required")?;
     require(protocol != Anthropic || !user.iter().any(is_blank), "text blocks must not be blank")?;
     require(is_portable(schema), "the schema is outside the supported subset")?;
@@ -96,7 +97,8 @@ pub(super) fn read(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<Cha
     }
     let mut tokens = count_tokens(&system) + count_tokens(&user);
     if protocol == Ollama {
-        let window = (body["options"]["num_ctx"].as_u64().unwrap_or(4096) as usize).min(setup.window);
+        let window =
+            (body["options"]["num_ctx"].as_u64().unwrap_or(4096) as usize).min(setup.window);
         if tokens > window && body["truncate"] == false {
             return Err(Fault::Overflow);
         }
@@ -110,10 +112,13 @@ pub(super) fn read(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<Cha
 /// OpenAI's strict mode and Anthropic both refuse anything else.
 fn is_portable(schema: &Value) -> bool {
     let Some(keywords) = schema.as_object() else { return true };
-    let known = ["type", "properties", "required", "additionalProperties", "items", "enum", "description"];
+    let known =
+        ["type", "properties", "required", "additionalProperties", "items", "enum", "description"];
     let is_closed = schema["properties"].as_object().is_none_or(|properties| {
         schema["additionalProperties"] == false
-            && properties.keys().all(|name| list(&schema["required"]).contains(&name.as_str().into()))
+            && properties
+                .keys()
+                .all(|name| list(&schema["required"]).contains(&name.as_str().into()))
             && properties.values().all(is_portable)
     });
     keywords.keys().all(|keyword| known.contains(&keyword.as_str()))

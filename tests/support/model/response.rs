@@ -94,5 +94,7 @@ pub(super) fn events(call: &Call, reply: &Value) -> String {
         json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": reply["usage"] }),
         json!({ "type": "message_stop" }),
     ];
-    events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).concat()
+    events
+        .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
+        .concat()
 }

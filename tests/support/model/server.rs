@@ -43,10 +43,12 @@ impl Server {
         let address = listener.local_addr().unwrap();
         let (stop, stopped) = oneshot::channel();
         std::thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            let runtime =
+                tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
             runtime.block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).unwrap();
-                let app = axum::Router::new().fallback(move |request| serve(state.clone(), request));
+                let app =
+                    axum::Router::new().fallback(move |request| serve(state.clone(), request));
                 tokio::spawn(axum::serve(listener, app).into_future());
                 let _ = stopped.await;
             });
@@ -62,7 +64,9 @@ async fn serve(state: Arc<State>, request: Request) -> Response {
     let headers = parts.headers.iter();
     let seen = Seen {
         uri: parts.uri.to_string(),
-        headers: headers.map(|(name, value)| (name.to_string(), value.to_str().unwrap().into())).collect(),
+        headers: headers
+            .map(|(name, value)| (name.to_string(), value.to_str().unwrap().into()))
+            .collect(),
         body: serde_json::from_slice(&body).unwrap_or_default(),
     };
     state.requests.lock().unwrap().push(seen.clone());
@@ -71,7 +75,9 @@ async fn serve(state: Arc<State>, request: Request) -> Response {
         "/api/version" | "/api/show" | "/api/chat" => Protocol::Ollama,
         "/v1/messages" => Protocol::Anthropic,
         path if path.ends_with("/chat/completions") => Protocol::OpenAi,
-        path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => Protocol::Gemini,
+        path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => {
+            Protocol::Gemini
+        }
         _ => return respond(404, &[], "404 page not found"),
     };
     let answered = tokio::task::spawn_blocking(move || state.answer(protocol, &path, seen));
@@ -206,6 +212,7 @@ fn ok(body: &Value) -> Response {
 
 fn respond(status: u16, headers: &[(&'static str, String)], body: impl Into<Body>) -> Response {
     let response = Response::builder().status(status);
-    let response = headers.iter().fold(response, |response, (name, value)| response.header(*name, value));
+    let response =
+        headers.iter().fold(response, |response, (name, value)| response.header(*name, value));
     response.body(body.into()).unwrap()
 }
