@@ -1,0 +1,90 @@
+//! `quorum doctor`: checks the config, and tries each provider with one small call.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use futures_util::future::join_all;
+use quorum::model::{Caller, Prompt, Provider, ReplySchema};
+use quorum::panel::reply;
+use quorum::text::{LogLine, Untrusted};
+
+use crate::config::{self, LocalConfig, Overrides};
+use crate::{Context, RunError};
+
+/// A vote's shape, so that the call tries what a review will ask of the server.
+static SCHEMA: ReplySchema = ReplySchema {
+    name: "vote",
+    json: r#"{"type":"object","properties":{"reasoning":{"type":"string"},"keep":{"type":"boolean"}},"required":["reasoning","keep"],"additionalProperties":false}"#,
+};
+const QUESTION: &str = r#"This is a test of the connection. Answer {"reasoning":"ok","keep":true}"#;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The config; none is read unless it is named here or in QUORUM_CONFIG
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+    let local = LocalConfig::named(args.config.as_deref(), &context.env)?;
+    let file = local.as_ref().map(LocalConfig::file);
+    let resolved = config::load(file, &Overrides::default(), context).await?;
+    let configured: Vec<String> = resolved.config.providers.keys().cloned().collect();
+    let reviewer = resolved.reviewer()?;
+    let settings = reviewer.settings();
+    let print = |line: LogLine| context.output.report(&(line.finish() + "\n"));
+    let shown = |text: &str| context.output.redactor().redact(&text.into());
+
+    print(match file {
+        Some(file) => LogLine::new("ok: the config ").text(&shown(file.name)).words(" is valid"),
+        None => LogLine::new("note: no config is named, so only variables were read"),
+    })?;
+    let Some(roles) = &settings.roles else {
+        print(LogLine::new("note: no model is set, so a review runs the rules alone"))?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let used = roles.providers(&settings.profiles).chain([&roles.voter]);
+    let used: BTreeMap<&str, &Provider> = used.map(|provider| (provider.name(), provider)).collect();
+    let caller = Caller::new(settings.concurrency, u64::MAX, settings.review_timeout);
+    let trials = join_all(used.values().map(|provider| try_once(provider, &caller))).await;
+    for trial in &trials {
+        print(match trial {
+            Ok(words) => LogLine::new("ok: ").text(&shown(words)),
+            Err(words) => LogLine::new("failed: ").text(&shown(words.expose())),
+        })?;
+    }
+    for name in configured.iter().filter(|name| !used.contains_key(name.as_str())) {
+        let line = LogLine::new("note: provider ").text(&shown(name));
+        print(line.words(" has no role and no lens, so it was not tried"))?;
+    }
+    match trials.iter().filter(|trial| trial.is_err()).count() {
+        0 => Ok(ExitCode::SUCCESS),
+        failed => Err(RunError::failed(format!("{failed} of {} providers failed", trials.len()))),
+    }
+}
+
+async fn try_once(provider: &Provider, caller: &Caller) -> Result<String, Untrusted> {
+    let (name, started) = (provider.name(), Instant::now());
+    let system = format!("Answer with one JSON object of this schema: {}", SCHEMA.json);
+    let prompt = Prompt::new(system, QUESTION.into(), String::new(), &SCHEMA);
+    let once = provider.clone().with_retries(0);
+    let text = caller.call(&once, name, &prompt).await.map_err(|error| error.detail)?;
+    reply::vote(text.expose()).map_err(|error| {
+        format!(
+            "provider {name}: the model answered, but not as it was asked to ({error}); \
+             set structuredOutput to schema, or choose a stronger model"
+        )
+    })?;
+    let counts = match caller.spent(name).input_tokens {
+        0 => "; it reports no token counts, so a prompt that it cuts would go unseen",
+        _ => "",
+    };
+    Ok(format!(
+        "provider {name}: {} answered in {:.1} s, and has room for {} bytes in a request{counts}",
+        provider.model_id(),
+        started.elapsed().as_secs_f64(),
+        provider.room(),
+    ))
+}
