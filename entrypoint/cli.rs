@@ -32,6 +32,8 @@ enum Command {
     Report(command::report::Args),
     /// List the rules, or explain one
     Rules(command::rules::Args),
+    /// Check the config, and try each provider with one small call
+    Doctor(command::doctor::Args),
     /// Print the JSON Schema of the config or of the result
     Schema { of: command::schema::Subject },
     /// Print a completion script for a shell
@@ -44,6 +46,7 @@ impl Cli {
             None => command::review::run(&self.review, context).await,
             Some(Command::Report(args)) => command::report::run(&args, context),
             Some(Command::Rules(args)) => command::rules::run(&args, context),
+            Some(Command::Doctor(args)) => command::doctor::run(&args, context).await,
             Some(Command::Schema { of }) => command::schema::run(of, context),
             Some(Command::Completions { shell }) => completions(shell, &context.output),
         }

@@ -86,7 +86,8 @@ pub fn variables(options: &Options, env: &Env) -> Vec<(String, String)> {
     let reply_tokens = options.reply_tokens.to_string();
 
     // Of two values for one name, the later holds.
-    let mut variables = Vec::from_iter(env.get("QUORUM_CA_BUNDLE").map(|it| ("NODE_EXTRA_CA_CERTS", it)));
+    let mut variables =
+        Vec::from_iter(env.get("QUORUM_CA_BUNDLE").map(|it| ("NODE_EXTRA_CA_CERTS", it)));
     variables.extend(env.iter().filter(|(name, _)| BASICS.contains(name) || signs_in(name)));
     if let SignIn::Key { key, base_url } = &options.sign_in {
         variables.push(("ANTHROPIC_API_KEY", key));

@@ -87,7 +87,9 @@ impl ClaudeCode {
         let words = match is_older(&ended.stdout, OLDEST) {
             Some(false) if ended.succeeded => return Ok(()),
             Some(true) => format!("claude is {}; upgrade to 2.1.311 or later", ended.stdout.trim()),
-            _ => format!("`claude --version` gave no version; install Claude Code: {}", ended.stderr),
+            _ => {
+                format!("`claude --version` gave no version; install Claude Code: {}", ended.stderr)
+            }
         };
         Err(Failure::new(FailureKind::Misconfigured, words))
     }

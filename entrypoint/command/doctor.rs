@@ -46,7 +46,8 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
         return Ok(ExitCode::SUCCESS);
     };
     let used = roles.providers(&settings.profiles).chain([&roles.voter]);
-    let used: BTreeMap<&str, &Provider> = used.map(|provider| (provider.name(), provider)).collect();
+    let used: BTreeMap<&str, &Provider> =
+        used.map(|provider| (provider.name(), provider)).collect();
     let caller = Caller::new(settings.concurrency, u64::MAX, settings.review_timeout);
     let trials = join_all(used.values().map(|provider| try_once(provider, &caller))).await;
     for trial in &trials {

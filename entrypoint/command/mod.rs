@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod deliver;
+pub mod doctor;
 mod plan;
 pub mod report;
 pub mod review;

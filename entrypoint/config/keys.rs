@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::profile::Sections;
+use super::provider;
 use super::rules::RulesConfig;
 
 pub const VERSION: u32 = 1;
@@ -16,6 +17,10 @@ pub struct Config {
     /// The version of this format.
     #[schemars(extend("const" = VERSION))]
     pub version: u32,
+    /// Models by name.
+    pub providers: provider::Sections,
+    /// Which provider finds, and which votes.
+    pub roles: provider::RoleNames,
     /// Profiles by id. They run beside `security` and `trust-boundary`.
     pub profiles: Sections,
     /// The rules that need no model.
@@ -46,6 +51,8 @@ impl Default for Config {
         let settings = Settings::default();
         Self {
             version: VERSION,
+            providers: provider::Sections::new(),
+            roles: provider::RoleNames::default(),
             profiles: Sections::new(),
             rules: RulesConfig::default(),
             exclude: Vec::new(),
@@ -67,6 +74,12 @@ impl Config {
             .flatten()
             .flat_map(|profile| profile.files())
             .chain(self.rules.files())
+    }
+
+    /// The providers that lenses name.
+    pub fn lens_providers(&self) -> impl Iterator<Item = &str> {
+        let lenses = self.profiles.values().flatten().flat_map(|profile| &profile.lenses);
+        lenses.flatten().filter_map(|lens| lens.provider.as_deref())
     }
 
     /// The limits that are 0, under which nothing could be reviewed.

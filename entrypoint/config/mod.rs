@@ -9,9 +9,9 @@ mod keys;
 mod layers;
 mod problem;
 mod profile;
+mod provider;
 mod rules;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use quorum::review::{Reviewer, Settings};
@@ -24,6 +24,7 @@ pub use keys::Config;
 use layers::Layers;
 pub use layers::Overrides;
 pub use problem::Problem;
+use provider::Models;
 
 use crate::{Context, RunError, input};
 
@@ -50,8 +51,10 @@ pub async fn load(
         Some(file) => file.read_all(reading.config.files()).await?,
         None => Texts::new(),
     };
-    let mut problems = layers::unknown_variables(&context.env, &[]);
-    let mut settings = settings(&reading.config, &texts, &layers.profiles(), &mut problems);
+    let config = &reading.config;
+    let mut problems = layers::unknown_variables(&context.env, &provider::variables(config));
+    let models = provider::resolve(config, &layers, overrides, context, &mut problems)?;
+    let mut settings = settings(config, &models, &texts, &layers.profiles(), &mut problems);
     settings.allow_incomplete = overrides.allow_incomplete;
     settings.redactor = context.output.redactor().clone();
 
@@ -62,26 +65,30 @@ pub async fn load(
         return Err(RunError::refused(lines.join("\n")));
     }
     let profiles = profile::shown(&reading.config.profiles, &settings.profiles);
-    Ok(Resolved { settings, config: Config { profiles, ..reading.config } })
+    let Models { shown: providers, shown_roles: roles, .. } = models;
+    Ok(Resolved { settings, config: Config { providers, roles, profiles, ..reading.config } })
 }
 
 /// Checks a config as data. It reads no variable and no file, so a stranger's config is safe here.
 pub fn check(bytes: &[u8]) -> Vec<Problem> {
     let mut reading = Reading::of(bytes);
     let mut problems = Vec::new();
-    settings(&reading.config, &Texts::new(), &[], &mut problems);
+    let models = provider::check(&reading.config, &mut problems);
+    settings(&reading.config, &models, &Texts::new(), &[], &mut problems);
     reading.with(problems)
 }
 
 fn settings(
     config: &Config,
+    models: &Models,
     texts: &Texts,
     chosen: &[String],
     problems: &mut Vec<Problem>,
 ) -> Settings {
     problems.extend(config.zeros().map(|key| Problem::new(key, "it must be 1 or more")));
-    let providers = &BTreeMap::new();
+    let providers = &models.named;
     let mut settings = Settings::default();
+    settings.roles = models.roles.clone();
     settings.profiles =
         profile::Builder { sections: &config.profiles, texts, providers, problems }.build(chosen);
     settings.rules = config.rules.resolve(texts, problems);

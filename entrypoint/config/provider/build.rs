@@ -25,10 +25,6 @@ pub struct Builder<'a> {
     pub context: &'a Context,
     pub network: Network,
     pub problems: Vec<Problem>,
-    /// Apart from the rest, since a run may be allowed to go on without its secrets.
-    pub missing_secrets: Vec<Problem>,
-    /// Some provider has no key, though its kind of server usually wants one.
-    pub is_keyless: bool,
     pub warnings: Vec<String>,
 }
 
@@ -78,7 +74,11 @@ impl Builder<'_> {
         let has_server = draft.base_url().is_some() || draft.protocol() == ProtocolName::ClaudeCode;
         require(has_server, "baseUrl", "the address of its server");
         require(section.model.is_some(), "model", "a model");
-        require(section.context_tokens.is_some(), "contextTokens", "the size of its model's window");
+        require(
+            section.context_tokens.is_some(),
+            "contextTokens",
+            "the size of its model's window",
+        );
         let key = self.key(draft);
         let (model, context_tokens) = (section.model.as_deref()?, section.context_tokens?.get());
         let vendor = habits(draft);
@@ -97,12 +97,9 @@ impl Builder<'_> {
     fn key(&mut self, draft: &Draft) -> Option<Setting> {
         let key = match key::look_up(draft, &self.context.env, &mut self.warnings) {
             Lookup::Found(key) => key,
-            Lookup::NotNeeded => {
-                self.is_keyless |= key::is_usual(draft);
-                return None;
-            }
+            Lookup::NotNeeded => return None,
             Lookup::Missing(problem) => {
-                self.missing_secrets.push(problem);
+                self.problems.push(problem);
                 return None;
             }
         };
@@ -114,8 +111,12 @@ impl Builder<'_> {
             refuse("holds a credential of the forge or the runner, which no model may be sent");
         } else if !key.value.is_ascii() || key.value.contains(char::is_control) {
             refuse("holds a line break or a character that no key has; copy the key again");
-        } else if section.preset.is_none() && section.protocol.is_none() && section.base_url.is_none() {
-            self.problems.push(draft.lacks("preset", "a preset or a base URL, to say whose key it has"));
+        } else if section.preset.is_none()
+            && section.protocol.is_none()
+            && section.base_url.is_none()
+        {
+            self.problems
+                .push(draft.lacks("preset", "a preset or a base URL, to say whose key it has"));
         } else if let Some(base) = draft.base().filter(BaseUrl::is_exposed) {
             self.warnings.push(format!(
                 "provider {} sends its key unencrypted to {}; use https",
@@ -176,7 +177,7 @@ impl Builder<'_> {
             Header::Named { env } => env.trim(),
         };
         match self.context.env.get(variable) {
-            None => self.missing_secrets.push(key::unset(draft, at, variable)),
+            None => self.problems.push(key::unset(draft, at, variable)),
             Some(value) if key::is_forge_secret(value, &self.context.env) => {
                 self.problems.push(draft.problem(at, "would send a credential of the forge"));
             }

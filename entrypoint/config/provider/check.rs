@@ -21,7 +21,10 @@ pub fn problems(draft: &Draft) -> Vec<Problem> {
     if draft.protocol() == ProtocolName::ClaudeCode {
         claude_code(draft, &mut refuse);
     } else if matches!(draft.section.auth, Some(Auth::Inherit | Auth::Login)) {
-        refuse("auth", "is for claude-code; use bearer, api-key, x-api-key, x-goog-api-key or none");
+        refuse(
+            "auth",
+            "is for claude-code; use bearer, api-key, x-api-key, x-goog-api-key or none",
+        );
     }
     problems
 }

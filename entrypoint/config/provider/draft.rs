@@ -50,9 +50,9 @@ impl Role {
 
 impl Overlay {
     pub fn of(role: Role, layers: &Layers) -> Option<Self> {
-        let given = SETTINGS.into_iter().filter_map(|(ending, key)| {
-            Some((key, layers.get(&role.variable(ending))?.clone()))
-        });
+        let given = SETTINGS
+            .into_iter()
+            .filter_map(|(ending, key)| Some((key, layers.get(&role.variable(ending))?.clone())));
         Some(Self { role, settings: given.collect() }).filter(|it| !it.settings.is_empty())
     }
 
@@ -121,9 +121,16 @@ impl Draft {
     }
 
     /// The panel's provider, from the finder's. The flag says that it is on another server.
-    pub fn derive(&self, name: String, overlay: &Overlay, problems: &mut Vec<Problem>) -> (Self, bool) {
+    pub fn derive(
+        &self,
+        name: String,
+        overlay: &Overlay,
+        problems: &mut Vec<Problem>,
+    ) -> (Self, bool) {
         let mut derived = Self { name, in_file: false, ..self.clone() };
-        let is_own = |id: &String| self.section.preset.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id));
+        let is_own = |id: &String| {
+            self.section.preset.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id))
+        };
         if overlay.text("preset").is_some_and(|id| !is_own(&id)) {
             derived.forget_address();
         }
@@ -153,7 +160,8 @@ impl Draft {
     fn adjust(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
         let section = &mut self.section;
         section.model = overlay.text("model").or(section.model.take());
-        section.context_tokens = overlay.number("contextTokens", problems).or(section.context_tokens);
+        section.context_tokens =
+            overlay.number("contextTokens", problems).or(section.context_tokens);
         section.max_tokens = overlay.number("maxTokens", problems).or(section.max_tokens);
         section.timeout_ms = overlay.number("timeoutMs", problems).or(section.timeout_ms);
         section.retries = overlay.number("retries", problems).or(section.retries);

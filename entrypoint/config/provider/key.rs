@@ -68,7 +68,8 @@ pub fn look_up(draft: &Draft, env: &Env, warnings: &mut Vec<String>) -> Lookup {
         return Lookup::Found(key.clone());
     }
     if let Some(name) = &draft.section.api_key_env {
-        return read(name).map_or_else(|| Lookup::Missing(unset(draft, "apiKeyEnv", name)), Lookup::Found);
+        return read(name)
+            .map_or_else(|| Lookup::Missing(unset(draft, "apiKeyEnv", name)), Lookup::Found);
     }
     let vendor = if is_claude { Preset::named("anthropic") } else { draft.vendor() };
     let Some((vendor, usual)) = vendor.and_then(|it| Some((it, it.key.as_ref()?.variables))) else {
@@ -77,7 +78,8 @@ pub fn look_up(draft: &Draft, env: &Env, warnings: &mut Vec<String>) -> Lookup {
     let found = usual.iter().find_map(|name| read(name));
     if draft.base().is_none_or(|base| vendor.is_origin(&base)) {
         let what = format!("a key, and {} is not set", usual.join(" or "));
-        return found.map_or_else(|| Lookup::Missing(draft.lacks("apiKeyEnv", &what)), Lookup::Found);
+        return found
+            .map_or_else(|| Lookup::Missing(draft.lacks("apiKeyEnv", &what)), Lookup::Found);
     }
     if let Some(key) = found {
         warnings.push(format!(
@@ -93,11 +95,4 @@ pub fn unset(draft: &Draft, key: &str, variable: &str) -> Problem {
     // What has small letters in it may be a key that was pasted in the name's place.
     let shown = if variable.contains(char::is_lowercase) { "a variable" } else { variable };
     draft.problem(key, format!("names {shown}, which is not set; set it to the secret"))
-}
-
-/// Whether its kind of server usually wants a key, though this one was not said to.
-pub fn is_usual(draft: &Draft) -> bool {
-    draft.section.auth != Some(Auth::None)
-        && !matches!(draft.protocol(), ProtocolName::Ollama | ProtocolName::ClaudeCode)
-        && draft.preset().is_none_or(|preset| preset.key.is_some())
 }

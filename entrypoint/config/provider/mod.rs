@@ -33,8 +33,6 @@ pub struct Models {
     /// The settings in force, as they may be printed.
     pub shown: Sections,
     pub shown_roles: RoleNames,
-    /// The rules run alone only because a key is missing, and the run allows that.
-    pub lacks_key: bool,
 }
 
 /// Checks the file as data. What a variable could still supply is not missed here.
@@ -71,8 +69,6 @@ pub fn resolve(
         context,
         network: context.env.network()?,
         problems: Vec::new(),
-        missing_secrets: Vec::new(),
-        is_keyless: false,
         warnings: cast.warnings.clone(),
     };
     let mut built = BTreeMap::new();
@@ -87,25 +83,18 @@ pub fn resolve(
         }
         builder.problems.extend(faults);
     }
-    models.lacks_key = overrides.rules_only_without_key
-        && (builder.is_keyless || !builder.missing_secrets.is_empty());
-    if !models.lacks_key {
-        builder.problems.append(&mut builder.missing_secrets);
-    }
     // The panel repeats the mistakes of the finder from which it is derived.
     for problem in builder.problems {
         if !problems.contains(&problem) {
             problems.push(problem);
         }
     }
-    if models.lacks_key {
-        return Ok(models);
-    }
     for warning in builder.warnings {
         context.output.log(LogLine::new("warning: ").text(&warning.into()));
     }
     let research = cast.finders.iter().map(|name| built.get(name).cloned()).collect::<Option<_>>();
-    models.roles = research.zip(built.get(voter).cloned()).map(|(research, voter)| Roles { research, voter });
+    models.roles =
+        research.zip(built.get(voter).cloned()).map(|(research, voter)| Roles { research, voter });
     if models.roles.is_none() && problems.is_empty() {
         problems.push(Problem::new("", "the model settings are incomplete"));
     }
@@ -135,7 +124,8 @@ impl<'a> Cast<'a> {
         let named = finders.iter().map(|name| ("roles.research", name));
         for (at, name) in named.chain(roles.voter.iter().map(|name| ("roles.voter", name))) {
             if !providers.contains_key(name) {
-                problems.push(Problem::new(at, format!("there is no provider {name} under providers")));
+                problems
+                    .push(Problem::new(at, format!("there is no provider {name} under providers")));
             }
         }
         if finders.iter().collect::<BTreeSet<_>>().len() < finders.len() {
@@ -165,7 +155,8 @@ impl<'a> Cast<'a> {
         }
         let Some(overlay) = Overlay::of(Role::Voter, layers) else { return };
         let Some(current) = self.voter.as_ref().or(self.finders.first()).cloned() else {
-            let words = "QUORUM_VOTER_ variables are set, but no finder is; set QUORUM_RESEARCH_MODEL";
+            let words =
+                "QUORUM_VOTER_ variables are set, but no finder is; set QUORUM_RESEARCH_MODEL";
             return problems.push(Problem::new("", words));
         };
         let name = self.free_name(Role::Voter);
