@@ -197,8 +197,8 @@ impl<'a> Finder<'a> {
             if related.left() == 0 || self.panel.listings.get(piece.file, part.view).whole {
                 continue;
             }
-            for snippet in
-                self.panel.related.for_finder(piece.file, self.touched(piece), related.left())
+            let (lines, blanked) = (self.touched(piece), part.view == View::WithoutComments);
+            for snippet in self.panel.related.for_finder(piece.file, lines, related.left(), blanked)
             {
                 shown.supplied.extend(related.add(&snippet).map(|lines| (piece.file, lines)));
             }

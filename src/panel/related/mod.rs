@@ -36,12 +36,18 @@ impl<'a> Related<'a> {
     }
 
     /// The rest of the definitions that enclose the changed lines among the positions `shown`.
-    pub fn for_finder(&self, file: FileIndex, shown: Range<usize>, bytes: usize) -> Vec<Snippet> {
+    pub fn for_finder(
+        &self,
+        file: FileIndex,
+        shown: Range<usize>,
+        bytes: usize,
+        without_comments: bool,
+    ) -> Vec<Snippet> {
         let file = &self.diff.files()[file];
         let Some(source) = Source::changed(file).filter(|_| bytes >= LEAST_BYTES) else {
             return Vec::new();
         };
-        let mut selection = Selection::new(self.parsed, bytes, false);
+        let mut selection = Selection::new(self.parsed, bytes, without_comments);
         selection.leave_out(&source, numbers(file, shown.clone()));
         if !selection.has_more_of(&source) {
             return Vec::new();
