@@ -4,6 +4,7 @@
 //! To add a rule, implement `Family` in a file of its own, list it in `families`, and give it a
 //! case that fires and a near miss in `tests/library/rules/cases`.
 
+mod code;
 mod credential_file;
 mod install_script;
 mod lockfile;
@@ -35,7 +36,6 @@ use view::View;
 
 /// Every family. What is wrong in a file of `custom` rules goes to `problems`.
 fn families(custom: &[CustomRules], problems: &mut Vec<RuleProblem>) -> Vec<Box<dyn Family>> {
-    let _ = (custom, problems);
     vec![
         Box::new(credential_file::CredentialFile),
         Box::new(install_script::InstallScript),
@@ -47,6 +47,8 @@ fn families(custom: &[CustomRules], problems: &mut Vec<RuleProblem>) -> Vec<Box<
         Box::new(secrets::Secrets),
         Box::new(steering::Steering),
         Box::new(workflow::Workflows),
+        Box::new(code::UnsafeCode),
+        Box::new(code::Custom::new(custom, problems)),
     ]
 }
 

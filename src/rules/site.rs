@@ -1,6 +1,7 @@
 //! Tells what a change introduces from what the file already had, for rules whose shape spans
 //! lines. Such a rule lists its sites on both sides of the change, and the new ones are reported.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::{Hit, Scan};
@@ -9,7 +10,7 @@ use crate::report::{Fix, Severity};
 
 /// A place where a rule's shape stands.
 pub(super) struct Site {
-    pub rule: &'static str,
+    pub rule: Cow<'static, str>,
     /// The number of the line on its side.
     pub line: u32,
     /// Equal for a site that was only moved or indented.
@@ -21,13 +22,13 @@ pub(super) struct Site {
 
 impl Site {
     pub fn new(
-        rule: &'static str,
+        rule: impl Into<Cow<'static, str>>,
         line: u32,
         identity: impl Into<String>,
         summary: impl Into<String>,
     ) -> Self {
         let (identity, summary) = (identity.into(), summary.into());
-        Self { rule, line, identity, summary, at_most: None, fix: None }
+        Self { rule: rule.into(), line, identity, summary, at_most: None, fix: None }
     }
 
     #[must_use]
@@ -41,21 +42,22 @@ pub(super) fn report_new(scan: &mut Scan<'_>, before: &[Site], mut after: Vec<Si
     let file = scan.file;
     let mut old = HashMap::new();
     for site in before {
-        *old.entry((site.rule, site.identity.clone(), site.at_most)).or_insert(0_usize) += 1;
+        *old.entry((site.rule.clone(), site.identity.clone(), site.at_most)).or_insert(0_usize) +=
+            1;
     }
     let first_change = file.lines().find(|(_, line)| line.kind != LineKind::Context);
     // Unchanged lines claim their old selves first, so that a copy is blamed and not the original.
     after.sort_by_key(|site| is_added(file, site.line));
     for site in after {
-        match old.get_mut(&(site.rule, site.identity, site.at_most)) {
+        match old.get_mut(&(site.rule.clone(), site.identity, site.at_most)) {
             Some(count) if *count > 0 => *count -= 1,
             _ => {
                 let hit = match (file.position_of_new(site.line), first_change) {
-                    (Some(at), _) => Hit::line(site.rule, at, site.summary),
+                    (Some(at), _) => Hit::line(&site.rule, at, site.summary),
                     (None, Some((at, _))) => {
-                        Hit::line(site.rule, at, format!("Line {}: {}", site.line, site.summary))
+                        Hit::line(&site.rule, at, format!("Line {}: {}", site.line, site.summary))
                     }
-                    (None, None) => Hit::file(site.rule, site.summary),
+                    (None, None) => Hit::file(&site.rule, site.summary),
                 };
                 scan.report(hit.at_most(site.at_most).fix(site.fix));
             }

@@ -8,5 +8,7 @@ mod flags;
 mod gate;
 mod parts;
 mod render;
+mod related;
 mod replies;
 mod rules;
+mod syntax;

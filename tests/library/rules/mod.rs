@@ -1,7 +1,8 @@
 //! The rules: every one on every case, then what the cases cannot show.
 
-mod case;
+pub mod case;
 mod cases;
+mod code;
 mod compact;
 mod fixes;
 mod page;

@@ -1,0 +1,170 @@
+//! Which assignments can have given a variable its value, within one file.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Node;
+use super::names::{self, Call};
+
+/// A name that is bound more often than this is followed through its latest bindings only.
+const MAX_BINDINGS_TRIED: usize = 64;
+
+pub struct Bindings<'t>(HashMap<String, Vec<Binding<'t>>>);
+
+struct Binding<'t> {
+    /// The byte from which it holds.
+    from: usize,
+    /// The function that it stands in, or the whole file.
+    scope: Range<usize>,
+    /// The block that it stands in. From there on, inside it, no earlier value is left.
+    block: Range<usize>,
+    origin: Origin<'t>,
+}
+
+#[derive(Clone)]
+pub enum Origin<'t> {
+    Assigned(Node<'t>),
+    /// `+=`, `append` and the like.
+    Extended(Node<'t>),
+    /// A declaration without a value.
+    Empty,
+    Parameter {
+        from_request: bool,
+    },
+}
+
+impl<'t> Bindings<'t> {
+    pub fn read(root: &Node<'t>) -> Self {
+        let mut bindings: HashMap<String, Vec<Binding<'t>>> = HashMap::new();
+        let (mut scopes, mut blocks) = (vec![0..usize::MAX], vec![0..usize::MAX]);
+        for node in root.dfs().filter(Node::is_named) {
+            for open in [&mut scopes, &mut blocks] {
+                while open.pop_if(|last| last.end <= node.range().start).is_some() {}
+            }
+            let kind = node.kind();
+            if names::is_function(&node) {
+                scopes.push(node.range());
+                blocks.push(node.range());
+            } else if kind.ends_with("block") || kind.ends_with("_case") || kind == "if_statement" {
+                blocks.push(node.range());
+            }
+            for (target, from, origin) in bound_by(&node) {
+                let innermost = |open: &[Range<usize>]| open.last().cloned().unwrap_or_default();
+                let (scope, block) = (innermost(&scopes), innermost(&blocks));
+                bindings.entry(target.text().into_owned()).or_default().push(Binding {
+                    from,
+                    scope,
+                    block,
+                    origin,
+                });
+            }
+        }
+        bindings.values_mut().for_each(|list| list.sort_by_key(|binding| binding.from));
+        Self(bindings)
+    }
+
+    /// What the variable at `at` can hold, the earliest first.
+    pub fn origins(&self, name: &str, at: usize) -> Vec<Origin<'t>> {
+        let all = self.0.get(name).map_or(&[][..], Vec::as_slice);
+        let earlier = all[..all.partition_point(|binding| binding.from <= at)].iter().rev();
+        let mut origins = Vec::new();
+        for binding in
+            earlier.filter(|binding| binding.scope.contains(&at)).take(MAX_BINDINGS_TRIED)
+        {
+            origins.push(binding.origin.clone());
+            if binding.block.contains(&at) && !matches!(binding.origin, Origin::Extended(_)) {
+                break;
+            }
+        }
+        origins.reverse();
+        origins
+    }
+}
+
+/// The variables that a node binds, the byte from which it does, and to what.
+fn bound_by<'t>(node: &Node<'t>) -> Vec<(Node<'t>, usize, Origin<'t>)> {
+    if names::is_function(node) {
+        let list = node
+            .field("parameters")
+            .map(|list| if list.is_leaf() { vec![list] } else { names::parts(&list) });
+        let parameters = list.unwrap_or_else(|| Vec::from_iter(node.field("parameter")));
+        let bound = parameters.iter().flat_map(|parameter| {
+            let origin =
+                Origin::Parameter { from_request: names::is_request_parameter(node, parameter) };
+            let pattern = parameter.field("pattern").or_else(|| parameter.field("left"));
+            let named: Vec<_> = parameter.field_children("name").collect();
+            let targets = if named.is_empty() {
+                variables(&pattern.unwrap_or(parameter.clone()))
+            } else {
+                named
+            };
+            targets.into_iter().map(move |target| (target, parameter.range().end, origin.clone()))
+        });
+        return bound.collect();
+    }
+    let (left, right) = match &*node.kind() {
+        "assignment"
+        | "augmented_assignment"
+        | "assignment_expression"
+        | "augmented_assignment_expression"
+        | "assignment_statement"
+        | "short_var_declaration"
+        | "for_statement"
+        | "for_in_statement"
+        | "range_clause" => ("left", "right"),
+        "variable_declarator"
+        | "var_spec"
+        | "const_spec"
+        | "named_expression"
+        | "enhanced_for_statement" => ("name", "value"),
+        _ => return Vec::from_iter(extended_by(node)),
+    };
+    let Some(left) = node.field(left) else { return Vec::new() };
+    let targets = variables(&left);
+    let Some(right) = node.field(right) else {
+        return targets
+            .into_iter()
+            .map(|target| (target, node.range().end, Origin::Empty))
+            .collect();
+    };
+    let values = if right.kind() == "expression_list" { names::parts(&right) } else { Vec::new() };
+    let extends =
+        node.field("operator").is_some_and(|operator| matches!(&*operator.text(), "+=" | "%="));
+    let paired = values.len() == targets.len();
+    let bound = targets.into_iter().enumerate().map(|(at, target)| {
+        let value = if paired { values[at].clone() } else { right.clone() };
+        (
+            target,
+            right.range().end,
+            if extends { Origin::Extended(value) } else { Origin::Assigned(value) },
+        )
+    });
+    bound.collect()
+}
+
+/// `parts.append(x)`, and `builder.append(x).append(y)`.
+fn extended_by<'t>(node: &Node<'t>) -> Option<(Node<'t>, usize, Origin<'t>)> {
+    let extending =
+        |node: &Node<'t>| Call::of(node).filter(|call| names::extends(&call.name))?.receiver;
+    let chain = std::iter::successors(extending(node), extending);
+    let target =
+        chain.take(MAX_BINDINGS_TRIED).last().filter(|target| target.kind() == "identifier")?;
+    Some((target, node.range().end, Origin::Extended(names::arguments(node).into_iter().next()?)))
+}
+
+/// The variables in `a`, `a, b` or `{ a, b: [c] }`. Writing to `a.b` or `a[0]` binds none.
+fn variables<'t>(target: &Node<'t>) -> Vec<Node<'t>> {
+    let (mut found, mut open) = (Vec::new(), vec![target.clone()]);
+    while let Some(node) = open.pop() {
+        match &*node.kind() {
+            "identifier" | "shorthand_property_identifier_pattern" => found.push(node.clone()),
+            kind if kind.contains("pattern")
+                || matches!(kind, "expression_list" | "typed_parameter") =>
+            {
+                open.extend(names::parts(&node).into_iter().rev());
+            }
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,221 @@
+//! What the names and nodes of Python, JavaScript, Go and Java say about a value. Only code is
+//! read here, never a comment, so no comment can make a value look safe.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Node;
+
+/// How much of a function is searched for a check of a path.
+const MAX_CHECKED_NODES: usize = 5000;
+
+/// What a call does with the values that it is given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// Its result is a number, or was escaped.
+    Cleans,
+    /// It puts its receiver and its arguments together.
+    Combines,
+    /// Its result is its receiver or its argument in another form.
+    Converts,
+    /// Its result is its receiver, in some amount.
+    Repeats,
+    /// Its result is made of its last argument alone.
+    Maps,
+    Unknown,
+}
+
+pub fn effect(name: &str) -> Effect {
+    let name = name.to_ascii_lowercase();
+    let among = |names: &str| names.split_whitespace().any(|one| one == name);
+    let escapes = [
+        "escape",
+        "quote",
+        "sanitiz",
+        "sanitis",
+        "secure",
+        "safe_",
+        "safejoin",
+        "encodefor",
+        "placeholder",
+    ];
+    if escapes.iter().any(|part| name.contains(part)) && !name.starts_with("un")
+        || among(
+            "int float bool len number parseint parsefloat parselong parseuint atoi itoa formatint size uuid \
+            basename base getname identifier literal encodeuricomponent urlencode forhtml hexdigest format_html",
+        )
+    {
+        Effect::Cleans
+    } else if among(
+        "format formatted format_map substitute sprintf sprint join concat append replace replaceall resolve joinpath",
+    ) {
+        Effect::Combines
+    } else if among(
+        "str string tostring valueof text sql raw dedent cleandoc strip trim trimspace lower upper tolowercase \
+        touppercase encode decode unquote decodeuricomponent stringbuilder stringbuffer path normalize normpath abspath \
+        realpath clean split aslist of list tuple sorted _ gettext",
+    ) {
+        Effect::Converts
+    } else if among("repeat") {
+        Effect::Repeats
+    } else if among("map fill ncopies") {
+        Effect::Maps
+    } else {
+        Effect::Unknown
+    }
+}
+
+/// A method that adds its argument to the variable that it is called on.
+pub fn extends(name: &str) -> bool {
+    matches!(name, "append" | "extend" | "push" | "add" | "WriteString")
+}
+
+pub fn is_constant(name: &str) -> bool {
+    let capitals = name.len() > 1
+        && name.contains(|c: char| c.is_ascii_uppercase())
+        && !name.contains(char::is_lowercase);
+    capitals || matches!(name, "length" | "__dirname" | "__filename" | "__file__" | "__name__")
+}
+
+/// Whether `owner.member` is something that the sender of an HTTP request chose.
+pub fn is_request_input(owner: &str, member: &str) -> bool {
+    let inputs = match owner {
+        "request" | "req" | "Request" | "ctx" => {
+            "args form values json data files cookies headers GET POST FILES COOKIES META body query params query_params \
+             path_params match_info get_json url originalUrl path param URL Form PostForm Header FormValue PostFormValue \
+             PathValue Param Query getParameter getParameterValues getHeader getQueryString getPathInfo getRequestURI"
+        }
+        "r" => "URL Form PostForm FormValue PostFormValue PathValue",
+        "c" => "Param Query QueryParam DefaultQuery PostForm FormValue",
+        "mux" | "chi" => "Vars URLParam",
+        "location" => "hash search href",
+        _ => "",
+    };
+    inputs.split_whitespace().any(|input| input == member)
+}
+
+/// Whether a framework fills the parameter from an HTTP request.
+pub fn is_request_parameter(function: &Node<'_>, parameter: &Node<'_>) -> bool {
+    let annotated = parameter
+        .dfs()
+        .filter(|node| node.kind().ends_with("annotation"))
+        .filter_map(|node| node.field("name"));
+    let marks = ["RequestParam", "PathVariable", "RequestHeader", "QueryParam", "PathParam"];
+    let is_route = |decorator: Node<'_>| {
+        let name = decorator.child(1).and_then(|call| Call::of(&call)).map(|call| call.name);
+        name.is_some_and(|name| {
+            matches!(&*name, "route" | "get" | "post" | "put" | "patch" | "delete")
+        })
+    };
+    let routed = function.parent().is_some_and(|parent| {
+        parent.kind() == "decorated_definition" && parent.children().any(is_route)
+    });
+    routed || annotated.into_iter().any(|name| marks.contains(&&*name.text()))
+}
+
+pub fn is_function(node: &Node<'_>) -> bool {
+    matches!(
+        &*node.kind(),
+        "function_definition"
+            | "lambda"
+            | "function_declaration"
+            | "function_expression"
+            | "arrow_function"
+            | "generator_function_declaration"
+            | "method_definition"
+            | "method_declaration"
+            | "func_literal"
+            | "constructor_declaration"
+            | "lambda_expression"
+    )
+}
+
+/// Whether the function around `sink` asks where a path leads.
+pub fn has_a_path_check(sink: &Node<'_>) -> bool {
+    let checks =
+        "startswith startsWith HasPrefix is_relative_to relative_to commonpath IsLocal '..' \"..\"";
+    let scope = sink.ancestors().find(is_function).unwrap_or_else(|| sink.root().root());
+    let mut short = scope
+        .dfs()
+        .take(MAX_CHECKED_NODES)
+        .filter(|node| node.range().len() < 20 && !node.is_extra());
+    short.any(|node| checks.split(' ').any(|check| check == node.text()))
+}
+
+pub fn has_sql_word(text: &str) -> bool {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)select\s|insert\s|update\s|delete\s|\stable\s|drop\s|where\s|order\s+by")
+            .expect("it is a literal")
+    });
+    WORDS.is_match(text)
+}
+
+pub fn reads_as_sql(literal: &str) -> bool {
+    static SQL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(concat!(
+            r"(?is-u)\b(select\s(?u:.)*\bfrom\b|insert\s+(\w+\s+){0,2}into\b|update\s(?u:.)*\bset\b|delete\s+from\b",
+            r"|(drop|create|alter|truncate)\s+(table|database)\b|where\s(?u:.)*([=<>]|\blike\b|\bin\b)|order\s+by\b)"
+        ))
+        .expect("it is a literal")
+    });
+    SQL.is_match(literal)
+}
+
+pub fn reads_as_html(literal: &str) -> bool {
+    let opens = |rest: &str| {
+        rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/') && rest.contains('>')
+    };
+    literal.split('<').skip(1).any(opens)
+}
+
+/// `owner.member` in any of the languages.
+pub fn member<'t>(node: &Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+    let (owner, member) = match &*node.kind() {
+        "attribute" => ("object", "attribute"),
+        "member_expression" => ("object", "property"),
+        "selector_expression" => ("operand", "field"),
+        "field_access" => ("object", "field"),
+        "method_invocation" => ("object", "name"),
+        _ => return None,
+    };
+    node.field(owner).zip(node.field(member))
+}
+
+/// The `b` of `a.b`, or the `a` of `a`.
+pub fn last_name(node: &Node<'_>) -> String {
+    let last = member(node).map_or(node.clone(), |(_, member)| member);
+    if last.is_named_leaf() { last.text().into_owned() } else { String::new() }
+}
+
+pub struct Call<'t> {
+    pub receiver: Option<Node<'t>>,
+    pub name: String,
+}
+
+impl<'t> Call<'t> {
+    pub fn of(node: &Node<'t>) -> Option<Self> {
+        let callee = match &*node.kind() {
+            "call" | "call_expression" => node.field("function")?,
+            "new_expression" => node.field("constructor")?,
+            "object_creation_expression" => node.field("type")?,
+            "method_invocation" if node.field("object").is_none() => node.field("name")?,
+            "method_invocation" => node.clone(),
+            _ => return None,
+        };
+        Some(Self { receiver: member(&callee).map(|(owner, _)| owner), name: last_name(&callee) })
+    }
+}
+
+/// A tagged template has none: its tag is given the values apart from the text.
+pub fn arguments<'t>(call: &Node<'t>) -> Vec<Node<'t>> {
+    match call.field("arguments") {
+        Some(list) if list.kind() == "generator_expression" => vec![list],
+        Some(list) if list.kind() != "template_string" => parts(&list),
+        _ => Vec::new(),
+    }
+}
+
+pub fn parts<'t>(node: &Node<'t>) -> Vec<Node<'t>> {
+    node.named_children().filter(|child| !child.kind().ends_with("comment")).collect()
+}
