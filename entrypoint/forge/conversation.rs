@@ -1,26 +1,4 @@
 //! A pull request's comments, as the shared flow needs them from a forge.
-//!
-//! The flow is in `thread.rs`:
-//!
-//! ```text
-//! pub struct Thread<'a> {
-//!     pub conversation: &'a dyn Conversation,
-//!     pub identity: quorum::thread::Identity,
-//!     pub posting: Posting, // On, or Off: state and commands are read, nothing is written
-//! }
-//! impl Thread<'_> {
-//!     // Reads comments, reviews, folds state and commands in, posts. `change.head` must be set.
-//!     pub async fn review(&self, &Reviewer, &Change) -> Result<Record, RunError>;
-//!     // merge_group: give it a Reviewer without roles. Posts nothing.
-//!     pub async fn review_queued(&self, &Reviewer, &Change, pull_head: &str) -> Result<Record, RunError>;
-//!     // A comment event. Replies to a refused command, once.
-//!     pub async fn answer(&self, comment: CommentId, &Redactor) -> Result<Answer, RunError>;
-//! }
-//! pub enum Answer { NoCommand, Refused(Untrusted /* why */), Granted }
-//! // quorum::thread::holds_command(body) -> bool spares the API for any other comment. Keep such
-//! // comments, and own ones for which is_marked(body), out of the Discussion. Give the title a Post
-//! // of its own with the source quorum::thread::TITLE ("the title"), so that editing it is free.
-//! ```
 
 use async_trait::async_trait;
 use quorum::text::Untrusted;

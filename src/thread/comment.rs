@@ -55,3 +55,26 @@ pub struct InlineComment {
     pub start_line: Option<u32>,
     pub body: String,
 }
+
+impl Comment {
+    /// Whether this is quorum's own posting of `body`, which a write with no answer may have left.
+    pub fn is_posting_of(&self, body: &str) -> bool {
+        self.is_own() && body.lines().next() == Some(self.first_line())
+    }
+
+    pub(super) fn is_own(&self) -> bool {
+        self.author.as_ref().is_some_and(|author| author.own)
+    }
+
+    pub(super) fn first_line(&self) -> &str {
+        self.body.expose().lines().next().unwrap_or_default().trim_end()
+    }
+
+    /// The text below the marker, to be posted again. Whoever may edit the comment could have
+    /// added a line that GitLab would then run with quorum's token.
+    pub(super) fn text(&self) -> String {
+        let body = self.body.expose().replace('\r', "");
+        let lines = body.lines().skip(1).filter(|line| !line.trim_start().starts_with('/'));
+        lines.flat_map(|line| [line, "\n"]).collect()
+    }
+}

@@ -1,16 +1,42 @@
-//! Whose comments are whose.
+//! The first line of each of quorum's comments: whose it is, and what it stores.
+//!
+//! Only that line of a comment by quorum's own account is read. A model's text stands further
+//! down and a stranger's in another comment, so neither can pose as a marker or as state.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use hmac::{Hmac, KeyInit, Mac};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::Sha256;
 
+use super::{Comment, CommentId};
 use crate::text::Digest;
 
-/// One job on one pull request. Two jobs keep apart comments and state.
+const OPENING: &str = "<!-- quorum:";
+const VERSION: &str = "v1";
+const UNSIGNED: &str = "unsigned";
+
+/// One job on one pull request. Two jobs keep their comments and their state apart.
 #[derive(Clone)]
 pub struct Identity {
-    pub(super) job: String,
+    number: u64,
+    job: String,
     /// Keyed, and already fed the repository, the pull request and the job.
-    pub(super) mac: Option<Hmac<Sha256>>,
+    mac: Option<Hmac<Sha256>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Summary,
+    Finding,
+}
+
+/// The first line of one of quorum's comments.
+pub(super) struct Marker<'a> {
+    job: &'a str,
+    /// The version, the payload and the signature.
+    stored: &'a str,
 }
 
 impl Identity {
@@ -22,11 +48,85 @@ impl Identity {
                 .expect("HMAC takes a key of any length")
                 .chain_update(place.bytes())
         });
-        Self { job: Digest::default().field(job).short_hex(), mac }
+        Self { number, job: Digest::default().field(job).short_hex(), mac }
+    }
+
+    /// This job's summary comments, oldest first. Only runs that race leave more than one.
+    pub fn summaries<'c>(&self, comments: &'c [Comment]) -> Vec<&'c Comment> {
+        self.marked(Kind::Summary, comments).map(|(comment, _)| comment).collect()
+    }
+
+    pub(super) fn number(&self) -> u64 {
+        self.number
+    }
+
+    pub(super) fn has_key(&self) -> bool {
+        self.mac.is_some()
+    }
+
+    pub(super) fn marked<'c>(
+        &self,
+        kind: Kind,
+        comments: &'c [Comment],
+    ) -> impl Iterator<Item = (&'c Comment, Marker<'c>)> {
+        let marked = comments.iter().filter_map(move |c| Some((c, Marker::of(kind, c)?)));
+        marked.filter(|(_, marker)| marker.job == self.job)
+    }
+
+    /// A first line that stores `value`. Base64 can neither end the HTML comment nor be markup.
+    pub(super) fn marker(&self, kind: Kind, value: &impl Serialize) -> String {
+        let json = serde_json::to_vec(value).expect("state has string keys and no fallible field");
+        let payload = format!("{VERSION} {}", BASE64.encode(json));
+        let signature = match self.mac.clone().filter(|_| kind == Kind::Summary) {
+            Some(mac) => BASE64.encode(mac.chain_update(&payload).finalize().into_bytes()),
+            None => UNSIGNED.to_owned(),
+        };
+        format!("{OPENING}{} {} {payload} {signature} -->\n", kind.name(), self.job)
+    }
+
+    pub(super) fn signed(&self, marker: &Marker<'_>) -> bool {
+        let verify = || {
+            let (payload, signature) = marker.stored.strip_suffix(" -->")?.rsplit_once(' ')?;
+            let mac = self.mac.clone()?.chain_update(payload);
+            mac.verify_slice(&BASE64.decode(signature).ok()?).ok()
+        };
+        verify().is_some()
+    }
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Summary => "summary",
+            Self::Finding => "finding",
+        }
+    }
+}
+
+impl<'a> Marker<'a> {
+    /// The marker of any of quorum's jobs.
+    pub fn of(kind: Kind, comment: &'a Comment) -> Option<Self> {
+        let in_place = matches!(
+            (kind, comment.id),
+            (Kind::Summary, CommentId::General(_)) | (Kind::Finding, CommentId::Inline(_))
+        );
+        if !in_place || !comment.is_own() {
+            return None;
+        }
+        let line = comment.first_line().strip_prefix(OPENING)?;
+        let (job, stored) = line.strip_prefix(kind.name())?.strip_prefix(' ')?.split_once(' ')?;
+        Some(Self { job, stored })
+    }
+
+    /// `None` where it is damaged or of another version.
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        let mut fields = self.stored.split(' ');
+        fields.next().filter(|&version| version == VERSION)?;
+        serde_json::from_slice(&BASE64.decode(fields.next()?).ok()?).ok()
     }
 }
 
 /// Whether a body starts as everything that quorum posts does. Anyone can write that.
 pub fn is_marked(body: &str) -> bool {
-    body.starts_with("<!-- quorum:")
+    body.starts_with(OPENING)
 }

@@ -1,0 +1,134 @@
+//! Incremental review: a profile does not read a file again while nothing that shaped its last
+//! complete review of that file has changed.
+
+use std::collections::{HashMap, HashSet};
+
+use super::claim::{Claim, finder, shortened};
+use super::sketch::Key;
+use super::spot::{Code, Place};
+use super::state::{Note, State};
+use super::{Subject, holds_command, is_marked};
+use crate::diff::{Body, FileDiff, FileIndex, Version};
+use crate::discussion::{Discussion, Post};
+use crate::panel::Profile;
+use crate::report::{Flag, FlagCode, Report, Status, Verdict};
+use crate::text::{Digest, Redactor, Untrusted};
+
+/// The source of the title's [`Post`]. Code cannot have followed a title that was written after
+/// it, so a new title alone sends nothing to a model.
+pub const TITLE: &str = "the title";
+
+const MOST_FLAGS: usize = 3;
+const FLAG_CHARS: usize = 300;
+
+/// The key of each file and profile of this change, in the order of the files.
+#[derive(Default)]
+pub(super) struct Keys<'a> {
+    entries: Vec<(&'a Profile, FileIndex, Key)>,
+    discussion: Option<Key>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(subject: &Subject<'a>) -> Self {
+        let digests = [&subject.digests.config, &subject.digests.rules, &subject.digests.prompts];
+        let setting = Digest::default().field(env!("CARGO_PKG_VERSION"));
+        let setting = setting.fields(digests.map(Untrusted::expose));
+        let discussed = with_discussion(setting.clone(), subject.discussion);
+        let mut entries = Vec::new();
+        for (index, file) in subject.diff.files().iter().enumerate() {
+            for profile in subject.profiles {
+                let shared = if profile.reads_discussion() { &discussed } else { &setting };
+                let key = with_file(shared.clone().field(&profile.id), file).map(Key::new);
+                entries.extend(key.map(|key| (profile, index, key)));
+            }
+        }
+        Self { entries, discussion: Some(Key::new(discussed)) }
+    }
+
+    pub fn carried(&self, state: &State) -> HashSet<(Untrusted, FileIndex)> {
+        let reviewed: HashSet<_> = state.reviewed.iter().collect();
+        let carried = self.entries.iter().filter(|(_, _, key)| reviewed.contains(key));
+        carried.map(|(profile, index, _)| (profile.id.as_str().into(), *index)).collect()
+    }
+
+    /// Adds what the earlier review said of the files that this one did not read.
+    pub fn restore(&self, state: &State, code: &Code<'_>, report: &mut Report) {
+        let by_key: HashMap<_, _> = self.entries.iter().map(|entry| (&entry.2, entry)).collect();
+        for note in &state.notes {
+            let Some(&&(profile, file, _)) = by_key.get(&note.file) else { continue };
+            let place = Place { file, at: note.at };
+            let exists = note.at.is_none_or(|at| at < code.diff.files()[file].line_count());
+            if exists && note.claim.judged_at(place, &report.findings).is_none() {
+                note.claim.restore(code.anchor(place), &note.finder, profile.gating, &mut report.findings);
+            }
+        }
+        if let Some((key, flags)) = &state.flags
+            && self.discussion.as_ref() == Some(key)
+            && !report.flags.iter().any(is_from_model)
+        {
+            report.flags.extend(flags.iter().cloned());
+        }
+    }
+
+    /// State that holds what this run reviewed to the end.
+    pub fn reviewed(&self, report: &Report, redactor: &Redactor) -> State {
+        let gaps = report.gaps.iter().filter_map(|gap| Some((gap.profile.as_ref()?, gap.file.as_ref())));
+        let unjudged = report.findings.iter().filter_map(|finding| {
+            let panel = finding.panel.as_ref().filter(|panel| panel.verdict == Verdict::Unreviewed)?;
+            Some((&panel.profile, Some(finding.anchor.path())))
+        });
+        let open: HashSet<_> = gaps.chain(unjudged).map(|(id, file)| (id.expose(), file)).collect();
+        let mut state = State::default();
+        let mut complete = HashMap::new();
+        for (profile, index, key) in &self.entries {
+            let (id, Some(file)) = (profile.id.as_str(), report.coverage.get(*index)) else { continue };
+            let is_open = open.contains(&(id, None)) || open.contains(&(id, Some(&file.file)));
+            if !is_open && file.status != Status::Excluded {
+                state.reviewed.push(key.clone());
+                complete.insert((id, *index), key);
+            }
+        }
+        for finding in &report.findings {
+            let Some(panel) = finding.panel.as_ref().filter(|panel| !panel.blocks()) else { continue };
+            let key = complete.get(&(panel.profile.expose(), finding.anchor.file()));
+            if let Some((&key, claim)) = key.zip(Claim::new(finding, redactor)) {
+                let at = finding.anchor.position();
+                state.notes.push(Note { file: key.clone(), at, finder: finder(finding), claim });
+            }
+        }
+        let flag = |flag: &Flag| Flag {
+            detail: shortened(&redactor.mask(flag.detail.expose()), FLAG_CHARS),
+            ..flag.clone()
+        };
+        let flags: Vec<_> =
+            report.flags.iter().filter(|flag| is_from_model(flag)).take(MOST_FLAGS).map(flag).collect();
+        state.flags = self.discussion.clone().filter(|_| !flags.is_empty()).map(|key| (key, flags));
+        state
+    }
+}
+
+fn is_from_model(flag: &Flag) -> bool {
+    flag.code == FlagCode::DangerousInstruction
+}
+
+fn with_discussion(digest: Digest, discussion: &Discussion) -> Digest {
+    let counts = |post: &&Post| {
+        let text = post.text.expose();
+        post.source.expose() != TITLE && !is_marked(text) && !holds_command(text)
+    };
+    let digest = digest.field([u8::from(discussion.cut.is_some())]);
+    discussion.posts.iter().filter(counts).fold(digest, |digest, post| {
+        digest.field(post.source.expose()).field(post.text.expose()).field([u8::from(post.bystander)])
+    })
+}
+
+/// `None` for a file that no model reads, or whose blobs are not known.
+fn with_file(digest: Digest, file: &FileDiff) -> Option<Digest> {
+    let side = |digest: Digest, version: Option<&Version>| match version {
+        None => Some(digest.fields([""; 3])),
+        Some(Version { path, mode, blob, .. }) => {
+            Some(digest.field(path.expose()).field([*mode as u8]).field(blob.as_ref()?))
+        }
+    };
+    side(side(digest, file.before())?, file.after()).filter(|_| *file.body() == Body::Text)
+}

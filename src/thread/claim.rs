@@ -1,0 +1,176 @@
+//! A finding as state holds it, and the way back to a finding.
+
+use serde::{Deserialize, Serialize};
+
+use super::spot::{Code, Place, Spot};
+use crate::diff::Anchor;
+use crate::report::{Candidate, Confidence, Finding, Instruction, Judgement, Verdict, Vote};
+use crate::text::{Redactor, Untrusted, cut, remove_hidden};
+
+const SUMMARY_CHARS: usize = 500;
+const REASONING_CHARS: usize = 240;
+const NAME_CHARS: usize = 80;
+
+/// Which finding was shown, and on what code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Mark {
+    pub id: String,
+    /// The rule or the profile, as in the id.
+    pub finder: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwe: Option<u32>,
+    #[serde(flatten)]
+    pub spot: Spot,
+    /// Nobody but quorum can have written it. Only then may its spot widen a dismissal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub vouched: bool,
+}
+
+/// What a panel kept, and how it voted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Claim {
+    pub profile: Untrusted,
+    category: Untrusted,
+    summary: Untrusted,
+    confidence: Confidence,
+    votes: Vec<(Untrusted, Option<bool>, Untrusted)>,
+    quoted: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    blanked: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    instruction: Option<Instruction>,
+}
+
+impl Mark {
+    pub fn new(finding: &Finding, code: &mut Code<'_>) -> Self {
+        Self::at(Place::of(&finding.anchor), finding.id.clone(), finding, code)
+    }
+
+    /// For `finding` as it would be called at another place.
+    pub fn at(place: Place, id: String, finding: &Finding, code: &mut Code<'_>) -> Self {
+        let (finder, cwe) = (finder(finding), cwe(finding));
+        Self { id, finder, cwe, spot: code.spot(place), vouched: true }
+    }
+
+    /// Whether a finding a line or two away can be this one in other words. Rules do not stray.
+    pub fn may_stray_to(&self, finding: &Finding) -> bool {
+        let differs = self.cwe.zip(cwe(finding)).is_some_and(|(this, that)| this != that);
+        finding.rule.is_none() && finder(finding) == self.finder && !differs
+    }
+}
+
+impl Claim {
+    /// `None` unless a panel kept the finding.
+    pub fn new(finding: &Finding, redactor: &Redactor) -> Option<Self> {
+        let panel = finding.panel.as_ref()?;
+        let Verdict::Kept(confidence) = panel.verdict else { return None };
+        let safe = |text: &Untrusted, limit| shortened(&redactor.mask(text.expose()), limit);
+        let vote = |vote: &Vote| {
+            (safe(&vote.lens, NAME_CHARS), vote.keep, safe(&vote.reasoning, REASONING_CHARS))
+        };
+        Some(Self {
+            profile: panel.profile.clone(),
+            category: safe(&finding.category, NAME_CHARS),
+            summary: safe(&finding.summary, SUMMARY_CHARS),
+            confidence,
+            votes: panel.votes.iter().map(vote).collect(),
+            quoted: panel.quote_matched,
+            blanked: panel.without_comments,
+            instruction: finding.instruction.as_ref().map(|said| Instruction {
+                quote: safe(&said.quote, SUMMARY_CHARS),
+                source: safe(&said.source, NAME_CHARS),
+            }),
+        })
+    }
+
+    /// Stored text is bounded again, since a voter will read it and it may not be quorum's.
+    pub fn candidate(&self, anchor: Anchor) -> Candidate {
+        let bounded = |text: &Untrusted, limit| shortened(&remove_hidden(text.expose()), limit);
+        Candidate {
+            anchor,
+            category: bounded(&self.category, NAME_CHARS),
+            summary: bounded(&self.summary, SUMMARY_CHARS),
+            quote_matched: self.quoted,
+            without_comments: self.blanked,
+            instruction: self.instruction.clone(),
+        }
+    }
+
+    /// The finding of this claim's profile at a place, be it the panel's word on a rule's.
+    pub fn judged_at(&self, place: Place, findings: &[Finding]) -> Option<usize> {
+        let verdict = |finding: &Finding| {
+            let panel = finding.panel.as_ref().filter(|panel| panel.profile == self.profile)?;
+            (Place::of(&finding.anchor) == place).then_some(panel.verdict)
+        };
+        let judged = findings.iter().enumerate().filter_map(|(n, f)| Some((n, verdict(f)?)));
+        judged.max_by_key(|&(_, verdict)| verdict).map(|(index, _)| index)
+    }
+
+    /// Puts the stored verdict in place of whatever this run said there, and returns its index.
+    pub fn restore(&self, anchor: Anchor, finder: &str, gating: bool, findings: &mut Vec<Finding>) -> usize {
+        let id = anchor.id(finder);
+        let existing = findings.iter().position(|finding| finding.id == id);
+        let existing = existing.or_else(|| self.judged_at(Place::of(&anchor), findings));
+        let restored = self.finding(anchor, gating);
+        match existing {
+            Some(index) if findings[index].rule.is_some() => {
+                (findings[index].panel, findings[index].carried) = (restored.panel, true);
+            }
+            Some(index) => findings[index] = restored,
+            None => findings.push(restored),
+        }
+        existing.unwrap_or(findings.len() - 1)
+    }
+
+    pub fn finding(&self, anchor: Anchor, gating: bool) -> Finding {
+        let vote = |(lens, keep, reasoning): &(Untrusted, Option<bool>, Untrusted)| Vote {
+            lens: lens.clone(),
+            keep: *keep,
+            reasoning: reasoning.clone(),
+            error: keep.is_none().then(|| "it failed in an earlier review".into()),
+        };
+        let judgement = Judgement {
+            profile: self.profile.clone(),
+            gating,
+            verdict: Verdict::Kept(self.confidence),
+            votes: self.votes.iter().map(vote).collect(),
+            quote_matched: self.quoted,
+            without_comments: self.blanked,
+        };
+        Finding { carried: true, ..Finding::from_panel(self.candidate(anchor), judgement) }
+    }
+
+    pub fn forget_reasoning(&mut self) {
+        self.votes.iter_mut().for_each(|(_, _, reasoning)| *reasoning = Untrusted::default());
+    }
+
+    pub fn shorten(&mut self, limit: usize) {
+        self.summary = shortened(self.summary.expose(), limit);
+        if let Some(said) = &mut self.instruction {
+            said.quote = shortened(said.quote.expose(), limit);
+        }
+    }
+}
+
+/// What [`Anchor::id`] was given for this finding.
+pub(super) fn finder(finding: &Finding) -> String {
+    match (&finding.rule, &finding.panel) {
+        (Some(hit), _) => format!("rule {}", hit.rule.expose()),
+        (None, panel) => format!("profile {}", panel.as_ref().map_or("", |p| p.profile.expose())),
+    }
+}
+
+/// It stays open because its code could not be searched for, so it has no place in the diff.
+pub(super) fn is_unseen(finding: &Finding) -> bool {
+    finding.carried && finding.id != finding.anchor.id(&finder(finding))
+}
+
+fn cwe(finding: &Finding) -> Option<u32> {
+    let category = finding.category.expose().to_ascii_lowercase();
+    let digits = category.split_once("cwe")?.1.trim_start_matches(['-', ' ', '_']);
+    digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+pub(super) fn shortened(text: &str, limit: usize) -> Untrusted {
+    cut(text, limit).as_ref().into()
+}
