@@ -46,6 +46,8 @@ inputs:
     description: A secret that authenticates saved state, and so turns on incremental review.
   pull-request:
     description: The pull request's number, for events that carry none.
+  review-workflow:
+    description: The file name of the workflow that a command runs again, where no summary comment names it.
   result-file:
     description: Write the result as JSON to this path.
   sarif-file:
@@ -55,7 +57,7 @@ inputs:
 
 outputs:
   outcome:
-    description: pass, blocked, incomplete or error.
+    description: pass, blocked, incomplete or error, or skipped for a comment that starts no review in this job.
   exit-code:
     description: The exit code of the review.
   findings:

@@ -28,6 +28,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Review a GitHub pull request: the Action's entry
+    Github(command::github::Args),
     /// Render a saved result in another format
     Report(command::report::Args),
     /// List the rules, or explain one
@@ -44,6 +46,7 @@ impl Cli {
     pub async fn run(self, context: &Context) -> Result<ExitCode, RunError> {
         match self.command {
             None => command::review::run(&self.review, context).await,
+            Some(Command::Github(args)) => command::github::run(&args, context).await,
             Some(Command::Report(args)) => command::report::run(&args, context),
             Some(Command::Rules(args)) => command::rules::run(&args, context),
             Some(Command::Doctor(args)) => command::doctor::run(&args, context).await,

@@ -2,6 +2,7 @@
 
 mod deliver;
 pub mod doctor;
+pub mod github;
 mod plan;
 pub mod report;
 pub mod review;

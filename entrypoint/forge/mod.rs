@@ -1,4 +1,5 @@
 //! The forges: each supplies a change and a tree, and carries out a comment plan.
 
 pub mod conversation;
+pub mod github;
 pub mod objects;

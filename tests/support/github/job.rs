@@ -75,6 +75,11 @@ impl<'a> Job<'a> {
         self
     }
 
+    pub fn envs(mut self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.variables.extend(variables);
+        self
+    }
+
     pub fn input(self, name: &str, value: &str) -> Self {
         self.env(&format!("INPUT_{}", name.to_uppercase()), value)
     }

@@ -5,6 +5,7 @@
 
 mod events;
 mod graphql;
+pub mod hostile;
 mod job;
 mod query;
 mod rest;

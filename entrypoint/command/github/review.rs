@@ -1,0 +1,63 @@
+//! Gathers the config, the change and the discussion side by side, and reviews.
+
+use futures_util::future::{OptionFuture, join3};
+use quorum::{Change, Record};
+
+use super::job::Job;
+use super::setup::{Setup, advised};
+use crate::RunError;
+use crate::forge::github::{Comparison, PullComments, Target, Writings, discussion};
+
+pub async fn in_workflow(job: &Job<'_>, target: &Target) -> Result<Record, RunError> {
+    let (setup, mut change, writings) = gather(job, target).await?;
+    let Some(pull) = &target.pull else {
+        let notice = "The queue's branch names no pull request, so the rules ran alone and \
+            without any dismissal.";
+        change.notices.push(notice.into());
+        return Ok(setup.reviewer.review(&change).await);
+    };
+    let comments = PullComments::new(&job.client, pull.number, &target.head, Some(job.workflow()));
+    if let Some(writings) = writings {
+        comments.start_from(&writings)?;
+    }
+    let thread = job.thread(&comments, pull.number);
+    if target.queued {
+        return thread.review_queued(&setup.reviewer, &change, pull.head_ref_oid.as_str()).await;
+    }
+    let mut record = thread.review(&setup.reviewer, &change).await?;
+    record.meta.pull_request = Some(pull.number);
+    record.meta.error = record.meta.error.map(|error| advised(&error, setup.advice.as_deref()));
+    Ok(record)
+}
+
+/// A fresh review. Saved findings and dismissals belong to a workflow's job.
+pub async fn from_laptop(job: &Job<'_>, target: &Target) -> Result<Record, RunError> {
+    let (setup, change, _) = gather(job, target).await?;
+    Ok(setup.reviewer.review(&change).await)
+}
+
+async fn gather(
+    job: &Job<'_>,
+    target: &Target,
+) -> Result<(Setup, Change, Option<Writings>), RunError> {
+    let client = &job.client;
+    let discussed = target.pull.as_ref().filter(|_| !target.queued);
+    let (setup, comparison, written) = join3(
+        Setup::load(job, target),
+        Comparison::read(client, &target.base, &target.head),
+        OptionFuture::from(discussed.map(|pull| Writings::read_with_issues(client, pull.number))),
+    )
+    .await;
+    let (setup, comparison, written) = (setup?, comparison?, written.transpose()?);
+
+    let mut change = comparison.into_change(client, &setup.reviewer.settings().exclude).await?;
+    change.gaps.extend(target.gaps.iter().cloned());
+    change.notices.extend(setup.notices.iter().cloned());
+    change.notices.extend(setup.self_edits(&change.diff, job.workflow()));
+    if let Some((writings, issues)) = &written {
+        let notices;
+        (change.discussion, notices) = discussion(writings, issues);
+        change.notices.extend(notices);
+    }
+    Ok((setup, change, written.map(|(writings, _)| writings)))
+}

@@ -1,0 +1,100 @@
+//! What a step leaves for the runner and for the commit, however it ends: a status, annotations,
+//! the job summary and the outputs. No output holds untrusted text.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use quorum::report::Stop;
+use quorum::{Outcome, Record, render};
+
+use super::job::Job;
+use crate::command::{ReportArgs, deliver};
+use crate::forge::github::{ObjectId, Status, Subject, Target};
+use crate::{Context, RunError};
+
+/// What is known so far, for the case that the run stops.
+#[derive(Default)]
+pub struct Step {
+    head: Option<ObjectId>,
+    status: Option<Status>,
+}
+
+impl Step {
+    /// Pins the subject, and marks its commit as being reviewed.
+    pub async fn start(&mut self, job: &Job<'_>, subject: &Subject) -> Result<Target, RunError> {
+        let status = job.inputs.status.map(|name| Status::new(&job.client, name, &job.context.env));
+        let target = subject.resolve(&job.client).await;
+        self.head = match &target {
+            Ok(target) => Some(target.head.clone()),
+            // An earlier pass must not outlive a review that failed.
+            Err(error) if error.stop == Stop::Failed => subject.head().cloned(),
+            Err(_) => None,
+        };
+        self.status = status;
+        let target = target?;
+        if let Some(status) = &self.status {
+            status.pending(&target.head).await?;
+        }
+        Ok(target)
+    }
+
+    /// `acted` holds no record where the event asked for no review.
+    pub async fn finish(
+        self,
+        acted: Result<Option<Record>, RunError>,
+        report: &ReportArgs,
+        context: &Context,
+    ) -> Result<ExitCode, RunError> {
+        let output = &context.output;
+        let mut record = match acted {
+            Ok(Some(record)) => record,
+            Ok(None) => return self.write_outputs(None, context).map(|()| ExitCode::SUCCESS),
+            Err(error) => Record::stopped(error.stop, &error.message, output.redactor()),
+        };
+        record.meta.head = self.head.as_ref().map(|head| head.as_str().into());
+
+        let mut ended = deliver(&record, report, context);
+        if let Err(error) = &ended {
+            spoil(&mut record, error, context);
+        }
+        if let Some((status, head)) = self.status.as_ref().zip(self.head.as_ref()) {
+            let passes = ended.as_ref().is_ok_and(|code| *code == ExitCode::SUCCESS);
+            if let Err(error) = status.conclude(head, &record, passes).await {
+                spoil(&mut record, &error, context);
+                ended = ended.and(Err(error));
+            }
+        }
+        render::annotations(&record).iter().for_each(|annotation| output.annotate(annotation));
+        let summary = append("GITHUB_STEP_SUMMARY", render::job_summary(&record).as_str(), context);
+        let outputs = self.write_outputs(Some(&record), context);
+        ended.and_then(|code| summary.and(outputs).map(|()| code))
+    }
+
+    fn write_outputs(&self, record: Option<&Record>, context: &Context) -> Result<(), RunError> {
+        let kept = record.map_or(&[][..], |record| &record.kept);
+        let outputs = [
+            ("outcome", record.map_or("skipped", |record| record.outcome.as_str()).to_owned()),
+            ("exit-code", record.map_or(0, |record| record.exit_code).to_string()),
+            ("findings", kept.len().to_string()),
+            ("blocking", kept.iter().filter(|entry| entry.blocking).count().to_string()),
+            ("gaps", record.map_or(0, |record| record.meta.incomplete.len()).to_string()),
+            ("head-sha", self.head.as_ref().map(ToString::to_string).unwrap_or_default()),
+        ];
+        let lines = outputs.map(|(name, value)| format!("{name}={value}\n"));
+        append("GITHUB_OUTPUT", &lines.concat(), context)
+    }
+}
+
+/// A pass that could not be handed over is none.
+fn spoil(record: &mut Record, error: &RunError, context: &Context) {
+    if record.outcome == Outcome::Pass {
+        let stopped = Record::stopped(error.stop, &error.message, context.output.redactor());
+        (record.outcome, record.exit_code) = (stopped.outcome, stopped.exit_code);
+        record.meta.error = stopped.meta.error;
+    }
+}
+
+fn append(variable: &str, text: &str, context: &Context) -> Result<(), RunError> {
+    let path = context.env.get(variable).map(Path::new);
+    path.map_or(Ok(()), |path| context.output.append_file(path, text))
+}

@@ -1,0 +1,126 @@
+//! What an event asks for. Only numbers, ids and names are taken from a payload, never an address.
+
+use std::path::Path;
+
+use quorum::thread::{CommentId, holds_command};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::names::ObjectId;
+use crate::{Env, RunError, input};
+
+/// GitHub delivers no larger payload.
+const MAX_PAYLOAD_BYTES: usize = 25 << 20;
+
+pub enum Event {
+    Change(Subject),
+    /// A new comment that may hold a command.
+    Command {
+        pull: u64,
+        comment: CommentId,
+    },
+    /// Any other comment on a pull request, and whether its job is a check of that pull request.
+    Remark {
+        pull: u64,
+        is_check: bool,
+    },
+    /// A comment on an issue.
+    Elsewhere,
+}
+
+/// The change to review.
+pub enum Subject {
+    /// At the commit that the event names, else at its present head.
+    Pull { number: u64, head: Option<ObjectId> },
+    /// The open pull request with this head. For a fork, `workflow_run` does not list it.
+    Head { commit: ObjectId, branch: Option<String>, repository: Option<String> },
+    /// An entry of a merge queue, from its parent commit to its own.
+    Queued { number: Option<u64>, parent: ObjectId, head: ObjectId, branch: String },
+}
+
+impl Subject {
+    pub fn head(&self) -> Option<&ObjectId> {
+        match self {
+            Self::Pull { head, .. } => head.as_ref(),
+            Self::Head { commit: head, .. } | Self::Queued { head, .. } => Some(head),
+        }
+    }
+}
+
+impl Event {
+    /// `named` is the `pull-request` input, for events that carry no number.
+    pub fn read(env: &Env, named: Option<u64>) -> Result<Self, RunError> {
+        let (Some(name), Some(path)) = (env.get("GITHUB_EVENT_NAME"), env.get("GITHUB_EVENT_PATH"))
+        else {
+            return Err(RunError::refused(
+                "there is no GitHub event here; outside a workflow, pass --pr OWNER/REPO#N",
+            ));
+        };
+        let bytes = input::read_file(Path::new(path), "the event", MAX_PAYLOAD_BYTES)?;
+        let json = serde_json::from_str(&input::text(&bytes))
+            .map_err(|error| RunError::refused(format!("the event {path} is no JSON: {error}")))?;
+        let payload = Payload { name, json };
+        let subject = match (name, named) {
+            ("issue_comment", _) if payload.json["issue"]["pull_request"].is_null() => {
+                return Ok(Self::Elsewhere);
+            }
+            ("issue_comment", _) => return payload.comment("/issue/number", CommentId::General),
+            ("pull_request_review_comment", _) => {
+                return payload.comment("/pull_request/number", CommentId::Inline);
+            }
+            ("pull_request" | "pull_request_target", _) => Subject::Pull {
+                number: payload.field("/pull_request/number")?,
+                head: Some(payload.field("/pull_request/head/sha")?),
+            },
+            ("merge_group", _) => payload.queued()?,
+            (_, Some(number)) => Subject::Pull { number, head: None },
+            ("workflow_run", None) => Subject::Head {
+                commit: payload.field("/workflow_run/head_sha")?,
+                branch: payload.field("/workflow_run/head_branch")?,
+                repository: payload.field("/workflow_run/head_repository/full_name")?,
+            },
+            (_, None) => {
+                return Err(RunError::refused(format!(
+                    "a {name} event names no change to review; set the pull-request input, \
+                     or run on pull_request_target or pull_request"
+                )));
+            }
+        };
+        Ok(Self::Change(subject))
+    }
+}
+
+struct Payload<'a> {
+    name: &'a str,
+    json: Value,
+}
+
+impl Payload<'_> {
+    fn field<T: DeserializeOwned>(&self, pointer: &str) -> Result<T, RunError> {
+        T::deserialize(self.json.pointer(pointer).unwrap_or(&Value::Null)).map_err(|_| {
+            RunError::refused(format!("the {} event has no usable {pointer}", self.name))
+        })
+    }
+
+    fn comment(&self, number: &str, kind: fn(u64) -> CommentId) -> Result<Event, RunError> {
+        let (pull, comment) = (self.field(number)?, kind(self.field("/comment/id")?));
+        let body = self.json["comment"]["body"].as_str().unwrap_or_default();
+        Ok(if self.json["action"] == "created" && holds_command(body) {
+            Event::Command { pull, comment }
+        } else {
+            Event::Remark { pull, is_check: matches!(comment, CommentId::Inline(_)) }
+        })
+    }
+
+    fn queued(&self) -> Result<Subject, RunError> {
+        // Only the branch's name, `gh-readonly-queue/BASE/pr-NUMBER-COMMIT`, has the number.
+        let queue_branch: String = self.field("/merge_group/head_ref")?;
+        let entry = queue_branch.rsplit('/').next().and_then(|last| last.strip_prefix("pr-"));
+        Ok(Subject::Queued {
+            number: entry.and_then(|entry| entry.split('-').next()?.parse().ok()),
+            parent: self.field("/merge_group/base_sha")?,
+            head: self.field("/merge_group/head_sha")?,
+            branch: self.field("/merge_group/base_ref")?,
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! Resolves an event's subject to commits, once. Everything later is read by those ids.
+
+use quorum::report::{Gap, GapReason};
+use serde::Deserialize;
+
+use super::client::Client;
+use super::event::Subject;
+use super::failure::ApiError;
+use super::graphql::{Connection, Page};
+use super::names::ObjectId;
+use crate::RunError;
+
+const MAX_OPEN_PULLS: usize = 10_000;
+const BRANCH: &str = "{ name target { oid } }";
+
+/// Ordered by creation, since an update would move a pull request between pages.
+const OPEN_PULLS: Connection = Connection {
+    of: "Repository",
+    field: "pullRequests",
+    arguments: "states: OPEN, orderBy: { field: CREATED_AT, direction: DESC }",
+    node: "number headRefOid headRefName headRepository { nameWithOwner }",
+};
+
+#[derive(Clone, Deserialize)]
+pub struct Branch {
+    pub name: String,
+    target: Commit,
+}
+
+#[derive(Clone, Deserialize)]
+struct Commit {
+    oid: ObjectId,
+}
+
+impl Branch {
+    pub fn tip(&self) -> &ObjectId {
+        &self.target.oid
+    }
+}
+
+/// A subject, pinned.
+pub struct Target {
+    /// `None` for a queue entry whose branch names no pull request.
+    pub pull: Option<Pull>,
+    pub head: ObjectId,
+    /// The change starts at the merge base of this and the head.
+    pub base: ObjectId,
+    /// Where trusted config may stand: the base branch, then the default branch.
+    pub branches: Vec<Branch>,
+    pub queued: bool,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pull {
+    pub number: u64,
+    /// The head at the time of asking, which may have replaced the event's.
+    pub head_ref_oid: ObjectId,
+    pub is_cross_repository: bool,
+    state: String,
+    base_ref_oid: ObjectId,
+    base_ref: Option<Branch>,
+}
+
+impl Pull {
+    /// The pull request as it is now.
+    pub async fn read(client: &Client, number: u64) -> Result<Self, RunError> {
+        select(client, Some(number), "").await?.pull_request.ok_or_else(absent)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state == "OPEN"
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OpenPull {
+    number: u64,
+    head_ref_oid: ObjectId,
+    head_ref_name: String,
+    head_repository: Option<Named>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Named {
+    name_with_owner: String,
+}
+
+/// Each query selects some of these.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Selected {
+    id: String,
+    default_branch_ref: Option<Branch>,
+    queue_base: Option<Branch>,
+    pull_request: Option<Pull>,
+    pull_requests: Option<Page<OpenPull>>,
+}
+
+impl Subject {
+    pub async fn resolve(&self, client: &Client) -> Result<Target, RunError> {
+        match self {
+            Self::Pull { number, head } => {
+                let mut found = select(client, Some(*number), &OPEN_PULLS.first(100)).await?;
+                let open = open_pulls(client, &mut found).await?;
+                pinned(found, head.as_ref(), &open)
+            }
+            Self::Head { commit, branch, repository } => {
+                let mut found = select(client, None, &OPEN_PULLS.first(100)).await?;
+                let open = open_pulls(client, &mut found).await?;
+                let number = with_head(&open.nodes, commit, branch.as_ref(), repository.as_ref())?;
+                pinned(select(client, Some(number), "").await?, Some(commit), &open)
+            }
+            Self::Queued { number, parent, head, branch } => {
+                let name = serde_json::Value::from(branch.as_str());
+                let base = format!("queueBase: ref(qualifiedName: {name}) {BRANCH}");
+                let found = select(client, *number, &base).await?;
+                Ok(Target {
+                    pull: found.pull_request,
+                    head: head.clone(),
+                    base: parent.clone(),
+                    // Not the parent commit, which holds entries that may yet be thrown out.
+                    branches: found
+                        .queue_base
+                        .into_iter()
+                        .chain(found.default_branch_ref)
+                        .collect(),
+                    queued: true,
+                    gaps: Vec::new(),
+                })
+            }
+        }
+    }
+}
+
+pub async fn default_branch(client: &Client) -> Result<Branch, RunError> {
+    let empty = || RunError::refused(format!("{} has no branch yet", client.repository()));
+    select(client, None, "").await?.default_branch_ref.ok_or_else(empty)
+}
+
+async fn select(client: &Client, number: Option<u64>, more: &str) -> Result<Selected, RunError> {
+    let pull = number.map(|number| {
+        format!(
+            "pullRequest(number: {number}) \
+             {{ number state isCrossRepository headRefOid baseRefOid baseRef {BRANCH} }}"
+        )
+    });
+    let selection = format!("id defaultBranchRef {BRANCH} {} {more}", pull.unwrap_or_default());
+    client.query(&selection).await.map_err(|error| {
+        let number = number.map(|number| format!("#{number}")).unwrap_or_default();
+        let what = format!("{}{number}", client.repository());
+        match error.is_not_found() {
+            true => RunError::refused(format!("{what} does not exist, or the token cannot see it")),
+            false => error.stop(&format!("read {what}"), "contents: read, pull-requests: read"),
+        }
+    })
+}
+
+async fn open_pulls(client: &Client, found: &mut Selected) -> Result<Page<OpenPull>, RunError> {
+    let mut open = found.pull_requests.take().ok_or_else(absent)?;
+    let paged = OPEN_PULLS.extend(client, &found.id, &mut open, |read| read.len() < MAX_OPEN_PULLS);
+    paged
+        .await
+        .map_err(|error| error.stop("list the open pull requests", "pull-requests: read"))?;
+    Ok(open)
+}
+
+fn absent() -> RunError {
+    let error = ApiError::Unexpected("a field that was asked for is missing".to_owned());
+    error.stop("read the pull request", "pull-requests: read")
+}
+
+fn with_head(
+    open: &[OpenPull],
+    commit: &ObjectId,
+    branch: Option<&String>,
+    repository: Option<&String>,
+) -> Result<u64, RunError> {
+    let found = open.iter().find(|pull| {
+        pull.head_ref_oid == *commit
+            && branch.is_none_or(|branch| *branch == pull.head_ref_name)
+            && repository == pull.head_repository.as_ref().map(|head| &head.name_with_owner)
+    });
+    found.map(|pull| pull.number).ok_or_else(|| {
+        RunError::refused(format!(
+            "no open pull request has the head {commit}, so this event names no change; \
+             a newer push may have replaced it"
+        ))
+    })
+}
+
+fn pinned(
+    found: Selected,
+    head: Option<&ObjectId>,
+    open: &Page<OpenPull>,
+) -> Result<Target, RunError> {
+    let pull = found.pull_request.ok_or_else(absent)?;
+    let head = head.unwrap_or(&pull.head_ref_oid).clone();
+    // The tip of a merged pull request's base holds its head, which would leave nothing to review.
+    let tip = pull.base_ref.as_ref().filter(|_| pull.is_open()).map(Branch::tip);
+    Ok(Target {
+        base: tip.unwrap_or(&pull.base_ref_oid).clone(),
+        branches: pull.base_ref.clone().into_iter().chain(found.default_branch_ref).collect(),
+        gaps: shared_head(pull.number, &head, open).into_iter().collect(),
+        queued: false,
+        head,
+        pull: Some(pull),
+    })
+}
+
+/// A check belongs to a commit, so a pass here would also pass the other pull request.
+fn shared_head(number: u64, head: &ObjectId, open: &Page<OpenPull>) -> Option<Gap> {
+    let other = open.nodes.iter().find(|pull| pull.number != number && pull.head_ref_oid == *head);
+    let detail = match other {
+        Some(other) => format!(
+            "pull request {} has the same head commit, and a check belongs to the commit; \
+             close one of the two and run the job again, or push a new commit",
+            other.number
+        ),
+        None if open.is_whole() => return None,
+        None => {
+            format!("over {MAX_OPEN_PULLS} pull requests are open, and one may share this head")
+        }
+    };
+    Some(Gap::new(GapReason::SharedHead, None, detail))
+}
