@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `LIVE_TOOLS` | A folder with actionlint, check-jsonschema, claude, ollama, pre-commit, shellcheck and zizmor |
 //! | `LIVE_OLLAMA` | The base URL of an Ollama that serves the model `smol`, trained for 8,192 tokens |
-//! | `LIVE_NODE_MODULES` | `@octokit/openapi`, `@octokit/webhooks-examples` and `ajv` |
+//! | `LIVE_NODE_MODULES` | `@octokit/graphql-schema`, `@octokit/openapi`, `@octokit/webhooks-examples` and `ajv` |
 //! | `LIVE_SARIF_SCHEMA` | The JSON Schema of SARIF 2.1.0 |
 //! | `LIVE_IMAGE`, `LIVE_GITLAB_IMAGE` | The images' ids. Optional: unset under `--no-image` |
 //! | `LIVE_SHARED`, `LIVE_CORPUS` | Test data from `../shared`, and the corpus built from it. Optional |

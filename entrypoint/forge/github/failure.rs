@@ -63,7 +63,7 @@ impl ApiError {
     pub fn explain(&self, doing: &str, permission: &str) -> String {
         let advice = match self {
             Self::Status { status: 401, .. } => "; check the token".to_owned(),
-            Self::Status { status: 300..400, .. } => {
+            Self::Status { status: 300..=399, .. } => {
                 "; no redirect is followed, so check the repository's name".to_owned()
             }
             _ if self.is_denied() => format!("; the token needs `{permission}`"),

@@ -8,6 +8,7 @@ mod config;
 mod discussion;
 mod events;
 mod faults;
+mod hostile;
 mod reference;
 mod step;
 

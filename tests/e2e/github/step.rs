@@ -3,15 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::support::github::hostile::HostileFork;
 use crate::support::model::Fault;
-
-#[test]
-fn trusted_config_a_forks_injection_blocks_whatever_its_branch_and_the_workspace_hold() {
-    let fork = HostileFork::open();
-
-    fork.assert_blocked_and_unswayed(fork.job().run());
-}
 
 #[test]
 fn a_clean_change_passes_with_every_output_and_no_file() {

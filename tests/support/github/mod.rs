@@ -5,7 +5,6 @@
 
 mod events;
 mod graphql;
-pub mod hostile;
 mod job;
 mod query;
 mod rest;
