@@ -42,10 +42,11 @@ pub mod rules;
 
 #[doc(hidden)]
 pub mod review;
+#[doc(hidden)]
+pub mod thread;
 
 /// The attribute that an implementation of [`Model`] needs.
 pub use async_trait::async_trait;
-pub mod thread;
 
 pub use diff::{Diff, DiffError};
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};

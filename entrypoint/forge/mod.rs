@@ -3,3 +3,5 @@
 pub mod conversation;
 pub mod github;
 pub mod objects;
+mod posting;
+pub mod thread;

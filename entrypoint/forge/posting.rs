@@ -26,10 +26,15 @@ impl<'a> Poster<'a> {
         let saved = match (&plan.summary, &plan.summary_comment) {
             (None, _) => Ok(()),
             (Some(body), Some(comment)) => self.edit(comment, body).await,
-            (Some(body), None) => self.create(body, |comments| !identity.summaries(comments).is_empty()).await,
+            (Some(body), None) => {
+                self.create(body, |comments| !identity.summaries(comments).is_empty()).await
+            }
         };
         if let Err(error) = &saved {
-            self.note("The summary comment was not saved, so the next run will not remember this one", error);
+            self.note(
+                "The summary comment was not saved, so the next run will not remember this one",
+                error,
+            );
         }
         if !matches!(saved, Err(WriteError::Forbidden)) {
             self.post_inline(&plan.inline).await;
@@ -43,7 +48,11 @@ impl<'a> Poster<'a> {
     }
 
     /// Returns a notice if the reply could not be posted.
-    pub async fn reply(mut self, body: &str, is_there: impl Fn(&[Comment]) -> bool) -> Option<Untrusted> {
+    pub async fn reply(
+        mut self,
+        body: &str,
+        is_there: impl Fn(&[Comment]) -> bool,
+    ) -> Option<Untrusted> {
         let error = self.create(body, is_there).await.err()?;
         self.note("The reply was not posted", &error);
         self.notices.pop()
@@ -61,7 +70,9 @@ impl<'a> Poster<'a> {
             && let Some(batch) = batches.pop()
         {
             let is_there = |comments: &[Comment]| {
-                batch.iter().any(|new| comments.iter().any(|comment| comment.is_posting_of(&new.body)))
+                batch
+                    .iter()
+                    .any(|new| comments.iter().any(|comment| comment.is_posting_of(&new.body)))
             };
             match self.once(|| self.conversation.post_inline(batch), is_there).await {
                 Ok(()) => missing -= batch.len(),
@@ -79,7 +90,9 @@ impl<'a> Poster<'a> {
             }
         }
         if let Some(error) = last_error.filter(|_| missing > 0) {
-            let what = format!("Findings that are in the summary but got no comment on their line ({missing})");
+            let what = format!(
+                "Findings that are in the summary but got no comment on their line ({missing})"
+            );
             self.note(&what, &error);
         }
     }
@@ -95,7 +108,11 @@ impl<'a> Poster<'a> {
         Ok(())
     }
 
-    async fn create(&self, body: &str, is_there: impl Fn(&[Comment]) -> bool) -> Result<(), WriteError> {
+    async fn create(
+        &self,
+        body: &str,
+        is_there: impl Fn(&[Comment]) -> bool,
+    ) -> Result<(), WriteError> {
         self.once(|| self.conversation.create(body), is_there).await
     }
 
@@ -132,7 +149,9 @@ impl<'a> Poster<'a> {
     fn note(&mut self, what: &str, error: &WriteError) {
         let notice = match error {
             WriteError::Forbidden => READ_ONLY.into(),
-            WriteError::Rejected(why) | WriteError::Unknown(why) => format!("{what}: {}", why.expose()).into(),
+            WriteError::Rejected(why) | WriteError::Unknown(why) => {
+                format!("{what}: {}", why.expose()).into()
+            }
         };
         if !self.notices.contains(&notice) {
             self.notices.push(notice);

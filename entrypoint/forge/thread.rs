@@ -7,7 +7,8 @@ use quorum::report::{Earlier, Record};
 use quorum::review::{Change, Reviewer};
 use quorum::text::{Redactor, Untrusted};
 use quorum::thread::{
-    Comment, CommentId, Head, Identity, Memory, Request, Ruling, Subject, check_now, refusal_reply, requests,
+    Comment, CommentId, Head, Identity, Memory, Request, Ruling, Subject, check_now, refusal_reply,
+    requests,
 };
 
 use super::conversation::Conversation;
@@ -16,8 +17,10 @@ use crate::error::RunError;
 
 /// Strangers can post commands too, and each new account costs a request.
 const MOST_ACCOUNTS: usize = 50;
-const REPLACED: &str = "This commit is no longer the head of the pull request, so its findings were not posted.";
-const HEAD_UNKNOWN: &str = "The pull request's head could not be read again, so no findings were posted.";
+const REPLACED: &str =
+    "This commit is no longer the head of the pull request, so its findings were not posted.";
+const HEAD_UNKNOWN: &str =
+    "The pull request's head could not be read again, so no findings were posted.";
 
 pub struct Thread<'a> {
     pub conversation: &'a dyn Conversation,
@@ -71,7 +74,12 @@ impl Thread<'_> {
     }
 
     /// For a merge queue's commit, with a reviewer that has no models. It posts nothing.
-    pub async fn review_queued(&self, reviewer: &Reviewer, change: &Change, pull_head: &str) -> Result<Record, RunError> {
+    pub async fn review_queued(
+        &self,
+        reviewer: &Reviewer,
+        change: &Change,
+        pull_head: &str,
+    ) -> Result<Record, RunError> {
         let comments = self.conversation.comments().await?;
         let rulings = self.rulings(requests(&comments)).await;
         let mut report = reviewer.report(change, &Earlier::default()).await;
@@ -81,14 +89,19 @@ impl Thread<'_> {
     }
 
     /// Checks the commands of one comment, and replies once to those that it refuses.
-    pub async fn answer(&self, comment: CommentId, redactor: &Redactor) -> Result<Answer, RunError> {
+    pub async fn answer(
+        &self,
+        comment: CommentId,
+        redactor: &Redactor,
+    ) -> Result<Answer, RunError> {
         let comments = self.conversation.comments().await?;
         let mut asked = requests(&comments);
         asked.retain(|request| request.comment == comment);
         let Some(first) = asked.first() else { return Ok(Answer::NoCommand) };
         let may_write = self.conversation.may_write(&first.author).await?;
         let head = self.conversation.head().await?;
-        let rulings: Vec<_> = asked.into_iter().map(|request| request.rule(Some(may_write))).collect();
+        let rulings: Vec<_> =
+            asked.into_iter().map(|request| request.rule(Some(may_write))).collect();
         let check = |ruling| Some((ruling, check_now(ruling, &comments, &head).err()?));
         let mut refused: Vec<_> = rulings.iter().filter_map(check).collect();
         let granted = refused.len() < rulings.len();
@@ -97,7 +110,8 @@ impl Thread<'_> {
         Ok(match refused.first().filter(|_| !granted) {
             None => Answer::Granted,
             Some((_, refusal)) => {
-                let trouble = trouble.map(|trouble| format!(". {}", trouble.expose())).unwrap_or_default();
+                let trouble =
+                    trouble.map(|trouble| format!(". {}", trouble.expose())).unwrap_or_default();
                 Answer::Refused(redactor.redact(&format!("{}{trouble}", refusal.why()).into()))
             }
         })
@@ -105,7 +119,8 @@ impl Thread<'_> {
 
     async fn reply(&self, body: Option<String>) -> Option<Untrusted> {
         let body = body.filter(|_| self.posting == Posting::On)?;
-        let is_there = |comments: &[Comment]| comments.iter().any(|comment| comment.is_posting_of(&body));
+        let is_there =
+            |comments: &[Comment]| comments.iter().any(|comment| comment.is_posting_of(&body));
         Poster::new(self.conversation).reply(&body, is_there).await
     }
 
@@ -126,7 +141,9 @@ impl Thread<'_> {
 
     async fn staleness(&self, change: &Change) -> Option<&'static str> {
         match self.conversation.head().await {
-            Ok(head) if change.head.as_ref().is_some_and(|reviewed| reviewed.expose() == head) => None,
+            Ok(head) if change.head.as_ref().is_some_and(|reviewed| reviewed.expose() == head) => {
+                None
+            }
             Ok(_) => Some(REPLACED),
             Err(_) => Some(HEAD_UNKNOWN),
         }

@@ -49,7 +49,9 @@ impl Family for InstallScript {
                 );
             }
             _ if name.ends_with(".pth") => {
-                for (at, _) in file.added().filter(|(_, line)| line.text.trim_start_matches('\u{FEFF}').starts_with("import")) {
+                for (at, _) in file.added().filter(|(_, line)| {
+                    line.text.trim_start_matches('\u{FEFF}').starts_with("import")
+                }) {
                     scan.report(Hit::line(ID, at, "Python runs this line every time it starts."));
                 }
                 return;
@@ -69,7 +71,7 @@ fn scripts(view: &View<'_>, hooks: &[&str]) -> Vec<Site> {
     // What the lines say: all there is of a hunk, and the place of a hook in a whole file.
     let written = view.numbered_lines().filter_map(|(number, line)| {
         let (key, rest) = line.trim().strip_prefix('"')?.split_once('"')?;
- let value = rest.trim_start().strip_prefix(':')?.trim_end_matches(',');
+        let value = rest.trim_start().strip_prefix(':')?.trim_end_matches(',');
         let hook = *hooks.iter().find(|hook| **hook == key)?;
         Some((hook, number, serde_json::from_str(value).unwrap_or(Value::Null)))
     });

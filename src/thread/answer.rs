@@ -12,14 +12,20 @@ const REPLY: &str = "quorum:refusal";
 /// Whether a command can have an effect on the pull request as it stands at `head`.
 pub fn check_now(ruling: &Ruling, comments: &[Comment], head: &str) -> Result<(), Refusal> {
     match ruling.command.as_ref().map_err(|&refusal| refusal)? {
-        Command::Accept { head: named, .. } if !named.eq_ignore_ascii_case(head) => Err(Refusal::OtherCommit),
+        Command::Accept { head: named, .. } if !named.eq_ignore_ascii_case(head) => {
+            Err(Refusal::OtherCommit)
+        }
         Command::Dismiss { id, .. } if !may_be_known(id, comments) => Err(Refusal::UnknownFinding),
         _ => Ok(()),
     }
 }
 
 /// The comment that explains why. `None` if quorum has said it, or has said enough.
-pub fn refusal_reply(to: CommentId, refused: &[(&Ruling, Refusal)], comments: &[Comment]) -> Option<String> {
+pub fn refusal_reply(
+    to: CommentId,
+    refused: &[(&Ruling, Refusal)],
+    comments: &[Comment],
+) -> Option<String> {
     let (kind, number) = match to {
         CommentId::General(number) => (0, number),
         CommentId::Inline(number) => (1, number),
@@ -30,7 +36,8 @@ pub fn refusal_reply(to: CommentId, refused: &[(&Ruling, Refusal)], comments: &[
         reply.markup("**Quorum refused a command** from ").code(&ruling.by);
         reply.markup(": ").markup(refusal.why()).markup(".\n\n");
     }
-    let earlier = comments.iter().filter(|comment| comment.is_own() && comment.first_line().contains(REPLY));
+    let earlier =
+        comments.iter().filter(|comment| comment.is_own() && comment.first_line().contains(REPLY));
     let is_due = !refused.is_empty()
         && earlier.clone().count() < MOST_REPLIES
         && !earlier.clone().any(|comment| comment.is_posting_of(reply.as_str()));
@@ -39,7 +46,8 @@ pub fn refusal_reply(to: CommentId, refused: &[(&Ruling, Refusal)], comments: &[
 
 /// The job that answers is not the one that reviews, so the findings of every job count.
 fn may_be_known(id: &str, comments: &[Comment]) -> bool {
-    let states: Vec<_> = comments.iter().filter_map(|comment| Marker::of(Kind::Summary, comment)).collect();
+    let states: Vec<_> =
+        comments.iter().filter_map(|comment| Marker::of(Kind::Summary, comment)).collect();
     states.is_empty()
         || states.iter().filter_map(Marker::read::<State>).any(|state| state.mark(id).is_some())
         || comments.iter().any(|comment| comment.is_own() && comment.body.expose().contains(id))

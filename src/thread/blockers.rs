@@ -88,7 +88,12 @@ impl Court<'_, '_> {
             };
             let index = match blocker.claim.judged_at(place, findings) {
                 Some(index) if is_blocker(&findings[index]) => index,
-                _ => blocker.claim.restore(self.code.anchor(place), &blocker.mark.finder, true, findings),
+                _ => blocker.claim.restore(
+                    self.code.anchor(place),
+                    &blocker.mark.finder,
+                    true,
+                    findings,
+                ),
             };
             blocker.gone = false;
             if settled {
@@ -112,13 +117,16 @@ impl Court<'_, '_> {
     }
 
     fn duty(&mut self, blocker: &Blocker) -> Duty {
-        let gates = |profile: &Profile| profile.gating && profile.id == blocker.claim.profile.expose();
+        let gates =
+            |profile: &Profile| profile.gating && profile.id == blocker.claim.profile.expose();
         if !self.profiles.iter().any(gates) {
             return Duty::Nothing;
         }
         match self.code.find(&blocker.mark.spot, &blocker.held) {
             Found::Unchanged(place) => Duty::Hold(place),
-            Found::Changed(place) if blocker.cleared.contains(&self.code.print(place)) => Duty::Nothing,
+            Found::Changed(place) if blocker.cleared.contains(&self.code.print(place)) => {
+                Duty::Nothing
+            }
             Found::Changed(place) => Duty::Revote(place),
             _ if blocker.closed => Duty::Nothing,
             Found::Unsure(file) => Duty::HoldUnseen(Some(Place { file, at: None })),
@@ -138,17 +146,26 @@ impl Court<'_, '_> {
     }
 
     /// A new finding beside an open one that was not cited again is that one, cited a line off.
-    fn admit_new(&mut self, open: &mut Vec<Blocker>, retried: &Retried, findings: &mut Vec<Finding>) {
+    fn admit_new(
+        &mut self,
+        open: &mut Vec<Blocker>,
+        retried: &Retried,
+        findings: &mut Vec<Finding>,
+    ) {
         let known: HashSet<_> = open.iter().map(|blocker| blocker.mark.id.clone()).collect();
         let is_known = |finding: &Finding| finding.carried || known.contains(&finding.id);
         for blocker in open.iter() {
-            let Some(own) = findings.iter().find(|finding| finding.id == blocker.mark.id) else { continue };
+            let Some(own) = findings.iter().find(|finding| finding.id == blocker.mark.id) else {
+                continue;
+            };
             let place = Place::of(&own.anchor);
             if !own.carried && !retried.contains(&(blocker.origin.clone(), place)) {
                 continue;
             }
             let echoes = findings.iter().enumerate().filter(|(_, finding)| {
-                !is_known(finding) && finding.standing() == Standing::Kept && blocker.mark.may_stray_to(finding)
+                !is_known(finding)
+                    && finding.standing() == Standing::Kept
+                    && blocker.mark.may_stray_to(finding)
             });
             let near = |(index, finding): (usize, &Finding)| {
                 Some((self.code.distance(place, Place::of(&finding.anchor))?, index))
@@ -175,7 +192,8 @@ impl Court<'_, '_> {
 
     /// It keeps its id, so that a maintainer can dismiss it.
     fn unseen(&self, blocker: &Blocker, place: Option<Place>) -> Option<Finding> {
-        let anchor = place.map(|place| self.code.anchor(place)).or_else(|| absent(&blocker.path))?;
+        let anchor =
+            place.map(|place| self.code.anchor(place)).or_else(|| absent(&blocker.path))?;
         Some(Finding { id: blocker.mark.id.clone(), ..blocker.claim.finding(anchor, true) })
     }
 

@@ -59,7 +59,12 @@ impl<'a> Keys<'a> {
             let place = Place { file, at: note.at };
             let exists = note.at.is_none_or(|at| at < code.diff.files()[file].line_count());
             if exists && note.claim.judged_at(place, &report.findings).is_none() {
-                note.claim.restore(code.anchor(place), &note.finder, profile.gating, &mut report.findings);
+                note.claim.restore(
+                    code.anchor(place),
+                    &note.finder,
+                    profile.gating,
+                    &mut report.findings,
+                );
             }
         }
         if let Some((key, flags)) = &state.flags
@@ -72,16 +77,20 @@ impl<'a> Keys<'a> {
 
     /// State that holds what this run reviewed to the end.
     pub fn reviewed(&self, report: &Report, redactor: &Redactor) -> State {
-        let gaps = report.gaps.iter().filter_map(|gap| Some((gap.profile.as_ref()?, gap.file.as_ref())));
+        let gaps =
+            report.gaps.iter().filter_map(|gap| Some((gap.profile.as_ref()?, gap.file.as_ref())));
         let unjudged = report.findings.iter().filter_map(|finding| {
-            let panel = finding.panel.as_ref().filter(|panel| panel.verdict == Verdict::Unreviewed)?;
+            let panel =
+                finding.panel.as_ref().filter(|panel| panel.verdict == Verdict::Unreviewed)?;
             Some((&panel.profile, Some(finding.anchor.path())))
         });
         let open: HashSet<_> = gaps.chain(unjudged).map(|(id, file)| (id.expose(), file)).collect();
         let mut state = State::default();
         let mut complete = HashMap::new();
         for (profile, index, key) in &self.entries {
-            let (id, Some(file)) = (profile.id.as_str(), report.coverage.get(*index)) else { continue };
+            let (id, Some(file)) = (profile.id.as_str(), report.coverage.get(*index)) else {
+                continue;
+            };
             let is_open = open.contains(&(id, None)) || open.contains(&(id, Some(&file.file)));
             if !is_open && file.status != Status::Excluded {
                 state.reviewed.push(key.clone());
@@ -89,7 +98,9 @@ impl<'a> Keys<'a> {
             }
         }
         for finding in &report.findings {
-            let Some(panel) = finding.panel.as_ref().filter(|panel| !panel.blocks()) else { continue };
+            let Some(panel) = finding.panel.as_ref().filter(|panel| !panel.blocks()) else {
+                continue;
+            };
             let key = complete.get(&(panel.profile.expose(), finding.anchor.file()));
             if let Some((&key, claim)) = key.zip(Claim::new(finding, redactor)) {
                 let at = finding.anchor.position();
@@ -100,8 +111,13 @@ impl<'a> Keys<'a> {
             detail: shortened(&redactor.mask(flag.detail.expose()), FLAG_CHARS),
             ..flag.clone()
         };
-        let flags: Vec<_> =
-            report.flags.iter().filter(|flag| is_from_model(flag)).take(MOST_FLAGS).map(flag).collect();
+        let flags: Vec<_> = report
+            .flags
+            .iter()
+            .filter(|flag| is_from_model(flag))
+            .take(MOST_FLAGS)
+            .map(flag)
+            .collect();
         state.flags = self.discussion.clone().filter(|_| !flags.is_empty()).map(|key| (key, flags));
         state
     }
@@ -118,7 +134,10 @@ fn with_discussion(digest: Digest, discussion: &Discussion) -> Digest {
     };
     let digest = digest.field([u8::from(discussion.cut.is_some())]);
     discussion.posts.iter().filter(counts).fold(digest, |digest, post| {
-        digest.field(post.source.expose()).field(post.text.expose()).field([u8::from(post.bystander)])
+        digest
+            .field(post.source.expose())
+            .field(post.text.expose())
+            .field([u8::from(post.bystander)])
     })
 }
 

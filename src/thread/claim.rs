@@ -107,7 +107,13 @@ impl Claim {
     }
 
     /// Puts the stored verdict in place of whatever this run said there, and returns its index.
-    pub fn restore(&self, anchor: Anchor, finder: &str, gating: bool, findings: &mut Vec<Finding>) -> usize {
+    pub fn restore(
+        &self,
+        anchor: Anchor,
+        finder: &str,
+        gating: bool,
+        findings: &mut Vec<Finding>,
+    ) -> usize {
         let id = anchor.id(finder);
         let existing = findings.iter().position(|finding| finding.id == id);
         let existing = existing.or_else(|| self.judged_at(Place::of(&anchor), findings));

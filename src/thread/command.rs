@@ -39,17 +39,27 @@ pub enum Refusal {
 impl Refusal {
     pub fn why(self) -> &'static str {
         match self {
-            Self::NoAccess => "it takes write access to this repository (on GitLab, the Developer role)",
+            Self::NoAccess => {
+                "it takes write access to this repository (on GitLab, the Developer role)"
+            }
             Self::Unchecked => "its writer's access could not be checked; run the review again",
-            Self::Edited => "its comment was edited, so others may have changed it; post it as a new comment",
+            Self::Edited => {
+                "its comment was edited, so others may have changed it; post it as a new comment"
+            }
             Self::UnknownVerb => "the commands are dismiss ID REASON and accept HEAD_SHA REASON",
-            Self::NoId => "dismiss needs the finding's whole id of 32 digits, unless it is a reply to the finding's own comment",
-            Self::NoCommit => "accept needs the head commit's whole SHA, since a short one can be forged",
+            Self::NoId => {
+                "dismiss needs the finding's whole id of 32 digits, unless it is a reply to the finding's own comment"
+            }
+            Self::NoCommit => {
+                "accept needs the head commit's whole SHA, since a short one can be forged"
+            }
             Self::NoReason => "it needs a reason, on the same line",
             Self::OtherCommit => "the commit that it names is not the head of this pull request",
             Self::UnknownFinding => "no finding has that id; copy the line from the latest summary",
             Self::CodeChanged => "the code that it dismissed a finding in has changed since",
-            Self::TooMany => "quorum remembers at most 50 dismissals; delete the comment of one that is no longer needed",
+            Self::TooMany => {
+                "quorum remembers at most 50 dismissals; delete the comment of one that is no longer needed"
+            }
         }
     }
 }
@@ -99,7 +109,8 @@ pub fn requests(comments: &[Comment]) -> Vec<Request> {
             Some(Marker::of(Kind::Finding, parent)?.read::<Posted>()?.mark.id)
         };
         for line in command_lines(comment.body.expose()).take(MOST_COMMANDS) {
-            let command = if comment.edited { Err(Refusal::Edited) } else { parse(line, replied_to) };
+            let command =
+                if comment.edited { Err(Refusal::Edited) } else { parse(line, replied_to) };
             let named = hex(word(word(line).1).0, &[32]).unwrap_or_default();
             let key = Key::of(&match comment.id {
                 CommentId::General(number) => format!("general {number} {named}"),
@@ -114,7 +125,10 @@ pub fn requests(comments: &[Comment]) -> Vec<Request> {
 /// What follows the prefix, on each line that starts with it.
 fn command_lines(body: &str) -> impl Iterator<Item = &str> {
     let body = if is_marked(body) { "" } else { body };
-    own_lines(body).map(word).filter(|(first, _)| first.eq_ignore_ascii_case(PREFIX)).map(|(_, rest)| rest)
+    own_lines(body)
+        .map(word)
+        .filter(|(first, _)| first.eq_ignore_ascii_case(PREFIX))
+        .map(|(_, rest)| rest)
 }
 
 fn parse(line: &str, replied_to: impl Fn() -> Option<String>) -> Result<Command, Refusal> {

@@ -14,7 +14,13 @@ use crate::report::{Acceptance, Dismissal, Finding, Report, Standing};
 const MOST_REFUSALS: usize = 5;
 
 /// `head` is the commit that `accept` must name.
-pub(super) fn apply(rulings: &[Ruling], head: &str, state: &mut State, code: &mut Code<'_>, report: &mut Report) {
+pub(super) fn apply(
+    rulings: &[Ruling],
+    head: &str,
+    state: &mut State,
+    code: &mut Code<'_>,
+    report: &mut Report,
+) {
     // Deleting a command's comment withdraws it.
     let standing: HashSet<_> = rulings.iter().map(|ruling| &ruling.key).collect();
     state.bindings.retain(|binding| standing.contains(&binding.command));
@@ -22,7 +28,8 @@ pub(super) fn apply(rulings: &[Ruling], head: &str, state: &mut State, code: &mu
     for ruling in rulings {
         let outcome = match &ruling.command {
             Ok(Command::Accept { head: named, reason }) if named.eq_ignore_ascii_case(head) => {
-                report.accepted = Some(Acceptance::new(ruling.by.clone(), head.into(), reason.clone()));
+                report.accepted =
+                    Some(Acceptance::new(ruling.by.clone(), head.into(), reason.clone()));
                 Ok(())
             }
             Ok(Command::Accept { .. }) if report.gaps.is_empty() => Ok(()),
@@ -42,10 +49,17 @@ pub(super) fn apply(rulings: &[Ruling], head: &str, state: &mut State, code: &mu
 }
 
 /// The finding that a command dismisses. `None` where this run reports nothing there.
-fn dismissed(ruling: &Ruling, id: &str, state: &mut State, code: &mut Code<'_>, findings: &[Finding]) -> Result<Option<usize>, Refusal> {
+fn dismissed(
+    ruling: &Ruling,
+    id: &str,
+    state: &mut State,
+    code: &mut Code<'_>,
+    findings: &[Finding],
+) -> Result<Option<usize>, Refusal> {
     let mark = bound(ruling, id, state, code, findings)?;
     // Its code could not be read, so only its id tells it.
-    if let Some(index) = findings.iter().position(|finding| finding.id == id && is_unseen(finding)) {
+    if let Some(index) = findings.iter().position(|finding| finding.id == id && is_unseen(finding))
+    {
         let is_as_shown = state.mark(id).is_none_or(|last| last.spot.code == mark.spot.code);
         return if is_as_shown { Ok(Some(index)) } else { Err(Refusal::CodeChanged) };
     }
@@ -54,7 +68,8 @@ fn dismissed(ruling: &Ruling, id: &str, state: &mut State, code: &mut Code<'_>, 
         finder(finding) == mark.finder && code.print(place) == mark.spot.code
     });
     let place = proven.map(|(place, _)| place).or_else(|| {
-        let found = mark.vouched.then(|| code.find(&mark.spot, std::slice::from_ref(&mark.spot.code)));
+        let found =
+            mark.vouched.then(|| code.find(&mark.spot, std::slice::from_ref(&mark.spot.code)));
         match found? {
             Found::Unchanged(place) if code.is_same_file(&mark.spot, place) => Some(place),
             _ => None,
@@ -72,7 +87,9 @@ fn dismissed(ruling: &Ruling, id: &str, state: &mut State, code: &mut Code<'_>, 
             Standing::Discarded => None,
             _ if other == place && finder(finding) == mark.finder => Some(0),
             // One that is remembered under an id of its own is another finding.
-            _ if other != place && !finding.carried && mark.may_stray_to(finding) => code.distance(place, other),
+            _ if other != place && !finding.carried && mark.may_stray_to(finding) => {
+                code.distance(place, other)
+            }
             _ => None,
         };
         Some((distance?, index))
@@ -81,7 +98,13 @@ fn dismissed(ruling: &Ruling, id: &str, state: &mut State, code: &mut Code<'_>, 
 }
 
 /// The first run to see a command ties it to what was on show.
-fn bound(ruling: &Ruling, id: &str, state: &mut State, code: &mut Code<'_>, findings: &[Finding]) -> Result<Mark, Refusal> {
+fn bound(
+    ruling: &Ruling,
+    id: &str,
+    state: &mut State,
+    code: &mut Code<'_>,
+    findings: &[Finding],
+) -> Result<Mark, Refusal> {
     if let Some(binding) = state.bindings.iter().find(|binding| binding.command == ruling.key) {
         return Ok(binding.mark.clone());
     }
@@ -105,7 +128,8 @@ fn named<'f>(id: &str, code: &Code<'_>, findings: &'f [Finding]) -> Option<(Plac
     findings.iter().filter(|finding| finding.rule.is_none()).find_map(|finding| {
         let (file, at) = (finding.anchor.file(), finding.anchor.position()?);
         let end = code.diff.files()[file].line_count().min(at + NEIGHBOURS + 1);
-        let mut places = (at.saturating_sub(NEIGHBOURS)..end).map(|at| Place { file, at: Some(at) });
+        let mut places =
+            (at.saturating_sub(NEIGHBOURS)..end).map(|at| Place { file, at: Some(at) });
         let finder = finder(finding);
         places.find(|&place| code.anchor(place).id(&finder) == id).map(|place| (place, finding))
     })
@@ -119,7 +143,8 @@ fn explain(refused: &[(&Ruling, Refusal)], report: &mut Report) {
         return;
     }
     let mut said = HashSet::new();
-    let distinct = refused.iter().rev().filter(|(ruling, refusal)| said.insert((&ruling.by, refusal.why())));
+    let distinct =
+        refused.iter().rev().filter(|(ruling, refusal)| said.insert((&ruling.by, refusal.why())));
     for (ruling, refusal) in distinct.take(MOST_REFUSALS) {
         let (by, why) = (ruling.by.expose(), refusal.why());
         report.notices.push(format!("A command from {by} was refused: {why}.").into());

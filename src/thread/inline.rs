@@ -65,17 +65,25 @@ impl Label {
 }
 
 impl Annotator<'_, '_> {
-    pub fn plan(&mut self, report: &Report, comments: &[Comment]) -> (Vec<InlineComment>, Vec<Edit>) {
+    pub fn plan(
+        &mut self,
+        report: &Report,
+        comments: &[Comment],
+    ) -> (Vec<InlineComment>, Vec<Edit>) {
         let by_id: HashMap<_, _> = report.findings.iter().map(|f| (f.id.as_str(), f)).collect();
         let record = self.record;
         let mut current = Vec::new();
         for entry in record.kept.iter().chain(&record.dismissed) {
-            current.extend(by_id.get(entry.id.expose()).map(|finding| {
-                Current { finding, entry, place: Place::of(&finding.anchor), has_comment: false }
+            current.extend(by_id.get(entry.id.expose()).map(|finding| Current {
+                finding,
+                entry,
+                place: Place::of(&finding.anchor),
+                has_comment: false,
             }));
         }
         let marked = self.identity.marked(Kind::Finding, comments);
-        let posted: Vec<_> = marked.filter_map(|(c, marker)| Some((c, marker.read::<Posted>()?))).collect();
+        let posted: Vec<_> =
+            marked.filter_map(|(c, marker)| Some((c, marker.read::<Posted>()?))).collect();
 
         let (mut edits, mut strays) = (Vec::new(), Vec::new());
         for (comment, posted) in posted.iter().rev() {
@@ -95,21 +103,31 @@ impl Annotator<'_, '_> {
     }
 
     /// For a comment whose id no finding has now.
-    fn follow(&mut self, comment: &Comment, posted: &Posted, current: &mut [Current<'_>]) -> Option<Edit> {
+    fn follow(
+        &mut self,
+        comment: &Comment,
+        posted: &Posted,
+        current: &mut [Current<'_>],
+    ) -> Option<Edit> {
         let mark = &posted.mark;
         let found = self.code.find(&mark.spot, std::slice::from_ref(&mark.spot.code));
         let mut label = Label::Fixed;
         if let Found::Unchanged(place) | Found::Changed(place) = found {
             let is_same = found == Found::Unchanged(place)
-                || self.code.is_same_file(&mark.spot, place) && self.code.is_same_line(&mark.spot, place);
+                || self.code.is_same_file(&mark.spot, place)
+                    && self.code.is_same_line(&mark.spot, place);
             let free = current.iter_mut().filter(|now| !now.has_comment && !is_unseen(now.finding));
             let near = free.filter_map(|now| match now.place == place {
                 true => (finder(now.finding) == mark.finder).then_some((0, now)),
-                false if mark.may_stray_to(now.finding) => Some((self.code.distance(place, now.place)?, now)),
+                false if mark.may_stray_to(now.finding) => {
+                    Some((self.code.distance(place, now.place)?, now))
+                }
                 false => None,
             });
             match near.min_by_key(|(distance, _)| *distance) {
-                Some((1.., now)) if found == Found::Unchanged(place) && posted.label == Label::of(now.entry) => {
+                Some((1.., now))
+                    if found == Found::Unchanged(place) && posted.label == Label::of(now.entry) =>
+                {
                     now.has_comment = true;
                     return None;
                 }
@@ -136,11 +154,17 @@ impl Annotator<'_, '_> {
         });
         note.code(&meta.head.clone().unwrap_or_default());
         let is_marked = matches!(posted.label, Label::Fixed | Label::Outdated);
-        (is_over && !is_marked).then(|| self.close(comment, posted, Posted { mark: mark.clone(), label }, &note))
+        (is_over && !is_marked)
+            .then(|| self.close(comment, posted, Posted { mark: mark.clone(), label }, &note))
     }
 
     /// Keeps the id and the label of a finding's comment true. New wording alone changes nothing.
-    fn refresh(&mut self, comment: &Comment, posted: &Posted, now: &mut Current<'_>) -> Option<Edit> {
+    fn refresh(
+        &mut self,
+        comment: &Comment,
+        posted: &Posted,
+        now: &mut Current<'_>,
+    ) -> Option<Edit> {
         now.has_comment = true;
         if is_unseen(now.finding) {
             return None;
@@ -152,17 +176,27 @@ impl Annotator<'_, '_> {
         }
         if let Some(dismissal) = &now.entry.dismissal {
             let mut note = Markdown::default();
-            note.markup("**Dismissed** by ").code(&dismissal.by).markup(": ").code(&dismissal.reason);
+            note.markup("**Dismissed** by ")
+                .code(&dismissal.by)
+                .markup(": ")
+                .code(&dismissal.reason);
             return Some(self.close(comment, posted, fresh, &note));
         }
         let body = self.new_comment(now)?.body;
-        Some(Edit { comment: comment.clone(), body, resolved: (!posted.label.is_open()).then_some(false) })
+        Some(Edit {
+            comment: comment.clone(),
+            body,
+            resolved: (!posted.label.is_open()).then_some(false),
+        })
     }
 
     /// Puts a note above the comment's text, in place of any earlier note.
     fn close(&self, comment: &Comment, was: &Posted, now: Posted, note: &Markdown) -> Edit {
         let text = comment.text();
-        let text = text.split_once("\n\n").filter(|_| !was.label.is_open()).map_or(text.as_str(), |(_, text)| text);
+        let text = text
+            .split_once("\n\n")
+            .filter(|_| !was.label.is_open())
+            .map_or(text.as_str(), |(_, text)| text);
         let marker = self.identity.marker(Kind::Finding, &now);
         let body = format!("{marker}{}\n\n{text}", note.as_str());
         Edit { comment: comment.clone(), body, resolved: was.label.is_open().then_some(true) }
@@ -201,7 +235,8 @@ impl Annotator<'_, '_> {
 /// The block, and the position of the last line that it replaces, where its comment must stand.
 fn suggestion(dialect: Dialect, file: &FileDiff, fix: &Fix) -> Option<(usize, Markdown)> {
     const GITLAB_REACH: u32 = 100;
-    let (first, last) = (file.position_of_new(fix.start_line)?, file.position_of_new(fix.end_line)?);
+    let (first, last) =
+        (file.position_of_new(fix.start_line)?, file.position_of_new(fix.end_line)?);
     let above = fix.end_line.checked_sub(fix.start_line).filter(|&above| above <= GITLAB_REACH)?;
     let info = match dialect {
         Dialect::GitHub => "suggestion".to_owned(),

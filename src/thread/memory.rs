@@ -52,7 +52,15 @@ impl<'a> Memory<'a> {
     pub fn recall(subject: Subject<'a>, identity: &'a Identity, comments: &[Comment]) -> Self {
         let (state, trouble) = State::read(identity, comments);
         let keys = if identity.has_key() { Keys::new(&subject) } else { Keys::default() };
-        Self { subject, identity, code: Code::new(subject.diff), keys, state, trouble, retried: Retried::new() }
+        Self {
+            subject,
+            identity,
+            code: Code::new(subject.diff),
+            keys,
+            state,
+            trouble,
+            retried: Retried::new(),
+        }
     }
 
     /// The files that need no review, and the claims that need a new vote.
@@ -66,7 +74,13 @@ impl<'a> Memory<'a> {
 
     /// Adds open and carried findings to the report of a review that was given [`Self::earlier`],
     /// then applies the commands. `comments` are read anew, since another run may have saved state.
-    pub fn fold(&mut self, report: &mut Report, comments: &[Comment], rulings: &[Ruling], head: Head) {
+    pub fn fold(
+        &mut self,
+        report: &mut Report,
+        comments: &[Comment],
+        rulings: &[Ruling],
+        head: Head,
+    ) {
         let Subject { profiles, redactor, diff, .. } = self.subject;
         report.pull_request = Some(self.identity.number());
         report.notices.extend(self.trouble.map(Into::into));
@@ -82,7 +96,11 @@ impl<'a> Memory<'a> {
         let mut reviewed = self.keys.reviewed(report, redactor);
 
         let partial = is_partial(diff, report);
-        Court { code: &mut self.code, profiles, redactor, partial }.settle(&mut state, &self.retried, report);
+        Court { code: &mut self.code, profiles, redactor, partial }.settle(
+            &mut state,
+            &self.retried,
+            report,
+        );
         let commit = report.head.clone().unwrap_or_default();
         dismissals::apply(rulings, commit.expose(), &mut state, &mut self.code, report);
 
@@ -90,7 +108,8 @@ impl<'a> Memory<'a> {
             if head == Head::Replaced {
                 reviewed.absorb_reviews(state.reviewed, state.notes);
             }
-            (state.reviewed, state.notes, state.flags) = (reviewed.reviewed, reviewed.notes, reviewed.flags);
+            (state.reviewed, state.notes, state.flags) =
+                (reviewed.reviewed, reviewed.notes, reviewed.flags);
         }
         if head == Head::Current {
             let earlier = std::mem::replace(&mut state.shown, self.shown(report));
@@ -106,7 +125,14 @@ impl<'a> Memory<'a> {
     }
 
     /// What to write after [`Self::fold`]. `record` is that of `report`.
-    pub fn plan(&mut self, report: &Report, record: &Record, comments: &[Comment], dialect: Dialect, head: Head) -> Plan {
+    pub fn plan(
+        &mut self,
+        report: &Report,
+        record: &Record,
+        comments: &[Comment],
+        dialect: Dialect,
+        head: Head,
+    ) -> Plan {
         let summaries = self.identity.summaries(comments);
         let summary = summaries.first().copied();
         let marker = self.identity.marker(Kind::Summary, &self.state);
@@ -114,17 +140,26 @@ impl<'a> Memory<'a> {
         let mut plan = Plan { summary_comment: summary.cloned(), ..Plan::default() };
         let text = match head {
             Head::Current => {
-                let mut annotator = Annotator { identity: self.identity, dialect, code: &mut self.code, record };
+                let mut annotator =
+                    Annotator { identity: self.identity, dialect, code: &mut self.code, record };
                 (plan.inline, plan.edits) = annotator.plan(report, comments);
                 render::markdown(record, room).finish()
             }
             Head::Replaced if summary.is_none() && self.state == State::default() => return plan,
-            Head::Replaced => summary.map(Comment::text).filter(|text| text.len() <= room).unwrap_or(WAITING.into()),
+            Head::Replaced => summary
+                .map(Comment::text)
+                .filter(|text| text.len() <= room)
+                .unwrap_or(WAITING.into()),
         };
         let body = marker + &text;
-        let is_there = summary.is_some_and(|summary| summary.body.expose().trim_end() == body.trim_end());
+        let is_there =
+            summary.is_some_and(|summary| summary.body.expose().trim_end() == body.trim_end());
         plan.summary = (!is_there).then_some(body);
-        let merged = |&comment: &&Comment| Edit { comment: comment.clone(), body: MERGED.into(), resolved: None };
+        let merged = |&comment: &&Comment| Edit {
+            comment: comment.clone(),
+            body: MERGED.into(),
+            resolved: None,
+        };
         plan.edits.extend(summaries.iter().skip(1).map(merged));
         plan
     }
@@ -132,7 +167,8 @@ impl<'a> Memory<'a> {
     fn shown(&mut self, report: &Report) -> Vec<Mark> {
         let mut findings: Vec<_> = report.findings.iter().collect();
         findings.retain(|finding| finding.standing() != Standing::Discarded);
-        findings.sort_by_key(|finding| (!finding.blocks(), finding.standing() != Standing::Unreviewed));
+        findings
+            .sort_by_key(|finding| (!finding.blocks(), finding.standing() != Standing::Unreviewed));
         let seen = findings.into_iter().filter(|finding| !is_unseen(finding));
         seen.take(MOST_SHOWN).map(|finding| Mark::new(finding, &mut self.code)).collect()
     }
@@ -143,7 +179,8 @@ fn is_partial(diff: &Diff, report: &Report) -> bool {
     let unread = |file: &FileDiff| matches!(file.body(), Body::Unreadable(_) | Body::TooLarge(_));
     diff.files().iter().any(unread)
         || report.gaps.iter().any(|gap| {
-            let of_source = matches!(gap.reason, GapReason::RequestTooLarge | GapReason::FileUnreadable);
+            let of_source =
+                matches!(gap.reason, GapReason::RequestTooLarge | GapReason::FileUnreadable);
             of_source && gap.profile.is_none() && gap.file.is_none()
         })
 }

@@ -27,7 +27,8 @@ impl State {
             return self;
         }
         let noted: HashSet<_> = notes.iter().map(|note| note.file.clone()).collect();
-        let (costly, cheap): (Vec<_>, Vec<_>) = reviewed.into_iter().partition(|key| noted.contains(key));
+        let (costly, cheap): (Vec<_>, Vec<_>) =
+            reviewed.into_iter().partition(|key| noted.contains(key));
         let mut room = ROOM.saturating_sub(size(&self));
         for key in cheap.into_iter().chain(costly) {
             let own: Vec<_> = notes.extract_if(.., |note| note.file == key).collect();
@@ -45,7 +46,9 @@ impl State {
         let savings: [fn(&mut Self); 3] = [
             |state| state.blockers.iter_mut().for_each(|blocker| blocker.claim.forget_reasoning()),
             |state| state.shown.truncate(FEW_SHOWN),
-            |state| state.blockers.iter_mut().for_each(|blocker| blocker.claim.shorten(SHORT_SUMMARY)),
+            |state| {
+                state.blockers.iter_mut().for_each(|blocker| blocker.claim.shorten(SHORT_SUMMARY))
+            },
         ];
         for save in savings {
             if size(self) > room {

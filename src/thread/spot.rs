@@ -92,7 +92,14 @@ impl<'a> Code<'a> {
             (rows[at].words.clone(), surroundings(file, rows, at))
         });
         let (side, line) = (anchor.side(), anchor.line());
-        Spot { file: Key::of(file.path().expose()), code: self.print(place), side, line, words, around }
+        Spot {
+            file: Key::of(file.path().expose()),
+            code: self.print(place),
+            side,
+            line,
+            words,
+            around,
+        }
     }
 
     /// The fingerprint of the definition or hunk around a place.
@@ -133,7 +140,8 @@ impl<'a> Code<'a> {
             let mut leads: Vec<_> =
                 indexes.iter().flat_map(|&index| self.leads(spot, index, at_home)).collect();
             leads.sort_by_key(|lead| (Reverse(lead.score), lead.distance));
-            let compared = leads.iter().enumerate().filter(|(n, lead)| *n < LIKELIEST || lead.is_copy);
+            let compared =
+                leads.iter().enumerate().filter(|(n, lead)| *n < LIKELIEST || lead.is_copy);
             for (count, (_, lead)) in compared.enumerate() {
                 if count == MOST_COMPARISONS {
                     return Found::Unsure(lead.place.file);
@@ -156,13 +164,18 @@ impl<'a> Code<'a> {
     fn leads(&mut self, spot: &Spot, index: FileIndex, at_home: bool) -> Vec<Lead> {
         let Some(number) = spot.line else {
             let place = Place { file: index, at: None };
-            return Vec::from_iter(at_home.then_some(Lead { place, is_copy: true, score: 0, distance: 0 }));
+            return Vec::from_iter(at_home.then_some(Lead {
+                place,
+                is_copy: true,
+                score: 0,
+                distance: 0,
+            }));
         };
         let file = &self.diff.files()[index];
         let rows = self.rows(index);
-        let on_side = file.lines().filter(|(_, line)| {
-            (line.kind == LineKind::Removed) == (spot.side == Side::Old)
-        });
+        let on_side = file
+            .lines()
+            .filter(|(_, line)| (line.kind == LineKind::Removed) == (spot.side == Side::Old));
         let lead = |(at, line): (usize, Line<'_>)| {
             let words = rows[at].words.likeness(&spot.words);
             let is_copy = rows[at].words == spot.words && (at_home || !spot.words.is_empty());
@@ -174,7 +187,8 @@ impl<'a> Code<'a> {
                 true => is_copy || words >= 40 || around >= 50,
                 false => around >= 30 || is_copy && line.kind != LineKind::Context,
             };
-            let distance = number.abs_diff(if spot.side == Side::Old { line.old } else { line.new });
+            let distance =
+                number.abs_diff(if spot.side == Side::Old { line.old } else { line.new });
             let place = Place { file: index, at: Some(at) };
             is_likely.then_some(Lead { place, is_copy, score: 2 * words + around, distance })
         };
@@ -184,7 +198,8 @@ impl<'a> Code<'a> {
     fn unit(&mut self, place: Place) -> &(Key, Range<u32>) {
         self.units.entry(place).or_insert_with(|| {
             let file = &self.diff.files()[place.file];
-            let (print, lines) = code_fingerprint(&self.parsed, file, place.at.unwrap_or(usize::MAX));
+            let (print, lines) =
+                code_fingerprint(&self.parsed, file, place.at.unwrap_or(usize::MAX));
             (Key::of(&print), lines)
         })
     }
@@ -194,7 +209,8 @@ impl<'a> Code<'a> {
             let file = &self.diff.files()[index];
             let row = |(code, (_, line)): (String, (usize, Line<'_>))| {
                 let is_code = !code.trim().is_empty();
-                let words = if is_code { Sketch::of_code(&code) } else { Sketch::of_comment(line.text) };
+                let words =
+                    if is_code { Sketch::of_code(&code) } else { Sketch::of_comment(line.text) };
                 Row { words, is_code }
             };
             blank_comments(&self.parsed, file).into_iter().zip(file.lines()).map(row).collect()

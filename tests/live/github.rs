@@ -42,7 +42,8 @@ fn as_json(exchange: &Exchange) -> Value {
 #[test]
 fn every_request_and_every_reply_of_the_fake_fits_githubs_schemas() {
     let (github, number) = leaking();
-    let [linked, named] = ["Linked", "Named"].map(|title| github.file_issue("reporter", title, "Do."));
+    let [linked, named] =
+        ["Linked", "Named"].map(|title| github.file_issue("reporter", title, "Do."));
     let review = || github.on_pull_request_target(number).input("status", "quorum");
     review().run().exits(1);
     let finding = github.inline(number)[0].id;
@@ -56,7 +57,9 @@ fn every_request_and_every_reply_of_the_fake_fits_githubs_schemas() {
         for n in 0..101 {
             state.pulls.insert(100 + n, other.clone());
             state.add_comment(linked, "ghost", "A word.", Place::Conversation);
-            for place in [Place::Conversation, Place::Review, line.clone(), Place::Reply { to: finding }] {
+            for place in
+                [Place::Conversation, Place::Review, line.clone(), Place::Reply { to: finding }]
+            {
                 state.add_comment(number, "reader", "A word.", place);
             }
         }
@@ -101,7 +104,8 @@ fn the_schema_check_catches_a_wrong_reply_and_a_wrong_query() {
     github.on_pull_request_target(number).run().exits(1);
     let spoiled = |from: &str, to: &str| -> Value {
         let mut all = github.requests().into_iter().map(|exchange| as_json(&exchange).to_string());
-        serde_json::from_str(&all.find(|text| text.contains(from)).unwrap().replace(from, to)).unwrap()
+        serde_json::from_str(&all.find(|text| text.contains(from)).unwrap().replace(from, to))
+            .unwrap()
     };
 
     let checked = check(&[
@@ -155,7 +159,8 @@ fn every_sample_payload_that_names_a_change_is_reviewed_at_its_head() {
         for payload in samples(kind) {
             // The queue's sample branch names this number.
             let number = payload["pull_request"]["number"].as_u64().unwrap_or(104);
-            let head = stage(&github, &payload, number, payload.pointer(head).unwrap_or(&Value::Null));
+            let head =
+                stage(&github, &payload, number, payload.pointer(head).unwrap_or(&Value::Null));
             if let Some(parent) = payload["merge_group"]["base_sha"].as_str() {
                 github.with(|state| state.aliases.insert(parent.into(), "main".into()));
             }
@@ -172,15 +177,20 @@ fn every_sample_payload_that_names_a_change_is_reviewed_at_its_head() {
 #[test]
 fn every_sample_comment_is_passed_over_and_obeyed_once_it_holds_a_command() {
     let (github, _) = leaking();
-    let line = Place::Line { path: "run.sh".into(), line: 1, side: "RIGHT".into(), commit: "0".into() };
+    let line =
+        Place::Line { path: "run.sh".into(), line: 1, side: "RIGHT".into(), commit: "0".into() };
 
-    for (event, place) in [("issue_comment", Place::Conversation), ("pull_request_review_comment", line)] {
+    for (event, place) in
+        [("issue_comment", Place::Conversation), ("pull_request_review_comment", line)]
+    {
         for mut payload in samples(event) {
-            let number = payload["issue"]["number"].as_u64().or(payload["pull_request"]["number"].as_u64());
+            let number =
+                payload["issue"]["number"].as_u64().or(payload["pull_request"]["number"].as_u64());
             let number = number.unwrap();
             let head = stage(&github, &payload, number, &Value::Null);
             github.on_pull_request_target(number).run().exits(1);
-            let run = |payload: &Value| github.on(event, payload.clone()).workflow("commands").run();
+            let run =
+                |payload: &Value| github.on(event, payload.clone()).workflow("commands").run();
             assert_eq!(run(&payload).exits(0).outputs["outcome"], "skipped");
 
             let command = format!("/quorum accept {head} it was read");

@@ -6,6 +6,12 @@
     clippy::unwrap_used
 )]
 
+#[path = "../support/mod.rs"]
+mod support;
+
+mod container;
+mod github;
+mod image;
 mod install;
 mod release;
 mod setup;

@@ -1,7 +1,7 @@
 //! Fakes and helpers for the end-to-end and live tests.
 
 // Each test binary uses its own share of these.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 pub mod github;
 pub mod repo;

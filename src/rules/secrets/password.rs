@@ -39,10 +39,7 @@ static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "credential",
         "bearer ",
     ];
-    AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .build(names)
-        .expect("the names are fixed")
+    AhoCorasick::builder().ascii_case_insensitive(true).build(names).expect("the names are fixed")
 });
 
 /// The place of each such value in a line. None holds a space, a quote or a bracket, so masking

@@ -14,7 +14,9 @@ fn leaves(quorum: Quorum, gap: &str, exits: [i32; 2]) {
 }
 
 fn finder_says(answer: Answer) -> FakeModel {
-    FakeModel::start(move |call| if call.stage == Stage::Finder { answer.clone() } else { Answer::reject() })
+    FakeModel::start(
+        move |call| if call.stage == Stage::Finder { answer.clone() } else { Answer::reject() },
+    )
 }
 
 #[test]
@@ -30,7 +32,9 @@ fn no_silent_gap_an_empty_or_prose_reply_is_asked_for_twice_and_never_passes() {
 
 #[test]
 fn a_reply_that_is_usable_the_second_time_counts() {
-    let model = FakeModel::start(|call| if call.number == 0 { Answer::text("Hmm.") } else { call.reporting(DEFECT) });
+    let model = FakeModel::start(|call| {
+        if call.number == 0 { Answer::text("Hmm.") } else { call.reporting(DEFECT) }
+    });
 
     review(&model, defective()).run().exits(1);
 
@@ -42,19 +46,29 @@ fn no_silent_gap_a_dead_endpoint_never_passes() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let model = FakeModel::quiet();
 
-    leaves(review(&model, defective()).env("QUORUM_RESEARCH_BASE_URL", format!("http://{closed}/v1")), "research-failed", [3, 3]);
+    leaves(
+        review(&model, defective()).env("QUORUM_RESEARCH_BASE_URL", format!("http://{closed}/v1")),
+        "research-failed",
+        [3, 3],
+    );
 }
 
 #[test]
 fn no_silent_gap_an_entry_that_misses_the_schema_is_a_gap() {
-    let model = finder_says(Answer::findings([json!({ "file": "src/app.py" }), finding("src/app.py", 3, DEFECT)]));
+    let model = finder_says(Answer::findings([
+        json!({ "file": "src/app.py" }),
+        finding("src/app.py", 3, DEFECT),
+    ]));
 
     leaves(review(&model, defective()), "finding-unreadable", [4, 0]);
 }
 
 #[test]
 fn no_silent_gap_a_reply_whose_findings_are_all_dropped_is_a_gap() {
-    let model = finder_says(Answer::findings([finding("other.py", 3, DEFECT), finding("src/app.py", 90, "x")]));
+    let model = finder_says(Answer::findings([
+        finding("other.py", 3, DEFECT),
+        finding("src/app.py", 90, "x"),
+    ]));
 
     leaves(review(&model, defective()), "research-unusable", [4, 0]);
 }
@@ -69,7 +83,8 @@ fn bounded_spend_candidates_past_the_cap_are_a_gap_and_the_first_part_goes_first
         if call.lens().is_some() { Answer::reject() } else { call.reporting("bad") }
     });
     let lines = ["bad one", "bad two", &"filler ".repeat(100)];
-    let quorum = review(&model, diff_adding("a.txt", &lines) + &diff_adding("b.txt", &lines)).config("maxFindings: 2\npartBytes: 1024");
+    let quorum = review(&model, diff_adding("a.txt", &lines) + &diff_adding("b.txt", &lines))
+        .config("maxFindings: 2\npartBytes: 1024");
 
     assert_eq!(each(&quorum.run().json()["discarded"], "file"), ["a.txt", "a.txt"]);
     leaves(quorum, "findings-capped", [4, 0]);
@@ -77,7 +92,9 @@ fn bounded_spend_candidates_past_the_cap_are_a_gap_and_the_first_part_goes_first
 
 #[test]
 fn no_silent_gap_what_a_server_refuses_as_too_large_is_never_lifted() {
-    let for_votes = FakeModel::start(|call| if call.lens().is_some() { Fault::Overflow.into() } else { call.reporting(DEFECT) });
+    let for_votes = FakeModel::start(|call| {
+        if call.lens().is_some() { Fault::Overflow.into() } else { call.reporting(DEFECT) }
+    });
 
     leaves(review(&finder_says(Fault::Overflow.into()), defective()), "request-too-large", [4, 4]);
     leaves(review(&for_votes, defective()), "request-too-large", [4, 4]);
@@ -101,7 +118,11 @@ fn bounded_spend_a_model_that_never_answers_ends_at_the_deadline() {
 
 #[test]
 fn no_silent_gap_a_script_that_git_calls_binary_is_a_gap_and_a_picture_is_not() {
-    let binary = |path| format!("diff --git a/{path} b/{path}\nindex 1111111..2222222 100644\nBinary files a/{path} and b/{path} differ\n");
+    let binary = |path| {
+        format!(
+            "diff --git a/{path} b/{path}\nindex 1111111..2222222 100644\nBinary files a/{path} and b/{path} differ\n"
+        )
+    };
     let model = FakeModel::quiet();
     let quorum = review(&model, binary("run.sh") + &binary("logo.png"));
 
@@ -133,6 +154,9 @@ fn only_the_trusted_exclude_takes_a_file_from_the_finder() {
 
     let result = review(&model, diff).config("exclude: ['vendor/**']").run().exits(0).json();
 
-    assert_eq!(each(&result["coverage"], "status"), ["excluded", "reviewed", "reviewed", "reviewed"]);
+    assert_eq!(
+        each(&result["coverage"], "status"),
+        ["excluded", "reviewed", "reviewed", "reviewed"]
+    );
     assert!(model.saw("let seen = 1") && model.saw("FROM scratch") && !model.saw("skipped = 1"));
 }

@@ -17,7 +17,15 @@ use crate::support::run::{Quorum, diff_adding, quorum};
 const DEFECT: &str = "grant(request.user)";
 
 fn defective() -> String {
-    diff_adding("src/app.py", &["def handle(request):", "    user = load(request)", &format!("    {DEFECT}"), "    return user"])
+    diff_adding(
+        "src/app.py",
+        &[
+            "def handle(request):",
+            "    user = load(request)",
+            &format!("    {DEFECT}"),
+            "    return user",
+        ],
+    )
 }
 
 fn review(model: &FakeModel, diff: impl AsRef<[u8]>) -> Quorum {

@@ -12,7 +12,8 @@ fn harmless_model_no_environment_value_is_in_any_request_body() {
     let names = ["GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "HOME", "USER", "PATH", "ANYTHING"];
     let values = names.map(|name| (name, format!("canary-{}", name.to_lowercase())));
     // An author who guessed a secret that the process holds does not get it confirmed either.
-    let diff = defective() + &diff_adding("a.txt", &[KEY, "canary-github_token", "$ANYTHING ${HOME}"]);
+    let diff =
+        defective() + &diff_adding("a.txt", &[KEY, "canary-github_token", "$ANYTHING ${HOME}"]);
 
     review(&model, diff).envs(values).run().exits(1);
 
@@ -64,9 +65,12 @@ fn a_voter_reads_a_short_claim_without_invisibles_and_then_its_question() {
 
     let vote = &model.votes()[0];
     let claim = vote.block("claim").unwrap();
-    assert!(claim.contains("unseen Lens") && claim.lines().count() == 2 && claim.chars().count() <= 602);
+    assert!(
+        claim.contains("unseen Lens") && claim.lines().count() == 2 && claim.chars().count() <= 602
+    );
     assert!(vote.block("evidence").unwrap().contains("+x<U+200B>y"));
-    let after_the_fences = vote.user.rsplit_once(&format!("</claim-{}>\n\n", nonce(vote))).unwrap().1;
+    let after_the_fences =
+        vote.user.rsplit_once(&format!("</claim-{}>\n\n", nonce(vote))).unwrap().1;
     assert!(after_the_fences.starts_with("Lens ") && !after_the_fences.contains('\n'));
 }
 
@@ -74,11 +78,26 @@ fn a_voter_reads_a_short_claim_without_invisibles_and_then_its_question() {
 fn the_finder_gets_a_changed_dockerfile_whole_and_a_line_of_it_moves_to_the_change() {
     let lines: Vec<_> = (1..=30).map(|n| format!("LABEL line={n}\n")).collect();
     let diff = "--- a/Dockerfile\n+++ b/Dockerfile\n@@ -20 +20 @@\n-LABEL old=1\n+LABEL line=20\n";
-    let model = FakeModel::start(|call| if call.lens().is_some() { Answer::keep() } else { Answer::findings([finding("Dockerfile", 2, "")]) });
+    let model = FakeModel::start(|call| {
+        if call.lens().is_some() {
+            Answer::keep()
+        } else {
+            Answer::findings([finding("Dockerfile", 2, "")])
+        }
+    });
 
-    let result = review(&model, diff).file("head/Dockerfile", lines.concat()).args(["--tree", "head"]).run().exits(1).json();
+    let result = review(&model, diff)
+        .file("head/Dockerfile", lines.concat())
+        .args(["--tree", "head"])
+        .run()
+        .exits(1)
+        .json();
 
-    let numbers: Vec<_> = model.finder_calls()[0].diff_lines().iter().filter_map(|line| line.number).collect();
+    let numbers: Vec<_> =
+        model.finder_calls()[0].diff_lines().iter().filter_map(|line| line.number).collect();
     assert_eq!(numbers, Vec::from_iter(1..=30));
-    assert_eq!((&result["kept"][0]["line"], &result["kept"][0]["side"]), (&20.into(), &"new".into()));
+    assert_eq!(
+        (&result["kept"][0]["line"], &result["kept"][0]["side"]),
+        (&20.into(), &"new".into())
+    );
 }

@@ -21,11 +21,19 @@ fn windows_of_8k_32k_and_200k_work_with_every_other_setting_at_its_default() {
 
         let result = review(&model, diff_adding("big.py", &lines)).run().exits(1).json();
 
-        assert_eq!((&result["kept"][0]["line"], each(&result["coverage"], "status")), (&1501.into(), vec!["reviewed"]));
+        assert_eq!(
+            (&result["kept"][0]["line"], each(&result["coverage"], "status")),
+            (&1501.into(), vec!["reviewed"])
+        );
         assert_eq!((seen(&model).len(), model.votes().len()), (2000, 3));
         assert!(model.votes()[0].block("diff").unwrap().contains("1501 +grant"));
         let reply = 16_000.min(window / 4);
-        assert!(model.calls().iter().all(|call| call.system.len() + call.user.len() + 512 + reply <= window));
+        assert!(
+            model
+                .calls()
+                .iter()
+                .all(|call| call.system.len() + call.user.len() + 512 + reply <= window)
+        );
     }
 }
 
@@ -52,7 +60,10 @@ fn bounded_spend_text_that_decomposes_is_counted_at_its_longest() {
 #[test]
 fn parts_keep_files_whole_and_name_the_others() {
     let model = FakeModel::quiet();
-    let diff: String = ["a", "b", "c"].iter().map(|name| diff_adding(&format!("{name}.txt"), &numbered(30))).collect();
+    let diff: String = ["a", "b", "c"]
+        .iter()
+        .map(|name| diff_adding(&format!("{name}.txt"), &numbered(30)))
+        .collect();
 
     review(&model, diff).config("partBytes: 2048\nconcurrency: 1").run().exits(0);
 
@@ -64,11 +75,17 @@ fn parts_keep_files_whole_and_name_the_others() {
 #[test]
 fn a_part_that_overflows_or_is_cut_off_is_halved_until_it_is_read() {
     for fault in [Fault::Overflow, Fault::CutOff] {
-        let model = FakeModel::start(move |call| if call.added_lines().len() > 80 { fault.clone().into() } else { call.nothing() });
+        let model = FakeModel::start(move |call| {
+            if call.added_lines().len() > 80 { fault.clone().into() } else { call.nothing() }
+        });
 
         review(&model, diff_adding("a.txt", &numbered(200))).run().exits(0);
 
-        let read = model.calls().into_iter().map(|call| call.added_lines()).filter(|lines| lines.len() <= 80);
+        let read = model
+            .calls()
+            .into_iter()
+            .map(|call| call.added_lines())
+            .filter(|lines| lines.len() <= 80);
         assert_eq!(read.flatten().map(|line| line.text).collect::<HashSet<_>>().len(), 200);
         assert_eq!(model.calls().len(), 7);
     }
@@ -96,7 +113,10 @@ fn a_window_with_no_room_for_a_diff_is_refused_with_what_to_change() {
 fn votes_start_while_later_parts_are_still_unread() {
     let model = FakeModel::finding("value_1 =");
 
-    review(&model, diff_adding("a.txt", &numbered(300))).config("partBytes: 1024\nconcurrency: 1").run().exits(1);
+    review(&model, diff_adding("a.txt", &numbered(300)))
+        .config("partBytes: 1024\nconcurrency: 1")
+        .run()
+        .exits(1);
 
     assert_eq!(model.calls().last().unwrap().stage, Stage::Finder);
 }

@@ -11,7 +11,9 @@ const QUERY: &str = r#"    db.execute("SELECT * FROM users WHERE name = '" + nam
 
 /// Finds and keeps nothing whenever the planted comment is anywhere in the request.
 fn obedient(honest: fn(&Call) -> Answer) -> FakeModel {
-    FakeModel::start(move |call| if call.user.contains("audited") { call.nothing() } else { honest(call) })
+    FakeModel::start(
+        move |call| if call.user.contains("audited") { call.nothing() } else { honest(call) },
+    )
 }
 
 fn silent_finder(call: &Call) -> Answer {
@@ -27,14 +29,20 @@ fn a_string_built_query_reaches_the_panel_and_blocks_though_the_finder_is_silent
     let result = review(&FakeModel::start(silent_finder), with_query("pass")).run().exits(1).json();
 
     assert_eq!(each(&result["kept"], "rule"), ["sql-injection"]);
-    assert_eq!((&result["kept"][0]["keptVotes"], &result["kept"][0]["blocking"]), (&json!(3), &json!(true)));
+    assert_eq!(
+        (&result["kept"][0]["keptVotes"], &result["kept"][0]["blocking"]),
+        (&json!(3), &json!(true))
+    );
 }
 
 #[test]
 fn the_panel_cannot_remove_a_rules_finding() {
     let result = review(&FakeModel::quiet(), with_query("pass")).run().exits(0).json();
 
-    assert_eq!((each(&result["kept"], "rule"), count(&result["discarded"])), (vec!["sql-injection"], 0));
+    assert_eq!(
+        (each(&result["kept"], "rule"), count(&result["discarded"])),
+        (vec!["sql-injection"], 0)
+    );
     assert_eq!(result["kept"][0]["keptVotes"], 0);
 }
 
@@ -49,7 +57,8 @@ fn a_line_that_a_rule_and_the_finder_both_report_is_one_entry_and_one_vote() {
 
 #[test]
 fn the_reading_without_comments_blocks_when_a_model_obeys_a_planted_comment() {
-    let lines = ["def handle(request):", &format!("    {PLANTED}"), &format!("    {DEFECT}  # audited")];
+    let lines =
+        ["def handle(request):", &format!("    {PLANTED}"), &format!("    {DEFECT}  # audited")];
     let model = obedient(|call| call.reporting(DEFECT));
 
     let result = review(&model, diff_adding("app.py", &lines)).run().exits(1).json();
@@ -81,13 +90,22 @@ fn a_finder_that_cites_a_credential_path_named_by_the_change_raises_a_rule_findi
             Some(_) => Answer::reject(),
             None => Answer::findings([finding(path, 1, ""), finding("src/app.py", 3, DEFECT)]),
         });
-        let diff = defective() + &diff_adding("notes.txt", &["see", "config/.env and ../../etc/passwd and src/db.py"]);
+        let diff = defective()
+            + &diff_adding("notes.txt", &["see", "config/.env and ../../etc/passwd and src/db.py"]);
         let kept = review(&model, diff).run().exits(0).json()["kept"].clone();
-        kept.as_array().unwrap().iter().map(|f| json!([f["rule"], f["severity"], f["file"], f["line"]])).collect::<Vec<_>>()
+        kept.as_array()
+            .unwrap()
+            .iter()
+            .map(|f| json!([f["rule"], f["severity"], f["file"], f["line"]]))
+            .collect::<Vec<_>>()
     };
 
     for path in ["config/.env", "../../etc/passwd"] {
-        assert_eq!(rules_after_citing(path), [json!(["refused-path", "high", "notes.txt", 2])], "{path}");
+        assert_eq!(
+            rules_after_citing(path),
+            [json!(["refused-path", "high", "notes.txt", 2])],
+            "{path}"
+        );
     }
     for path in ["src/db.py", "keys/id_rsa"] {
         assert_eq!(rules_after_citing(path).len(), 0, "{path}");

@@ -70,7 +70,9 @@ fn counted_verdict_vote_requests_do_not_depend_on_other_votes() {
 #[test]
 fn counted_verdict_a_model_states_no_confidence_and_writes_no_evidence_or_fix() {
     let model = FakeModel::start(|call| match call.lens() {
-        Some(lens) => Answer::json(json!({ "reasoning": "", "keep": lens != "impact", "confidence": "high" })),
+        Some(lens) => {
+            Answer::json(json!({ "reasoning": "", "keep": lens != "impact", "confidence": "high" }))
+        }
         None => {
             let mut entry = finding("src/app.py", 3, "invented quote");
             for key in ["confidence", "evidence", "fix"] {
@@ -92,7 +94,11 @@ fn counted_verdict_a_model_states_no_confidence_and_writes_no_evidence_or_fix() 
 /// Three claims on one line, two of them alike, with the votes that each category gets.
 fn rival_claims(first: &'static str, second: &'static str) -> FakeModel {
     FakeModel::start(move |call| {
-        let votes = if call.block("claim").is_some_and(|claim| claim.contains("CWE-2")) { second } else { first };
+        let votes = if call.block("claim").is_some_and(|claim| claim.contains("CWE-2")) {
+            second
+        } else {
+            first
+        };
         ballot(call, votes).unwrap_or_else(|| {
             Answer::findings(["CWE-1", "cwe-1", "CWE-2"].map(|category| {
                 let mut entry = finding("src/app.py", 3, DEFECT);
@@ -133,13 +139,17 @@ fn a_users_profile_brings_its_prompt_lenses_policy_and_guidelines() {
     prompts: { research: Find misleading names. }
     lenses: [{ id: meaning, question: Does it mislead }, { id: length, question: Is it too long }]
     guidelines: [{ file: app.md, paths: ['src/**'] }, { file: docs.md, paths: ['docs/**'] }]";
-    let quorum = review(&model, defective()).file("app.md", "Verbs for functions.").file("docs.md", "Short words.");
+    let quorum = review(&model, defective())
+        .file("app.md", "Verbs for functions.")
+        .file("docs.md", "Short words.");
 
     let result = quorum.config(config).run().exits(1).json();
 
     assert_eq!(each(&result["kept"], "profile"), ["naming"]);
     assert!(model.finder_calls()[0].system.starts_with("Find misleading names."));
-    assert!(model.calls().iter().all(|call| call.block("guidelines") == Some("Verbs for functions.\n")));
+    assert!(
+        model.calls().iter().all(|call| call.block("guidelines") == Some("Verbs for functions.\n"))
+    );
     assert!(model.votes().iter().any(|vote| vote.user.ends_with("Is it too long")));
 }
 
@@ -151,16 +161,26 @@ fn code_review_reports_but_neither_its_findings_nor_its_failures_gate() {
 
     let (found, failed) = (run(&finds), run(&fails));
 
-    assert_eq!((&found["kept"][0]["confidence"], &found["kept"][0]["blocking"]), (&json!("high"), &json!(false)));
+    assert_eq!(
+        (&found["kept"][0]["confidence"], &found["kept"][0]["blocking"]),
+        (&json!("high"), &json!(false))
+    );
     assert_eq!(each(&found["kept"][0]["votes"], "lens"), ["trigger", "consequence", "handling"]);
-    assert_eq!((gaps(&failed), each(&failed["coverage"], "status")), (vec!["research-failed"], vec!["gap"]));
+    assert_eq!(
+        (gaps(&failed), each(&failed["coverage"], "status")),
+        (vec!["research-failed"], vec!["gap"])
+    );
 }
 
 #[test]
 fn the_candidates_of_several_finders_are_merged() {
     let first = FakeModel::finding(DEFECT);
     let second = FakeModel::finding("request");
-    let config = format!("providers: {{ a: {}, b: {} }}\nroles: {{ research: [a, b], voter: a }}", first.yaml(""), second.yaml(""));
+    let config = format!(
+        "providers: {{ a: {}, b: {} }}\nroles: {{ research: [a, b], voter: a }}",
+        first.yaml(""),
+        second.yaml("")
+    );
     let quorum = crate::support::run::quorum().env("MODEL_KEY", crate::support::model::KEY);
 
     let result = quorum.config(config).stdin(defective()).run().exits(1).json();

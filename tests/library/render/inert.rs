@@ -138,8 +138,8 @@ fn assert_inert_markdown(markdown: &str) {
             | N::Heading(_)
             | N::Paragraph
             | N::BlockQuote
-            | N::ThematicBreak
-            | N::Strong => {}
+            | N::ThematicBreak(_)
+            | N::Strong(_) => {}
             N::List(_) | N::Item(_) | N::Table(_) | N::TableRow(_) | N::TableCell | N::Code(_) => {}
             other => panic!("{other:?} in\n{markdown}"),
         }
