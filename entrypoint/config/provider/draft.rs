@@ -211,7 +211,7 @@ impl Draft {
     }
 
     pub fn base_url(&self) -> Option<&str> {
-        self.section.base_url.as_deref().or(self.vendor()?.base_url)
+        self.section.base_url.as_deref().or_else(|| self.vendor()?.base_url)
     }
 
     pub fn base(&self) -> Option<BaseUrl> {
