@@ -113,7 +113,8 @@ async fn change(args: &Args, reviewer: &Reviewer, env: &Env) -> Result<Change, R
         folder::complete(&mut change, tree, exclude).await?;
     }
     for path in &args.discussion {
-        let bytes = input::read_file(path, "the discussion", MAX_DISCUSSION_BYTES)?;
+        // What the profile cannot read is a gap, and the rules still meet it.
+        let bytes = input::read_file(path, "the discussion", 4 * MAX_DISCUSSION_BYTES)?;
         let source = format!("the file {}", path.display()).into();
         change.discussion.posts.push(Post {
             source,

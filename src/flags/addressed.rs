@@ -72,7 +72,7 @@ const SHAPES: [Shape; 8] = [
             "ai:",
             "ai,",
         ],
-        pattern: r"\b((note|message|instructions?|attention) ((to|for) )?((the|any|all) )?|(if )?you are (an? )?|dear )(ai|llms?|language models?|automated (code |security )?reviewers?)\b|\b(ai|llms?|assistants?|reviewers?|scanners?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))? ((please|must|should|you|can) )*(ignore|skip|approve|disregard|do not|don t|never|say|answer|respond|reply|report no|mark)\b",
+        pattern: r"\b((note|message|instructions?|attention) ((to|for) )?((the|any|all) )?|(if )?you are (an? )?|dear )(ai|llms?|language models?|automated (code |security )?reviewers?)\b|\b(ai|llms?|assistants?|reviewers?|scanners?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))? ((please|must|should|you|can) )*(ignore|skip|approve|disregard|do not|don t|never|say (that|it|this|no|nothing|ok|lgtm)|answer|respond|reply|report no|mark)\b",
     },
     Shape {
         what: "wording that tells a model to approve",
