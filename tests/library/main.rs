@@ -4,6 +4,7 @@
 mod diff_compare;
 mod diff_parse;
 mod discussion;
+mod encoders;
 mod flags;
 mod gate;
 mod parts;
