@@ -1,7 +1,12 @@
 //! The forges: each supplies a change and a tree, and carries out a comment plan.
 
 pub mod conversation;
+pub mod failure;
 pub mod github;
+pub mod names;
 pub mod objects;
 mod posting;
+pub mod posts;
 pub mod thread;
+pub mod transport;
+pub mod trusted;

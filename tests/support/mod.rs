@@ -3,7 +3,9 @@
 // Each test binary uses its own share of these.
 #![allow(dead_code, unused_imports)]
 
+pub mod forge;
 pub mod github;
+pub mod listener;
 pub mod repo;
 
 pub mod model;

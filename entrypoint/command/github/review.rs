@@ -53,7 +53,7 @@ async fn gather(
     let mut change = comparison.into_change(client, &setup.reviewer.settings().exclude).await?;
     change.gaps.extend(target.gaps.iter().cloned());
     change.notices.extend(setup.notices.iter().cloned());
-    change.notices.extend(setup.self_edits(&change.diff, job.workflow()));
+    change.notices.extend(setup.steering.edits(&change.diff, job.workflow()));
     if let Some((writings, issues)) = &written {
         let notices;
         (change.discussion, notices) = discussion(writings, issues);

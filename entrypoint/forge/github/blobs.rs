@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use serde::Deserialize;
 
 use super::client::Client;
-use super::failure::ApiError;
 use crate::RunError;
+use crate::forge::failure::ApiError;
 use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 
 /// A batch this small does not fail for its size.
@@ -67,18 +67,7 @@ impl BlobStore for Blobs {
             self.0.check_room_for_objects()?;
             self.0.get_raw(&format!("git/blobs/{}", entry.id), max_bytes.saturating_add(1)).await
         };
-        match download.await {
-            Ok(bytes) if bytes.len() <= max_bytes => Ok(Download::Whole(bytes)),
-            Ok(mut bytes) => {
-                bytes.truncate(max_bytes);
-                Ok(Download::Start(bytes))
-            }
-            Err(ApiError::Limit(cap)) => Ok(Download::Capped(cap.into())),
-            // As for a blob over 100 MB.
-            Err(error @ ApiError::Status { status: 403 | 404 | 422, .. }) => {
-                Ok(Download::Unreadable(error.to_string().into()))
-            }
-            Err(error) => Err(error.stop("read a changed file", "contents: read")),
-        }
+        let download = Download::of(download.await, max_bytes);
+        download.map_err(|error| error.stop("read a changed file", "contents: read"))
     }
 }

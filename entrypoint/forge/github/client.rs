@@ -1,50 +1,33 @@
 //! Requests to one repository. The token goes to the API's origin alone, no address from a reply
 //! is followed, and replies, waits and the number of requests are all bounded.
 
-use std::error::Error;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use http::{HeaderMap, Method};
-use http_body_util::BodyExt;
+use http::Method;
 use octocrab::Octocrab;
 use quorum::provider::Network;
-use quorum::text::LogLine;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
-use super::failure::{ApiError, rate_limit};
 use super::names::Repository;
+use crate::forge::failure::{ApiError, cause};
+use crate::forge::transport::{Allowance, Repeat, Transport};
 use crate::{Env, Output, RunError};
 
 /// A job's token has 1,000 requests an hour, which all workflows of the repository share.
-const MAX_REQUESTS: usize = 600;
-const OBJECT_REQUESTS: usize = 400;
-const MAX_REPLY_BYTES: usize = 64 << 20;
-const TIMEOUT: Duration = Duration::from_secs(60);
-const RETRY_DELAYS_MS: [u64; 3] = [250, 1000, 4000];
-const RATE_LIMIT_RETRIES: u32 = 6;
-/// How long one request waits for rate limits, in all.
-const PATIENCE: Duration = Duration::from_secs(15 * 60);
+const ALLOWANCE: Allowance = Allowance { in_all: 600, for_objects: 400 };
 /// GitHub allows 80 writes a minute. After these, each waits a second.
 const UNSPACED_WRITES: u64 = 20;
-
-/// Whether sending a request twice does what sending it once does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repeat {
-    Safe,
-    Never,
-}
 
 /// Where the API is: github.com, a ghe.com subdomain or an Enterprise Server.
 pub struct Api {
     http: reqwest::Client,
     rest: Url,
     graphql: Url,
-    output: Output,
-    requests: AtomicUsize,
+    transport: Transport,
     writes: AtomicU64,
 }
 
@@ -66,8 +49,8 @@ impl Api {
         }
         let http =
             network.client_for(&rest).map_err(|error| RunError::refused(error.to_string()))?;
-        let (requests, writes) = Default::default();
-        Ok(Arc::new(Self { http, rest, graphql, output, requests, writes }))
+        let transport = Transport::new(ALLOWANCE, output);
+        Ok(Arc::new(Self { http, rest, graphql, transport, writes: AtomicU64::new(0) }))
     }
 }
 
@@ -78,19 +61,13 @@ pub struct Client {
     repository: Repository,
 }
 
-pub(super) struct Response {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub body: Vec<u8>,
-}
-
 struct Request<'a> {
     method: Method,
     url: String,
     accept: &'static str,
     body: Option<&'a Value>,
     repeat: Repeat,
-    /// Reading stops here. `None` refuses a reply over [`MAX_REPLY_BYTES`] instead.
+    /// Reading stops here.
     enough: Option<usize>,
 }
 
@@ -116,10 +93,7 @@ impl Client {
 
     /// Fails once trees and blobs have had their share. The rest is kept for the verdict.
     pub fn check_room_for_objects(&self) -> Result<(), ApiError> {
-        if self.api.requests.load(Ordering::Relaxed) < OBJECT_REQUESTS {
-            return Ok(());
-        }
-        Err(ApiError::Limit(format!("reading it takes over {OBJECT_REQUESTS} API requests")))
+        self.api.transport.check_room_for_objects()
     }
 
     /// `route` follows `/repos/OWNER/NAME/`.
@@ -166,70 +140,19 @@ impl Client {
     }
 
     async fn send(&self, request: Request<'_>) -> Result<Vec<u8>, ApiError> {
-        let mut delays = RETRY_DELAYS_MS.into_iter().map(Duration::from_millis);
-        let (mut limited, mut waited) = (0, Duration::ZERO);
-        loop {
-            let response = self.exchange(&request).await;
-            // A request that a rate limit turned away did nothing, so even a write is sent again.
-            if let Some(wait) = response.as_ref().ok().and_then(|r| rate_limit(r, limited)) {
-                (limited, waited) = (limited + 1, waited.saturating_add(wait));
-                if limited > RATE_LIMIT_RETRIES || waited > PATIENCE {
-                    return Err(ApiError::RateLimited(wait));
-                }
-                let line = LogLine::new("notice: GitHub's rate limit is reached; waiting ");
-                self.api.output.log(line.number(wait.as_secs()).words(" s"));
-                tokio::time::sleep(wait).await;
-                continue;
-            }
-            let error = match response {
-                Ok(response) if (200..300).contains(&response.status) => return Ok(response.body),
-                Ok(response) => ApiError::refusal(&response),
-                Err(error) => error,
-            };
-            match delays.next().filter(|_| request.repeat == Repeat::Safe && error.may_pass()) {
-                Some(delay) => tokio::time::sleep(delay).await,
-                None => return Err(error),
-            }
-        }
-    }
-
-    async fn exchange(&self, request: &Request<'_>) -> Result<Response, ApiError> {
-        if self.api.requests.fetch_add(1, Ordering::Relaxed) >= MAX_REQUESTS {
-            return Err(ApiError::Limit(format!("it takes over {MAX_REQUESTS} API requests")));
-        }
-        let lost = |error: &(dyn Error + 'static)| ApiError::Lost(cause(error));
-        let head = http::Request::builder()
-            .method(&request.method)
-            .uri(&request.url)
-            .header(http::header::ACCEPT, request.accept)
-            .header(http::header::USER_AGENT, concat!("quorum/", env!("CARGO_PKG_VERSION")));
-        let built = self.octocrab.build_request(head, request.body).map_err(|e| lost(&e))?;
-        let exchange = async {
-            let response = self.octocrab.execute(built).await.map_err(|error| lost(&error))?;
-            let (head, mut frames) = response.into_parts();
-            let (status, mut body) = (head.status.as_u16(), Vec::new());
-            while let Some(frame) = frames.frame().await {
-                let frame = frame.map_err(|error| lost(&error))?;
-                body.extend_from_slice(&frame.into_data().unwrap_or_default());
-                if let Some(enough) = request.enough.filter(|enough| body.len() >= *enough) {
-                    body.truncate(enough);
-                    break;
-                }
-                if body.len() > MAX_REPLY_BYTES {
-                    let mebibytes = MAX_REPLY_BYTES >> 20;
-                    return Err(ApiError::Limit(format!("a reply is over {mebibytes} MiB")));
-                }
-            }
-            tracing::debug!(method = %request.method, url = request.url, status, "GitHub answered");
-            Ok(Response { status, headers: head.headers, body })
+        let (method, url) = (&request.method, &request.url);
+        let attempt = || async {
+            let head = http::Request::builder()
+                .method(method)
+                .uri(url)
+                .header(http::header::ACCEPT, request.accept)
+                .header(http::header::USER_AGENT, concat!("quorum/", env!("CARGO_PKG_VERSION")));
+            let built = self.octocrab.build_request(head, request.body);
+            let built = built.map_err(|error| ApiError::lost(&error))?;
+            let response = self.octocrab.execute(built).await.map_err(|e| ApiError::lost(&e))?;
+            tracing::debug!(%method, url, status = response.status().as_u16(), "GitHub answered");
+            Ok(response)
         };
-        let late = |_| ApiError::Lost(format!("no reply within {} s", TIMEOUT.as_secs()));
-        tokio::time::timeout(TIMEOUT, exchange).await.map_err(late)?
+        Ok(self.api.transport.send(request.repeat, request.enough, attempt).await?.body)
     }
-}
-
-/// The innermost error says what happened; octocrab's own adds a backtrace.
-fn cause(error: &(dyn Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    chain.last().map(ToString::to_string).unwrap_or_default()
 }

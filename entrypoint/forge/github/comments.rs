@@ -10,13 +10,13 @@ use quorum::thread::{Author, Comment, CommentId, Dialect, InlineComment, is_mark
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::{Client, Repeat};
-use super::failure::ApiError;
+use super::client::Client;
 use super::names::{ObjectId, segment};
 use super::pull::Pull;
 use super::writings::{Writing, Writings};
 use crate::RunError;
 use crate::forge::conversation::{Conversation, WriteError};
+use crate::forge::transport::Repeat;
 
 const BODY_CHARS: usize = 65_536;
 const REVIEW_BODY: &str = "<!-- quorum:review -->\nQuorum's summary comment has the verdict.";
@@ -123,13 +123,7 @@ impl PullComments {
     }
 
     async fn send(&self, method: Method, route: &str, body: &Value) -> Result<(), WriteError> {
-        self.client.write(method, route, body, Repeat::Never).await.map_err(|error| match error {
-            ApiError::Status { status: 401 | 403, .. } => WriteError::Forbidden,
-            ApiError::Status { status: ..500, .. } | ApiError::RateLimited(_) => {
-                WriteError::Rejected(error.to_string().into())
-            }
-            _ => WriteError::Unknown(error.to_string().into()),
-        })
+        Ok(self.client.write(method, route, body, Repeat::Never).await?)
     }
 }
 

@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use futures_util::future::try_join;
 use quorum::Change;
-use quorum::report::{Gap, GapReason};
 use quorum::text::{Globs, Untrusted};
 use serde::Deserialize;
 
 use super::blobs::Blobs;
 use super::client::Client;
-use super::failure::ApiError;
 use super::names::ObjectId;
 use super::trees::{Listing, Sides, sides};
 use crate::RunError;
-use crate::forge::objects::change_between;
+use crate::forge::failure::ApiError;
+use crate::forge::objects::{change_between, unlisted};
 
 /// What can be read before the config says which files are excluded.
 pub struct Comparison {
@@ -63,22 +62,20 @@ impl Comparison {
     }
 
     pub async fn into_change(self, client: &Client, exclude: &Globs) -> Result<Change, RunError> {
-        let mut change = Change::default();
-        match self.listed {
+        let mut change = match self.listed {
             Ok((ancestry, Sides { files: [old, new], partial })) => {
-                change = change_between(old, new, Arc::new(Blobs(client.clone())), exclude).await?;
+                let mut change =
+                    change_between(old, new, Arc::new(Blobs(client.clone())), exclude).await?;
                 ancestry.describe(&mut change);
                 if partial {
                     let notice = "GitHub cannot list the whole repository, so related code comes \
                         only from the folders that changed.";
                     change.notices.push(notice.into());
                 }
+                change
             }
-            Err(limit) => {
-                let detail = format!("the change could not be listed: {limit}");
-                change.gaps.push(Gap::new(GapReason::RequestTooLarge, None, detail));
-            }
-        }
+            Err(limit) => unlisted(&limit),
+        };
         change.head = Some(self.head.as_str().into());
         Ok(change)
     }

@@ -1,7 +1,5 @@
 //! Trusted config: files at the tip of a branch that the author of a change cannot write to.
 
-use std::sync::{Mutex, PoisonError};
-
 use async_trait::async_trait;
 use base64::Engine;
 use serde_json::Value;
@@ -10,53 +8,23 @@ use super::client::Client;
 use super::names::segment;
 use super::pull::Branch;
 use crate::RunError;
-use crate::config::{ConfigFile, TrustedFiles};
+use crate::config::TrustedFiles;
 
-/// A config, and the commit that every file it names is read from.
-pub struct BranchConfig {
-    files: BranchFiles,
-    name: String,
-    bytes: Vec<u8>,
-}
-
-struct BranchFiles {
+pub struct BranchFiles {
     client: Client,
     branch: Branch,
-    read: Mutex<Vec<String>>,
 }
 
-impl BranchConfig {
-    /// From the first of these branches that has it.
-    pub async fn find(
-        client: &Client,
-        branches: &[Branch],
-        path: &str,
-    ) -> Result<Option<Self>, RunError> {
-        let mut branches = branches.to_vec();
+impl BranchFiles {
+    pub fn of_each(client: &Client, mut branches: Vec<Branch>) -> Vec<Self> {
         branches.dedup_by(|one, other| one.tip() == other.tip());
-        for branch in branches {
-            let files = BranchFiles { client: client.clone(), branch, read: Mutex::default() };
-            if let Some(bytes) = files.read(path).await? {
-                return Ok(Some(Self { files, name: path.to_owned(), bytes }));
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn file(&self) -> ConfigFile<'_> {
-        ConfigFile { name: &self.name, bytes: &self.bytes, files: &self.files }
-    }
-
-    /// The paths that were read so far, the config's own among them.
-    pub fn paths(&self) -> Vec<String> {
-        self.files.read.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        branches.into_iter().map(|branch| Self { client: client.clone(), branch }).collect()
     }
 }
 
 #[async_trait]
 impl TrustedFiles for BranchFiles {
     async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, RunError> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
         let encoded: Vec<_> = path.split('/').map(segment).collect();
         let route = format!("contents/{}?ref={}", encoded.join("/"), self.branch.tip());
         let place = format!("{path} on {} of {}", self.branch.name, self.client.repository());

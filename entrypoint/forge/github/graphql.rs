@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::failure::{ApiError, one_line};
+use crate::forge::failure::{ApiError, one_line};
 
 #[derive(Deserialize)]
 struct Reply<'a> {

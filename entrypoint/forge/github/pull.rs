@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use super::client::Client;
 use super::event::Subject;
-use super::failure::ApiError;
 use super::graphql::{Connection, Page};
 use super::names::ObjectId;
 use crate::RunError;
+use crate::forge::failure::ApiError;
 
 const MAX_OPEN_PULLS: usize = 10_000;
 const BRANCH: &str = "{ name target { oid } }";

@@ -7,10 +7,11 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::client::{Client, Repeat};
-use super::failure::ApiError;
+use super::client::Client;
 use super::names::ObjectId;
 use crate::RunError;
+use crate::forge::failure::ApiError;
+use crate::forge::transport::Repeat;
 
 /// A run cannot start again before it ends. These add up to about half an hour.
 const POLLS: u32 = 36;

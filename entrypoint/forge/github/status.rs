@@ -4,8 +4,9 @@ use http::Method;
 use quorum::report::{Mode, Outcome, Record};
 use serde_json::json;
 
-use super::client::{Client, Repeat};
+use super::client::Client;
 use super::names::ObjectId;
+use crate::forge::transport::Repeat;
 use crate::{Env, RunError};
 
 pub struct Status {

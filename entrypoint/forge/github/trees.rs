@@ -8,8 +8,8 @@ use quorum::diff::Mode;
 use serde::Deserialize;
 
 use super::client::Client;
-use super::failure::ApiError;
 use super::names::ObjectId;
+use crate::forge::failure::ApiError;
 use crate::forge::objects::TreeEntry;
 
 /// A few trees that name each other can list billions of paths.
@@ -116,12 +116,10 @@ fn differing_folders(prefix: &str, listings: &[Listing; 2]) -> Result<Vec<Folder
 
 impl Entry {
     fn file(self, prefix: &str) -> Option<TreeEntry> {
-        let mode = match (self.kind, self.mode.as_str()) {
-            (Kind::Tree, _) => return None,
-            (Kind::Commit, _) => Mode::Submodule,
-            (Kind::Blob, "120000") => Mode::Symlink,
-            (Kind::Blob, "100755") => Mode::Executable,
-            (Kind::Blob, _) => Mode::Regular,
+        let mode = match self.kind {
+            Kind::Tree => return None,
+            Kind::Commit => Mode::Submodule,
+            Kind::Blob => Mode::from_octal(&self.mode).unwrap_or(Mode::Regular),
         };
         let path = format!("{prefix}{}", self.path).into();
         Some(TreeEntry { path, mode, id: self.sha.to_string(), size: self.size })

@@ -9,9 +9,9 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::client::Client;
-use super::failure::ApiError;
 use super::graphql::{Connection, Page, Problem};
 use crate::RunError;
+use crate::forge::failure::ApiError;
 
 /// GitHub itself ends a conversation at 2,500 comments.
 const MAX_COMMENTS: usize = 5000;

@@ -12,8 +12,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use quorum::Change;
 use quorum::diff::{Content, Diff, Mode, Pair, Snapshot, kind, needs_content, pair_moves};
+use quorum::report::{Gap, GapReason};
 use quorum::text::{Globs, Untrusted};
 
+use super::failure::ApiError;
 use crate::RunError;
 pub use listed::ListedTree;
 
@@ -49,6 +51,25 @@ pub enum Download {
     Capped(Untrusted),
 }
 
+impl Download {
+    /// From a forge's answer to a request for one byte more than `max_bytes`.
+    pub fn of(answer: Result<Vec<u8>, ApiError>, max_bytes: usize) -> Result<Self, ApiError> {
+        match answer {
+            Ok(bytes) if bytes.len() <= max_bytes => Ok(Self::Whole(bytes)),
+            Ok(mut bytes) => {
+                bytes.truncate(max_bytes);
+                Ok(Self::Start(bytes))
+            }
+            Err(ApiError::Limit(cap)) => Ok(Self::Capped(cap.into())),
+            // As for a blob over 100 MB on GitHub.
+            Err(error @ ApiError::Status { status: 403 | 404 | 422, .. }) => {
+                Ok(Self::Unreadable(error.to_string().into()))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
 /// Where blobs come from. An `Err` ends the review, so it is for faults that are no one blob's.
 #[async_trait]
 pub trait BlobStore: Send + Sync {
@@ -71,6 +92,14 @@ pub async fn change_between(
     let mut change = Change::new(diff_between(base, head.clone(), &*store, exclude).await?);
     change.tree = Some(Arc::new(ListedTree::new(head, store)));
     Ok(change)
+}
+
+/// A change whose listing is past this limit. It is one gap, which a maintainer can accept.
+pub fn unlisted(limit: &str) -> Change {
+    let mut change = Change::default();
+    let detail = format!("the change could not be listed: {limit}");
+    change.gaps.push(Gap::new(GapReason::RequestTooLarge, None, detail));
+    change
 }
 
 /// The diff alone, for a source that lists only what differs.

@@ -17,18 +17,19 @@ use std::time::Duration;
 
 #[allow(unused_imports)]
 pub use job::{Job, Step};
-use server::Server;
+use server::{Api, Server};
 pub use server::{Exchange, Fault};
 use state::{ACTIONS_BOT, Access, Comment, HeadRepository, Issue, Place, Pull, STRANGER, State};
 
+use super::forge;
+use super::listener::Listening;
 use super::repo::Repo;
 
 pub struct GitHub {
     /// The repository and its forks, which share their objects as they do on GitHub.
     pub repo: Repo,
     server: Arc<Mutex<Server>>,
-    origin: String,
-    _stop: tokio::sync::oneshot::Sender<()>,
+    listening: Listening,
 }
 
 impl GitHub {
@@ -43,22 +44,30 @@ impl GitHub {
     }
 
     pub fn serving(repo: Repo) -> Self {
-        let server = Arc::new(Mutex::new(Server::new(State::new(repo.clone()))));
-        let (origin, _stop) = server::start(server.clone());
-        Self { repo, server, origin, _stop }
+        let server = Arc::new(Mutex::new(Server::new(Api::default(), State::new(repo.clone()))));
+        let listening = forge::start(server.clone(), None);
+        Self { repo, server, listening }
     }
 
     /// Moves the API to the paths of GitHub Enterprise Server.
     pub fn become_enterprise_server(&self) {
-        self.server().enterprise = true;
+        self.server().forge.enterprise = true;
     }
 
     pub fn api_url(&self) -> String {
-        format!("{}{}", self.origin, if self.server().enterprise { "/api/v3" } else { "" })
+        format!(
+            "{}{}",
+            self.listening.origin,
+            if self.server().forge.enterprise { "/api/v3" } else { "" }
+        )
     }
 
     pub fn graphql_url(&self) -> String {
-        format!("{}{}/graphql", self.origin, if self.server().enterprise { "/api" } else { "" })
+        format!(
+            "{}{}/graphql",
+            self.listening.origin,
+            if self.server().forge.enterprise { "/api" } else { "" }
+        )
     }
 
     pub fn with<T>(&self, act: impl FnOnce(&mut State) -> T) -> T {
@@ -157,11 +166,7 @@ impl GitHub {
 
     /// Forgets the requests so far, and every fault.
     pub fn reset(&self) {
-        let mut server = self.server();
-        server.log.clear();
-        server.faults_at.clear();
-        server.faults_when.clear();
-        server.answered_round_trip = 0;
+        self.server().reset();
     }
 
     /// Spoils the request that will stand at this index of [`GitHub::requests`].

@@ -1,0 +1,131 @@
+//! How a request to any forge is sent: its reply, its waits and its repeats are all bounded, and so
+//! is the number of requests in a run.
+
+use std::error::Error;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use http::HeaderMap;
+use http_body_util::BodyExt;
+use quorum::text::LogLine;
+
+use super::failure::{ApiError, rate_limit};
+use crate::Output;
+
+const MAX_REPLY_BYTES: usize = 64 << 20;
+const TIMEOUT: Duration = Duration::from_secs(60);
+const RETRY_DELAYS_MS: [u64; 3] = [250, 1000, 4000];
+const RATE_LIMIT_RETRIES: u32 = 6;
+/// How long one request waits for rate limits, in all.
+const PATIENCE: Duration = Duration::from_secs(15 * 60);
+
+/// Whether sending a request twice does what sending it once does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeat {
+    Safe,
+    Never,
+}
+
+/// The requests that one run may make.
+pub struct Allowance {
+    pub in_all: usize,
+    /// Trees and blobs stop here. The rest is kept for the verdict.
+    pub for_objects: usize,
+}
+
+pub struct Transport {
+    allowance: Allowance,
+    output: Output,
+    requests: AtomicUsize,
+}
+
+pub struct Response {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Transport {
+    pub fn new(allowance: Allowance, output: Output) -> Self {
+        Self { allowance, output, requests: AtomicUsize::new(0) }
+    }
+
+    pub fn check_room_for_objects(&self) -> Result<(), ApiError> {
+        let most = self.allowance.for_objects;
+        if self.requests.load(Ordering::Relaxed) < most {
+            return Ok(());
+        }
+        Err(ApiError::Limit(format!("reading it takes over {most} API requests")))
+    }
+
+    /// The first reply to `attempt` that is a success. Reading stops at `enough` bytes. Without
+    /// that, a reply over [`MAX_REPLY_BYTES`] is refused.
+    pub async fn send<B, F>(
+        &self,
+        repeat: Repeat,
+        enough: Option<usize>,
+        attempt: impl Fn() -> F,
+    ) -> Result<Response, ApiError>
+    where
+        B: BodyExt<Data: AsRef<[u8]>, Error: Error + 'static> + Unpin,
+        F: Future<Output = Result<http::Response<B>, ApiError>>,
+    {
+        let mut delays = RETRY_DELAYS_MS.into_iter().map(Duration::from_millis);
+        let (mut limited, mut waited) = (0, Duration::ZERO);
+        loop {
+            self.count()?;
+            let exchange = async { read(attempt().await?, enough).await };
+            let late = |_| Err(ApiError::Lost(format!("no reply within {} s", TIMEOUT.as_secs())));
+            let response = tokio::time::timeout(TIMEOUT, exchange).await.unwrap_or_else(late);
+            // A request that a rate limit turned away did nothing, so even a write is sent again.
+            if let Some(wait) = response.as_ref().ok().and_then(|r| rate_limit(r, limited)) {
+                (limited, waited) = (limited + 1, waited.saturating_add(wait));
+                if limited > RATE_LIMIT_RETRIES || waited > PATIENCE {
+                    return Err(ApiError::RateLimited(wait));
+                }
+                let line = LogLine::new("notice: the API's rate limit is reached; waiting ");
+                self.output.log(line.number(wait.as_secs()).words(" s"));
+                tokio::time::sleep(wait).await;
+                continue;
+            }
+            let error = match response {
+                Ok(response) if (200..300).contains(&response.status) => return Ok(response),
+                Ok(response) => ApiError::refusal(&response),
+                Err(error) => error,
+            };
+            match delays.next().filter(|_| repeat == Repeat::Safe && error.may_pass()) {
+                Some(delay) => tokio::time::sleep(delay).await,
+                None => return Err(error),
+            }
+        }
+    }
+
+    fn count(&self) -> Result<(), ApiError> {
+        let most = self.allowance.in_all;
+        if self.requests.fetch_add(1, Ordering::Relaxed) < most {
+            return Ok(());
+        }
+        Err(ApiError::Limit(format!("it takes over {most} API requests")))
+    }
+}
+
+async fn read<B>(response: http::Response<B>, enough: Option<usize>) -> Result<Response, ApiError>
+where
+    B: BodyExt<Data: AsRef<[u8]>, Error: Error + 'static> + Unpin,
+{
+    let (head, mut frames) = response.into_parts();
+    let mut body = Vec::new();
+    while let Some(frame) = frames.frame().await {
+        if let Some(data) = frame.map_err(|error| ApiError::lost(&error))?.data_ref() {
+            body.extend_from_slice(data.as_ref());
+        }
+        if let Some(enough) = enough.filter(|enough| body.len() >= *enough) {
+            body.truncate(enough);
+            break;
+        }
+        if body.len() > MAX_REPLY_BYTES {
+            return Err(ApiError::Limit(format!("a reply is over {} MiB", MAX_REPLY_BYTES >> 20)));
+        }
+    }
+    Ok(Response { status: head.status.as_u16(), headers: head.headers, body })
+}
