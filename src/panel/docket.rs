@@ -73,7 +73,9 @@ impl Docket {
     /// The number of the new case. `None` for a repeat, or past the cap.
     pub fn admit(&mut self, candidate: &Candidate, source: Source) -> Option<usize> {
         let (place, category) = (place(candidate), candidate.category.expose().to_lowercase());
-        if !self.readings.insert((place, category.clone(), candidate.without_comments)) {
+        // An earlier claim is about earlier code, so it never stands in for a new one.
+        let reading = (place, category.clone(), candidate.without_comments);
+        if source != Source::Earlier && !self.readings.insert(reading) {
             return None;
         }
         let claim = (place, category);

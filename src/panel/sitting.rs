@@ -63,11 +63,15 @@ impl Panel<'_> {
         let mut planted = Planted::default();
         if profile.reads_discussion() && !files.is_empty() {
             planted = self.find_planted(profile, brief.discussion, ledger).await;
-            if planted.instructions.is_empty() {
-                files
-                    .drain(..)
-                    .for_each(|file| ledger.settle_file(file, Settlement::NotApplicable));
+        }
+        // Deleting an instruction from the discussion must not clear the code that followed it.
+        for said in brief.earlier_claims.iter().filter_map(|claim| claim.instruction.as_ref()) {
+            if profile.reads_discussion() && !planted.instructions.contains(said) {
+                planted.instructions.push(said.clone());
             }
+        }
+        if profile.reads_discussion() && planted.instructions.is_empty() {
+            files.drain(..).for_each(|file| ledger.settle_file(file, Settlement::NotApplicable));
         }
         let instructions = &planted.text();
         let finders = self.finders(profile, instructions);
