@@ -86,14 +86,10 @@ impl Court<'_, '_> {
                     continue;
                 }
             };
-            let index = match blocker.claim.judged_at(place, findings) {
+            let anchor = self.code.anchor(place);
+            let index = match blocker.claim.standing(&anchor, &blocker.mark.finder, findings) {
                 Some(index) if is_blocker(&findings[index]) => index,
-                _ => blocker.claim.restore(
-                    self.code.anchor(place),
-                    &blocker.mark.finder,
-                    true,
-                    findings,
-                ),
+                _ => blocker.claim.restore(anchor, &blocker.mark.finder, true, findings),
             };
             blocker.gone = false;
             if settled {
@@ -119,7 +115,8 @@ impl Court<'_, '_> {
     fn duty(&mut self, blocker: &Blocker) -> Duty {
         let gates =
             |profile: &Profile| profile.gating && profile.id == blocker.claim.profile.expose();
-        if !self.profiles.iter().any(gates) {
+        // Only forged state holds a weaker claim, which could take the place of a real one.
+        if !self.profiles.iter().any(gates) || !blocker.claim.is_high() {
             return Duty::Nothing;
         }
         match self.code.find(&blocker.mark.spot, &blocker.held) {
@@ -155,7 +152,12 @@ impl Court<'_, '_> {
         let known: HashSet<_> = open.iter().map(|blocker| blocker.mark.id.clone()).collect();
         let is_known = |finding: &Finding| finding.carried || known.contains(&finding.id);
         for blocker in open.iter() {
-            let Some(own) = findings.iter().find(|finding| finding.id == blocker.mark.id) else {
+            let is_own = |finding: &&Finding| {
+                finding.id == blocker.mark.id
+                    && is_blocker(finding)
+                    && blocker.mark.may_stray_to(finding)
+            };
+            let Some(own) = findings.iter().find(is_own) else {
                 continue;
             };
             let place = Place::of(&own.anchor);

@@ -3,23 +3,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::claim::{Claim, finder, shortened};
+use super::Subject;
+use super::claim::{Claim, finder};
 use super::sketch::Key;
 use super::spot::{Code, Place};
-use super::state::{Note, State};
-use super::{Subject, holds_command, is_marked};
+use super::state::{Note, State, add_new};
 use crate::diff::{Body, FileDiff, FileIndex, Version};
 use crate::discussion::{Discussion, Post};
 use crate::panel::Profile;
-use crate::report::{Flag, FlagCode, Report, Status, Verdict};
+use crate::report::{Finding, Flag, FlagCode, Report, Status, Verdict};
 use crate::text::{Digest, Redactor, Untrusted};
 
 /// The source of the title's [`Post`]. Code cannot have followed a title that was written after
 /// it, so a new title alone sends nothing to a model.
 pub const TITLE: &str = "the title";
 
-const MOST_FLAGS: usize = 3;
-const FLAG_CHARS: usize = 300;
+/// As many as a review raises.
+const MOST_FLAGS: usize = 20;
 
 /// The key of each file and profile of this change, in the order of the files.
 #[derive(Default)]
@@ -58,40 +58,39 @@ impl<'a> Keys<'a> {
             let Some(&&(profile, file, _)) = by_key.get(&note.file) else { continue };
             let place = Place { file, at: note.at };
             let exists = note.at.is_none_or(|at| at < code.diff.files()[file].line_count());
-            if exists && note.claim.judged_at(place, &report.findings).is_none() {
-                note.claim.restore(
-                    code.anchor(place),
-                    &note.finder,
-                    profile.gating,
-                    &mut report.findings,
-                );
+            let Some(anchor) = exists.then(|| code.anchor(place)) else { continue };
+            let standing = note.claim.standing(&anchor, &note.finder, &report.findings);
+            if standing.is_none_or(|index| report.findings[index].panel.is_none()) {
+                note.claim.restore(anchor, &note.finder, profile.gating, &mut report.findings);
             }
         }
         if let Some((key, flags)) = &state.flags
             && self.discussion.as_ref() == Some(key)
-            && !report.flags.iter().any(is_from_model)
         {
-            report.flags.extend(flags.iter().cloned());
+            add_new(&mut report.flags, flags.clone(), |flag| {
+                (flag.code as u8, flag.detail.clone())
+            });
         }
     }
 
-    /// State that holds what this run reviewed to the end.
-    pub fn reviewed(&self, report: &Report, redactor: &Redactor) -> State {
-        let gaps =
-            report.gaps.iter().filter_map(|gap| Some((gap.profile.as_ref()?, gap.file.as_ref())));
-        let unjudged = report.findings.iter().filter_map(|finding| {
-            let panel =
-                finding.panel.as_ref().filter(|panel| panel.verdict == Verdict::Unreviewed)?;
-            Some((&panel.profile, Some(finding.anchor.path())))
-        });
-        let open: HashSet<_> = gaps.chain(unjudged).map(|(id, file)| (id.expose(), file)).collect();
+    /// State that holds what has been reviewed to the end. A finder can cite any file of the
+    /// change, so after any gap a profile keeps only the files that `earlier` had.
+    pub fn reviewed(&self, earlier: &State, report: &Report, redactor: &Redactor) -> State {
+        let gaps = report.gaps.iter().filter_map(|gap| gap.profile.as_ref());
+        let judgements = report.findings.iter().filter_map(|finding| finding.panel.as_ref());
+        let unjudged = judgements.filter(|panel| panel.verdict == Verdict::Unreviewed);
+        let open: HashSet<_> =
+            gaps.chain(unjudged.map(|panel| &panel.profile)).map(Untrusted::expose).collect();
+        let carried: HashSet<_> = earlier.reviewed.iter().collect();
+        let steering = report.findings.iter().filter(|finding| is_from_finder(finding));
+        let steering: HashSet<_> = steering.map(|finding| finding.anchor.file()).collect();
         let mut state = State::default();
         let mut complete = HashMap::new();
         for (profile, index, key) in &self.entries {
             let (id, Some(file)) = (profile.id.as_str(), report.coverage.get(*index)) else {
                 continue;
             };
-            let is_open = open.contains(&(id, None)) || open.contains(&(id, Some(&file.file)));
+            let is_open = open.contains(id) && !carried.contains(key) || steering.contains(index);
             if !is_open && file.status != Status::Excluded {
                 state.reviewed.push(key.clone());
                 complete.insert((id, *index), key);
@@ -107,10 +106,7 @@ impl<'a> Keys<'a> {
                 state.notes.push(Note { file: key.clone(), at, finder: finder(finding), claim });
             }
         }
-        let flag = |flag: &Flag| Flag {
-            detail: shortened(&redactor.mask(flag.detail.expose()), FLAG_CHARS),
-            ..flag.clone()
-        };
+        let flag = |flag: &Flag| Flag { detail: redactor.redact(&flag.detail), ..flag.clone() };
         let flags: Vec<_> = report
             .flags
             .iter()
@@ -127,11 +123,14 @@ fn is_from_model(flag: &Flag) -> bool {
     flag.code == FlagCode::DangerousInstruction
 }
 
+/// This rule fires on a finder's answer, so a file that is not sent again would lose it.
+fn is_from_finder(finding: &Finding) -> bool {
+    finding.rule.as_ref().is_some_and(|hit| hit.rule.expose() == "refused-path")
+}
+
+/// The forge leaves out quorum's comments and maintainers' commands. A stranger's imitation counts.
 fn with_discussion(digest: Digest, discussion: &Discussion) -> Digest {
-    let counts = |post: &&Post| {
-        let text = post.text.expose();
-        post.source.expose() != TITLE && !is_marked(text) && !holds_command(text)
-    };
+    let counts = |post: &&Post| post.source.expose() != TITLE;
     let digest = digest.field([u8::from(discussion.cut.is_some())]);
     discussion.posts.iter().filter(counts).fold(digest, |digest, post| {
         digest

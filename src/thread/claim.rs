@@ -26,13 +26,14 @@ pub(super) struct Mark {
     pub vouched: bool,
 }
 
-/// What a panel kept, and how it voted.
+/// What a panel judged, and how it voted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Claim {
     pub profile: Untrusted,
     category: Untrusted,
     summary: Untrusted,
-    confidence: Confidence,
+    /// `None` where it was discarded.
+    confidence: Option<Confidence>,
     votes: Vec<(Untrusted, Option<bool>, Untrusted)>,
     quoted: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -60,10 +61,14 @@ impl Mark {
 }
 
 impl Claim {
-    /// `None` unless a panel kept the finding.
+    /// `None` unless a panel kept the finding, or rejected a rule's, which stands all the same.
     pub fn new(finding: &Finding, redactor: &Redactor) -> Option<Self> {
         let panel = finding.panel.as_ref()?;
-        let Verdict::Kept(confidence) = panel.verdict else { return None };
+        let confidence = match panel.verdict {
+            Verdict::Kept(confidence) => Some(confidence),
+            Verdict::Discarded if finding.rule.is_some() => None,
+            _ => return None,
+        };
         let safe = |text: &Untrusted, limit| shortened(&redactor.mask(text.expose()), limit);
         let vote = |vote: &Vote| {
             (safe(&vote.lens, NAME_CHARS), vote.keep, safe(&vote.reasoning, REASONING_CHARS))
@@ -83,6 +88,10 @@ impl Claim {
         })
     }
 
+    pub fn is_high(&self) -> bool {
+        self.confidence == Some(Confidence::High)
+    }
+
     /// Stored text is bounded again, since a voter will read it and it may not be quorum's.
     pub fn candidate(&self, anchor: Anchor) -> Candidate {
         let bounded = |text: &Untrusted, limit| shortened(&remove_hidden(text.expose()), limit);
@@ -92,8 +101,19 @@ impl Claim {
             summary: bounded(&self.summary, SUMMARY_CHARS),
             quote_matched: self.quoted,
             without_comments: self.blanked,
-            instruction: self.instruction.clone(),
+            instruction: self.instruction.as_ref().map(|said| Instruction {
+                quote: bounded(&said.quote, SUMMARY_CHARS),
+                source: bounded(&said.source, NAME_CHARS),
+            }),
         }
+    }
+
+    /// The finding that stands for this claim: that of `finder`, else the strongest one that its
+    /// profile judged there. Two rules can fire on one line, and each has votes of its own.
+    pub fn standing(&self, anchor: &Anchor, finder: &str, findings: &[Finding]) -> Option<usize> {
+        let id = anchor.id(finder);
+        let own = findings.iter().position(|finding| finding.id == id);
+        own.or_else(|| self.judged_at(Place::of(anchor), findings))
     }
 
     /// The finding of this claim's profile at a place, be it the panel's word on a rule's.
@@ -114,15 +134,17 @@ impl Claim {
         gating: bool,
         findings: &mut Vec<Finding>,
     ) -> usize {
-        let id = anchor.id(finder);
-        let existing = findings.iter().position(|finding| finding.id == id);
-        let existing = existing.or_else(|| self.judged_at(Place::of(&anchor), findings));
+        let existing = self.standing(&anchor, finder, findings);
         let restored = self.finding(anchor, gating);
-        match existing {
-            Some(index) if findings[index].rule.is_some() => {
-                (findings[index].panel, findings[index].carried) = (restored.panel, true);
+        match existing.map(|index| &mut findings[index]) {
+            Some(ruled) if ruled.rule.is_some() => {
+                // The finder's own claim follows the rule's words.
+                if restored.summary.expose().starts_with(ruled.summary.expose()) {
+                    ruled.summary = restored.summary;
+                }
+                (ruled.panel, ruled.carried) = (restored.panel, true);
             }
-            Some(index) => findings[index] = restored,
+            Some(other) => *other = restored,
             None => findings.push(restored),
         }
         existing.unwrap_or(findings.len() - 1)
@@ -138,7 +160,7 @@ impl Claim {
         let judgement = Judgement {
             profile: self.profile.clone(),
             gating,
-            verdict: Verdict::Kept(self.confidence),
+            verdict: self.confidence.map_or(Verdict::Discarded, Verdict::Kept),
             votes: self.votes.iter().map(vote).collect(),
             quote_matched: self.quoted,
             without_comments: self.blanked,

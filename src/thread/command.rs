@@ -70,6 +70,7 @@ pub struct Request {
     pub comment: CommentId,
     pub author: Author,
     key: Key,
+    names_id: bool,
     command: Result<Command, Refusal>,
 }
 
@@ -80,6 +81,8 @@ pub struct Ruling {
     pub command: Result<Command, Refusal>,
     /// The same in every run, even once the comment that it replies to has another id.
     pub(super) key: Key,
+    /// Its own text holds the finding's id, which so cannot change.
+    pub(super) names_id: bool,
 }
 
 impl Request {
@@ -90,7 +93,7 @@ impl Request {
             Some(false) => Err(Refusal::NoAccess),
             None => Err(Refusal::Unchecked),
         };
-        Ruling { by: self.author.login, command, key: self.key }
+        Ruling { by: self.author.login, command, key: self.key, names_id: self.names_id }
     }
 }
 
@@ -116,7 +119,13 @@ pub fn requests(comments: &[Comment]) -> Vec<Request> {
                 CommentId::General(number) => format!("general {number} {named}"),
                 CommentId::Inline(number) => format!("inline {number} {named}"),
             });
-            requests.push(Request { comment: comment.id, author: author.clone(), key, command });
+            requests.push(Request {
+                comment: comment.id,
+                author: author.clone(),
+                key,
+                names_id: !named.is_empty(),
+                command,
+            });
         }
     }
     requests

@@ -106,7 +106,9 @@ fn bound(
     findings: &[Finding],
 ) -> Result<Mark, Refusal> {
     if let Some(binding) = state.bindings.iter().find(|binding| binding.command == ruling.key) {
-        return Ok(binding.mark.clone());
+        // Forged state must not point a real command at another finding.
+        let is_forged = ruling.names_id && binding.mark.id != id;
+        return if is_forged { Err(Refusal::UnknownFinding) } else { Ok(binding.mark.clone()) };
     }
     let mark = state.mark(id).cloned().or_else(|| {
         let (place, finding) = named(id, code, findings)?;

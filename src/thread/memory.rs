@@ -17,6 +17,8 @@ use crate::text::Redactor;
 
 /// Findings whose code is remembered in case a maintainer dismisses them.
 const MOST_SHOWN: usize = 30;
+/// Left free in the summary, for a line that the forge adds.
+const FORGE_CHARS: usize = 100;
 const WAITING: &str = "**Quorum:** waiting for the review of the latest commit.\n";
 const MERGED: &str = "<!-- quorum:merged -->\n**Quorum:** the summary is in an earlier comment.\n";
 
@@ -88,12 +90,12 @@ impl<'a> Memory<'a> {
         if report.mode == Mode::Panel {
             self.keys.restore(&self.state, &self.code, report);
         }
+        // The panel's own answers decide what is complete, before an open finding replaces one.
+        let mut reviewed = self.keys.reviewed(&self.state, report, redactor);
         state.absorb(std::mem::take(&mut self.state));
         // A command is tied to what was on show before this run.
         let before = state.blockers.iter().map(|blocker| blocker.mark.clone()).collect();
         add_new(&mut state.shown, before, |mark| mark.id.clone());
-        // The panel's own answers decide what is complete, before an open finding replaces one.
-        let mut reviewed = self.keys.reviewed(report, redactor);
 
         let partial = is_partial(diff, report);
         Court { code: &mut self.code, profiles, redactor, partial }.settle(
@@ -136,7 +138,7 @@ impl<'a> Memory<'a> {
         let summaries = self.identity.summaries(comments);
         let summary = summaries.first().copied();
         let marker = self.identity.marker(Kind::Summary, &self.state);
-        let room = MAX_COMMENT_CHARS.saturating_sub(marker.len());
+        let room = MAX_COMMENT_CHARS.saturating_sub(marker.len() + FORGE_CHARS);
         let mut plan = Plan { summary_comment: summary.cloned(), ..Plan::default() };
         let text = match head {
             Head::Current => {

@@ -19,13 +19,14 @@ impl State {
             return self;
         }
         let reviewed = std::mem::take(&mut self.reviewed);
-        let mut notes = std::mem::take(&mut self.notes);
+        let (mut notes, flags) = (std::mem::take(&mut self.notes), self.flags.take());
         notes.iter_mut().for_each(|note| note.claim.forget_reasoning());
-        self.shrink_to(ROOM - CARRY_ROOM.min(size(&reviewed) + size(&notes)));
-        if self.lost {
-            // A file must not be carried without its blocking findings.
+        self.shrink_to(ROOM - CARRY_ROOM.min(size(&reviewed) + size(&notes) + size(&flags)));
+        // A file must not be carried without its blocking findings, or without the flags.
+        if self.lost || size(&self) + size(&flags) > ROOM {
             return self;
         }
+        self.flags = flags;
         let noted: HashSet<_> = notes.iter().map(|note| note.file.clone()).collect();
         let (costly, cheap): (Vec<_>, Vec<_>) =
             reviewed.into_iter().partition(|key| noted.contains(key));
