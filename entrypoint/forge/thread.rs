@@ -22,6 +22,8 @@ const REPLACED: &str =
 const HEAD_UNKNOWN: &str =
     "The pull request's head could not be read again, so no findings were posted.";
 
+const QUEUED: &str = "This is a merge queue's commit. Its pull request has met the panel already, so the rules ran alone, with that pull request's dismissals and accept.";
+
 pub struct Thread<'a> {
     pub conversation: &'a dyn Conversation,
     pub identity: Identity,
@@ -83,6 +85,7 @@ impl Thread<'_> {
         let comments = self.conversation.comments().await?;
         let rulings = self.rulings(requests(&comments)).await;
         let mut report = reviewer.report(change, &Earlier::default()).await;
+        report.notices.push(QUEUED.into());
         let memory = Memory::recall(subject(reviewer, change), &self.identity, &comments);
         memory.fold_queued(&mut report, &rulings, pull_head);
         Ok(report.record(&reviewer.settings().redactor))
