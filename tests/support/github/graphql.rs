@@ -223,6 +223,7 @@ impl Run<'_> {
         };
         let fields = json!({ "__typename": "PullRequest", "id": format!("PR_{number}"),
             "number": number, "title": pull.title, "isDraft": pull.draft,
+            "repository": repository(&self.state.name),
             "state": if pull.open { "OPEN" } else { "CLOSED" },
             "baseRefName": pull.base, "baseRefOid": pull.base_snapshot,
             "headRefName": pull.branch, "headRefOid": pull.head, "headRepository": head_repository,
