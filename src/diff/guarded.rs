@@ -11,11 +11,15 @@ use crate::text::Untrusted;
 
 const MAX_FILE_BYTES: usize = 200_000;
 const MAX_REVIEW_BYTES: usize = 20_000_000;
+const KIN_OF_CREDENTIALS: [&str; 5] = [".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 
 /// Whether a path is never read for context.
 pub fn is_refused(path: &str) -> bool {
     let escapes = |part: &str| matches!(part, "" | "..") || part.eq_ignore_ascii_case(".git");
-    path.split(['/', '\\']).any(escapes) || kind::is_credential(path)
+    // A template or a backup is no finding, but it often holds the real thing.
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+    let is_kin = KIN_OF_CREDENTIALS.iter().any(|start| name.starts_with(start));
+    path.split(['/', '\\']).any(escapes) || kind::is_credential(path) || is_kin
 }
 
 /// A [`Tree`] for one review. It asks for each file once.
@@ -79,6 +83,9 @@ impl GuardedTree {
                 let text = bytes
                     .filter(|bytes| bytes.len() <= MAX_FILE_BYTES && !looks_binary(bytes))
                     .map(|bytes| String::from_utf8_lossy(&bytes).as_ref().into());
+                if text.is_none() {
+                    self.note(&format!("{path} is over 200 KB, or is not text"));
+                }
                 cache.texts.insert(path, text);
             }
         }

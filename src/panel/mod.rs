@@ -37,7 +37,7 @@ use self::request::Fence;
 use crate::diff::{Diff, FileIndex, GuardedTree};
 use crate::model::Caller;
 use crate::syntax::Parsed;
-use crate::text::Redactor;
+use crate::text::{Globs, Redactor};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -52,6 +52,7 @@ pub struct Subject<'a> {
     pub diff: &'a Diff,
     pub parsed: &'a Parsed,
     pub tree: Option<&'a GuardedTree>,
+    pub exclude: &'a Globs,
     /// The position of every flagged line, in order.
     pub flagged: &'a [(FileIndex, usize)],
     pub compactor: Compactor,
@@ -87,7 +88,7 @@ pub struct Means<'a> {
 
 impl<'a> Panel<'a> {
     pub fn new(subject: Subject<'a>, means: Means<'a>) -> Self {
-        let Subject { diff, parsed, tree, flagged, compactor } = subject;
+        let Subject { diff, parsed, tree, exclude, flagged, compactor } = subject;
         let Means { roles, caller, deadline, limits, redactor, progress } = means;
         Self {
             diff,
@@ -95,7 +96,7 @@ impl<'a> Panel<'a> {
             flagged,
             listings: Listings::new(diff, parsed, redactor, compactor),
             names: OnceLock::new(),
-            related: Related::new(diff, parsed, tree),
+            related: Related::new(diff, parsed, tree, exclude),
             roles,
             caller,
             deadline,

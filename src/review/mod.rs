@@ -216,6 +216,7 @@ impl<'a> Run<'a> {
             diff: &self.change.diff,
             parsed: &self.parsed,
             tree: self.tree.as_ref(),
+            exclude: &self.settings.exclude,
             flagged: &self.flagged,
             compactor: compact_lockfile,
         };

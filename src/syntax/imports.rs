@@ -24,7 +24,7 @@ impl Import {
     }
 
     /// A path such as `a.b.C` or `a::b as c`, whose last word is the name.
-    fn qualified(path: &str) -> Self {
+    pub(super) fn qualified(path: &str) -> Self {
         let (path, alias) = renamed(path, " as ");
         let last = path.rsplit(['.', ':', '\\']).next().unwrap_or_default();
         match last {

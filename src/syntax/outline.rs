@@ -19,6 +19,8 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     pub calls: Vec<Call>,
     pub imports: Vec<Import>,
+    /// Of a script: the name of what it exports, or no name where that is defined in place.
+    pub default_export: Option<Definition>,
     pub(super) spans: Vec<Span>,
 }
 
@@ -86,6 +88,13 @@ impl Outline {
     pub fn calls_in(&self, lines: &Range<u32>) -> impl Iterator<Item = &Call> {
         self.calls.iter().filter(move |call| lines.contains(&call.line))
     }
+
+    /// Also under the name that an import gives it.
+    pub fn calls_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Call> {
+        let renamed = self.imports.iter().find(|import| !name.is_empty() && import.name == name);
+        let local = renamed.map_or(name, |import| &import.local);
+        self.calls.iter().filter(move |call| *call.name == *name || *call.name == *local)
+    }
 }
 
 struct Reader<'a> {
@@ -98,6 +107,9 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn visit(&mut self, node: Node<'_>, role: Role, parent: Option<Node<'_>>) {
+        if matches!(role, Role::Binding | Role::Import) && self.language.is_ecmascript() {
+            self.default_export(node);
+        }
         match role {
             Role::Other => {}
             Role::Comment => self.span(node, SpanKind::Comment),
@@ -124,6 +136,7 @@ impl<'a> Reader<'a> {
             }
             Role::Binding => {}
             Role::Call => self.call(node, parent),
+            Role::Tokens => self.calls_among(node),
             Role::Import => {
                 imports::read(self.language, self.text, node, &mut self.outline.imports)
             }
@@ -161,10 +174,43 @@ impl<'a> Reader<'a> {
     ) {
         // A decorator often is the route, or the check of who may call it.
         let whole = parent.filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
-        let end = whole.end_position();
-        let last = end.row + usize::from(end.column > 0);
-        let lines = whole.start_position().row as u32 + 1..last as u32 + 1;
-        self.outline.definitions.push(Definition { kind, name: name.into(), lines });
+        self.outline.definitions.push(Definition { kind, name: name.into(), lines: lines(whole) });
+    }
+
+    /// `export default …` or `module.exports = …`.
+    fn default_export(&mut self, node: Node<'_>) {
+        let is_default = node.kind() == "export_statement"
+            && node.child(1).is_some_and(|word| word.kind() == "default");
+        let is_module =
+            field(node, &["left"]).is_some_and(|to| self.source(to) == "module.exports");
+        if let Some(value) =
+            field(node, &["declaration", "value", "right"]).filter(|_| is_default || is_module)
+        {
+            let name = if value.kind() == "identifier" { self.last_name(value) } else { "" };
+            self.outline.default_export = Some(Definition {
+                kind: DefinitionKind::Value,
+                name: name.into(),
+                lines: lines(node),
+            });
+        }
+    }
+
+    /// A name before parentheses, as in `format!("{}", text::clean(a))`.
+    fn calls_among(&mut self, tokens: Node<'_>) {
+        let mut before: [Option<Node<'_>>; 3] = [None; 3];
+        for token in tokens.children(&mut tokens.walk()) {
+            if let [receiver, joint, Some(name)] = before
+                && name.kind() == "identifier"
+                && token.kind() == "token_tree"
+                && self.source(token).starts_with('(')
+            {
+                let joined = joint.is_some_and(|joint| matches!(self.source(joint), "::" | "."));
+                let receiver = receiver.filter(|_| joined).map_or("", |node| self.last_name(node));
+                let (name, line) = (self.last_name(name).into(), lines(name).start);
+                self.outline.calls.push(Call { name, receiver: receiver.into(), line });
+            }
+            before = [before[1], before[2], Some(token)];
+        }
     }
 
     fn call(&mut self, node: Node<'_>, parent: Option<Node<'_>>) {
@@ -178,6 +224,12 @@ impl<'a> Reader<'a> {
         if matches!(name, "require" | "require_relative" | "import") && receiver.is_empty() {
             self.outline.imports.extend(imports::required(self.text, name, node, parent));
         } else if !name.is_empty() {
+            // In Rust a whole path takes the place of an import.
+            let path = self.source(callee);
+            let is_path = ["crate::", "super::"].iter().any(|root| path.starts_with(root));
+            if is_path && callee.kind() == "scoped_identifier" && path.len() <= MAX_NAME_BYTES {
+                self.outline.imports.push(Import::qualified(path));
+            }
             let line = callee.end_position().row as u32 + 1;
             self.outline.calls.push(Call { name: name.into(), receiver: receiver.into(), line });
         }
@@ -219,6 +271,12 @@ impl<'a> Reader<'a> {
     fn source(&self, node: Node<'_>) -> &'a str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
+}
+
+fn lines(node: Node<'_>) -> Range<u32> {
+    let end = node.end_position();
+    let last = end.row + usize::from(end.column > 0);
+    node.start_position().row as u32 + 1..last as u32 + 1
 }
 
 fn field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {

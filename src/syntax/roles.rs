@@ -16,6 +16,8 @@ pub enum Role {
     /// Gives a name to a value, which may be a function.
     Binding,
     Call,
+    /// What a Rust macro is given, which the grammar leaves unparsed.
+    Tokens,
     Import,
 }
 
@@ -101,6 +103,7 @@ fn role(language: Language, kind: &str) -> Role {
         (types, Role::Type),
         (bindings, Role::Binding),
         (calls, Role::Call),
+        ("token_tree", Role::Tokens),
         (imports, Role::Import),
     ];
     let found = lists.into_iter().find(|(kinds, _)| kinds.split(' ').any(|one| one == kind));

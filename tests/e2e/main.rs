@@ -8,3 +8,4 @@ mod support;
 mod github;
 mod local_git;
 mod panel;
+mod related;

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use quorum::diff::{Diff, GuardedTree, Tree, TreeError};
 use quorum::panel::related::{Related, Snippet};
 use quorum::syntax::Parsed;
+use quorum::text::Globs;
 
 use crate::rules::case::change;
 
@@ -46,13 +47,14 @@ async fn for_voter(
 ) -> Vec<Snippet> {
     let (file, tree, parsed) = (&diff.files()[0], GuardedTree::new(tree), Parsed::default());
     let anchor = diff.anchor_line(0, file.added().next().unwrap().0, 0);
-    let related = Related::new(diff, &parsed, Some(&tree));
+    let exclude = Globs::default();
+    let related = Related::new(diff, &parsed, Some(&tree), &exclude);
     related.for_voter(&anchor, 0..file.line_count(), bytes, without_comments).await
 }
 
 fn for_finder(diff: &Diff, bytes: usize, without_comments: bool) -> Vec<Snippet> {
     let parsed = Parsed::default();
-    Related::new(diff, &parsed, None).for_finder(
+    Related::new(diff, &parsed, None, &Globs::default()).for_finder(
         0,
         0..diff.files()[0].line_count(),
         bytes,
@@ -81,6 +83,14 @@ async fn a_voter_gets_the_imported_function_and_no_other_in_every_language() {
         ("app/a.rb", "require_relative 'text'\ndef f\n  Text.clean(NEW)\nend\n", "app/text.rb", "module Text\n  def self.clean(a)\n    WANTED\n  end\n  def other; UNWANTED; end\nend\n"),
         ("a.php", "<?php\nuse App\\Util\\Text;\nfunction f() {\n  Text::clean(NEW);\n}\n", "src/Util/Text.php", "<?php\nclass Text {\n  static function clean($a) { WANTED; }\n  function other() { UNWANTED; }\n}\n"),
         ("a.php", "<?php\nrequire_once __DIR__ . '/lib/text.php';\nclean(NEW);\n", "lib/text.php", "<?php\nfunction clean($a) { WANTED; }\n"),
+        ("a.js", "import tidy from './text';\nfunction f() {\n  tidy(NEW);\n}\n", "text.js", "export default function (a) {\n  WANTED;\n}\nfunction other() { UNWANTED; }\n"),
+        ("a.ts", "import { default as tidy } from './text';\ntidy(NEW);\n", "text.ts", "function clean() { WANTED; }\nfunction other() { UNWANTED; }\nexport default clean;\n"),
+        ("a.js", "const tidy = require('./text');\ntidy(NEW);\n", "text.js", "function clean() { WANTED; }\nfunction other() { UNWANTED; }\nmodule.exports = clean;\n"),
+        ("a.js", "const tidy = require('./text');\ntidy(NEW);\n", "text.js", "module.exports = (a) => WANTED;\n"),
+        ("src/a.rs", "use crate::text;\nfn f() {\n  run(format!(\"{}\", text::clean(NEW)));\n}\n", "src/text.rs", "pub fn clean(a: A) { WANTED }\nfn other() { UNWANTED }\n"),
+        ("src/a.rs", "fn f() {\n  crate::text::clean(NEW);\n}\n", "src/text.rs", "pub fn clean(a: A) { WANTED }\n"),
+        ("app/controllers/a.rb", "def f\n  SafeText.clean NEW\nend\n", "app/lib/safe_text.rb", "class SafeText\n  def self.clean(a)\n    WANTED\n  end\nend\n"),
+        ("src/A.php", "<?php\nnamespace App;\nText::clean(NEW);\n", "src/Text.php", "<?php\nclass Text {\n  static function clean($a) { WANTED; }\n}\n"),
         ("src/a.c", "#include \"text.h\"\nvoid f(void) {\n  clean(NEW);\n}\n", "src/text.c", "char *clean(char *a) { WANTED; }\nvoid other(void) { UNWANTED; }\n"),
     ];
     for (path, source, imported, definitions) in cases {

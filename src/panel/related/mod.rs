@@ -1,7 +1,7 @@
 //! Code beyond the diff, chosen by code and never by a model.
 //!
 //! It holds no line that the request shows, no line twice, and nothing from a credential file, a
-//! symlink or outside the tree.
+//! symlink, an excluded file or outside the tree.
 
 mod neighbours;
 mod resolve;
@@ -9,11 +9,12 @@ mod selection;
 
 use std::ops::Range;
 
-use self::neighbours::Wanted;
+use self::neighbours::{Neighbour, Wanted};
 pub use self::selection::Snippet;
 use self::selection::{Selection, Source};
 use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind};
 use crate::syntax::{DefinitionKind, Outline, Parsed};
+use crate::text::Globs;
 
 /// Lines on each side of a change, where no definition says what belongs to it.
 const NEARBY_FOR_FINDER: u32 = 10;
@@ -28,11 +29,17 @@ pub struct Related<'a> {
     diff: &'a Diff,
     parsed: &'a Parsed,
     tree: Option<&'a GuardedTree>,
+    exclude: &'a Globs,
 }
 
 impl<'a> Related<'a> {
-    pub fn new(diff: &'a Diff, parsed: &'a Parsed, tree: Option<&'a GuardedTree>) -> Self {
-        Self { diff, parsed, tree }
+    pub fn new(
+        diff: &'a Diff,
+        parsed: &'a Parsed,
+        tree: Option<&'a GuardedTree>,
+        exclude: &'a Globs,
+    ) -> Self {
+        Self { diff, parsed, tree, exclude }
     }
 
     /// The rest of the definitions that enclose the changed lines among the positions `shown`.
@@ -88,21 +95,19 @@ impl<'a> Related<'a> {
 
         let called_as = definition.map_or("", |definition| &definition.name);
         let wanted = Wanted::new(outline, &lines, line, called_as);
-        let mut sources = vec![(home.clone(), outline.clone())];
+        let mut sources = vec![Neighbour::new(home.clone(), outline.clone())];
         sources.extend(self.neighbours(&home, outline, &wanted).await);
 
         for name in &wanted.callees {
-            let found = sources.iter().flat_map(|(source, outline)| {
-                let named = outline.definitions.iter().filter(|found| *found.name == **name);
-                named.map(move |found| (source, found.lines.clone()))
-            });
+            let found = sources
+                .iter()
+                .flat_map(|file| file.definitions_of(name).map(|lines| (&file.source, lines)));
             for (source, lines) in found.take(DEFINITIONS_OF_A_NAME) {
                 selection.take_around(source, lines.clone(), lines.start, bytes / 4);
             }
         }
-        let callers = sources.iter().flat_map(|(source, outline)| {
-            let calls = outline.calls.iter().filter(|call| *call.name == *called_as);
-            calls.map(move |call| (source, outline, call.line))
+        let callers = sources.iter().flat_map(|Neighbour { source, outline, .. }| {
+            outline.calls_of(called_as).map(move |call| (source, outline, call.line))
         });
         let outside =
             callers.filter(|(source, _, at)| source.path != home.path || !lines.contains(at));

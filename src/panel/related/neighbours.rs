@@ -1,18 +1,43 @@
 //! The other files in which a voter's definitions and callers are looked for.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Related;
 use super::resolve::Resolver;
 use super::selection::Source;
+use crate::diff::kind;
 use crate::syntax::{Import, Language, Outline};
 
 const MAX_CALLEES: usize = 24;
 const MAX_IMPORTS: usize = 64;
 /// For each of: the imported files, those that they pass a name on from, and the changed files.
 const MAX_FILES: usize = 16;
+
+/// A file in which names are looked up.
+pub(super) struct Neighbour {
+    pub source: Source,
+    pub outline: Arc<Outline>,
+    /// What the importer calls this script's default export.
+    default_as: Option<String>,
+}
+
+impl Neighbour {
+    pub fn new(source: Source, outline: Arc<Outline>) -> Self {
+        Self { source, outline, default_as: None }
+    }
+
+    pub fn definitions_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Range<u32>> {
+        let default = self.outline.default_export.as_ref();
+        let default = default.filter(|_| self.default_as.as_deref() == Some(name));
+        let name = default.map_or(name, |default| &default.name);
+        let named = self.outline.definitions.iter();
+        let named = named.filter(move |found| !name.is_empty() && *found.name == *name);
+        let in_place = default.filter(|default| default.name.is_empty());
+        named.chain(in_place).map(|found| found.lines.clone())
+    }
+}
 
 /// The names that one vote is about.
 pub(super) struct Wanted<'a> {
@@ -54,6 +79,16 @@ impl<'a> Wanted<'a> {
         })
     }
 
+    /// The callee that an import binds to a script's default export.
+    fn default_of(&self, import: &Import) -> Option<&'a str> {
+        let name = match import.name.as_str() {
+            "" => &import.local,
+            "default" => "default",
+            _ => return None,
+        };
+        self.callees.iter().copied().find(|callee| *callee == name)
+    }
+
     /// Whether the import can be where a callee comes from.
     fn may_come_from(&self, import: &Import) -> bool {
         import.local.is_empty()
@@ -69,9 +104,10 @@ impl Related<'_> {
         home: &Source,
         outline: &Outline,
         wanted: &Wanted<'_>,
-    ) -> Vec<(Source, Arc<Outline>)> {
+    ) -> Vec<Neighbour> {
         let Some(language) = home.language() else { return Vec::new() };
-        let outlined = |source: Source| Some((source.clone(), source.outline(self.parsed)?));
+        let outlined =
+            |source: Source| Some(Neighbour::new(source.clone(), source.outline(self.parsed)?));
         let mut seen = HashSet::from([home.path.expose()]);
         let mut found = Vec::new();
         if let Some(tree) = self.tree {
@@ -82,6 +118,11 @@ impl Related<'_> {
             imports.truncate(MAX_IMPORTS);
             let (likely, other) =
                 imports.split_at(imports.partition_point(|import| wanted.may_come_from(import)));
+            let default = |import: &&Import| {
+                let name = wanted.default_of(import).filter(|_| language.is_ecmascript())?;
+                Some((resolver.files(import).pop()?, name))
+            };
+            let defaults: HashMap<_, _> = likely.iter().filter_map(default).collect();
             let files = likely.iter().flat_map(|import| resolver.files(import));
             let files = files.chain(resolver.package(&wanted.written));
             let files = files.chain(other.iter().flat_map(|import| resolver.files(import)));
@@ -89,10 +130,15 @@ impl Related<'_> {
                 self.read(files.filter(|path| seen.insert(path)).take(MAX_FILES).collect()).await;
 
             // A package's front file often only passes names on.
-            let worth_parsing = |source: &Source| wanted.is_named_in(source) || is_front(source);
+            let worth_parsing = |source: &Source| {
+                wanted.is_named_in(source)
+                    || is_front(source)
+                    || defaults.contains_key(source.path.expose())
+            };
             found.extend(imported.into_iter().filter(worth_parsing).filter_map(outlined));
             let mut behind = Vec::new();
-            for (source, outline) in &found {
+            for Neighbour { source, outline, default_as } in &mut found {
+                *default_as = defaults.get(source.path.expose()).map(|&name| name.to_owned());
                 let resolver = Resolver { from: source.path.expose(), ..resolver };
                 let passed_on = outline.imports.iter().filter(|import| {
                     wanted.callees.contains(&import.local.as_str())
@@ -110,8 +156,10 @@ impl Related<'_> {
         let akin = |other: Language| {
             other == language || other.is_ecmascript() && language.is_ecmascript()
         };
-        let changed =
-            self.diff.files().iter().rev().filter(|file| seen.insert(file.path().expose()));
+        let changed = self.diff.files().iter().rev().filter(|file| {
+            let path = file.path().expose();
+            seen.insert(path) && !kind::is_excluded(self.exclude, path)
+        });
         let changed = changed
             .filter_map(Source::changed)
             .filter(|source| source.language().is_some_and(akin));
@@ -125,7 +173,8 @@ impl Related<'_> {
     }
 
     /// A changed file comes from the diff, whose text is already parsed.
-    async fn read(&self, paths: Vec<&str>) -> Vec<Source> {
+    async fn read(&self, mut paths: Vec<&str>) -> Vec<Source> {
+        paths.retain(|path| !kind::is_excluded(self.exclude, path));
         let in_diff =
             |path: &str| self.diff.files().iter().rfind(|file| file.path().expose() == path);
         let at_hand = |path: &str| in_diff(path).filter(|file| file.new_text().is_some());

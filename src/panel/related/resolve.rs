@@ -1,10 +1,12 @@
 //! From an import to files. It only ever picks from the tree's own listing, so no import can name
 //! a path that the tree would refuse.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::syntax::{Import, Language};
 
+/// Each is looked for among all paths.
+const MAX_AUTOLOADED: usize = 8;
 const SCRIPT_ENDINGS: [&str; 12] = [
     "",
     ".ts",
@@ -60,18 +62,33 @@ impl<'p> Resolver<'_, 'p> {
         files.into_iter().filter(|path| Language::detect(path, "").is_some()).collect()
     }
 
-    /// The files that Go and Java see without an import, those named like one of `names` first.
+    /// The files that are seen without an import, those named like one of `names` first.
     pub fn package(&self, names: &HashSet<&str>) -> Vec<&'p str> {
-        if !matches!(self.language, Language::Go | Language::Java) {
-            return Vec::new();
-        }
         let named = |path: &str| {
             let stem = path.rsplit(['/', '.']).nth(1).unwrap_or_default();
             names.iter().any(|name| name.eq_ignore_ascii_case(stem))
         };
-        let mut files = self.in_folder(folder(self.from));
-        files.sort_by_cached_key(|path| !named(path));
-        files
+        let beside = || self.in_folder(folder(self.from));
+        match self.language {
+            Language::Go | Language::Java => {
+                let mut files = beside();
+                files.sort_by_cached_key(|path| !named(path));
+                files
+            }
+            // An autoloader finds a class by its name.
+            Language::Php => beside().into_iter().filter(|path| named(path)).collect(),
+            Language::Ruby => {
+                let is_class = |name: &&&str| name.starts_with(char::is_uppercase);
+                let stems: BTreeSet<_> =
+                    names.iter().filter(is_class).map(|name| snake_case(name)).collect();
+                stems
+                    .iter()
+                    .take(MAX_AUTOLOADED)
+                    .filter_map(|stem| self.anywhere(stem, &[".rb"]))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn python(&self, import: &Import) -> Vec<&'p str> {
@@ -186,6 +203,17 @@ impl<'p> Resolver<'_, 'p> {
 
 fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for (before, letter) in [' '].into_iter().chain(name.chars()).zip(name.chars()) {
+        if before.is_lowercase() && letter.is_uppercase() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
+    }
+    snake
 }
 
 fn has_tail(path: &str, tail: &str) -> bool {
