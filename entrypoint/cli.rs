@@ -36,6 +36,8 @@ enum Command {
     Rules(command::rules::Args),
     /// Check the config, and try each provider with one small call
     Doctor(command::doctor::Args),
+    /// Score configs on changes with known defects
+    Bench(crate::bench::Args),
     /// Print the JSON Schema of the config or of the result
     Schema { of: command::schema::Subject },
     /// Print a completion script for a shell
@@ -50,6 +52,7 @@ impl Cli {
             Some(Command::Report(args)) => command::report::run(&args, context),
             Some(Command::Rules(args)) => command::rules::run(&args, context),
             Some(Command::Doctor(args)) => command::doctor::run(&args, context).await,
+            Some(Command::Bench(args)) => crate::bench::run(&args, context).await,
             Some(Command::Schema { of }) => command::schema::run(of, context),
             Some(Command::Completions { shell }) => completions(shell, &context.output),
         }

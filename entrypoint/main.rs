@@ -1,5 +1,6 @@
 //! The `quorum` binary: everything that touches the world.
 
+mod bench;
 mod claude_code;
 mod cli;
 mod command;
