@@ -83,13 +83,20 @@ impl<'a> Finder<'a> {
         parts
     }
 
-    pub async fn read(&self, part: Part) -> Vec<Reading> {
-        self.read_or_halve(part, 0).await
+    /// With other parts to read, the instructions and guidelines are worth caching.
+    pub async fn read(&self, part: Part, has_others: bool) -> Vec<Reading> {
+        self.read_or_halve(part, 0, has_others).await
     }
 
-    fn read_or_halve(&self, part: Part, halvings: u32) -> BoxFuture<'_, Vec<Reading>> {
+    fn read_or_halve(
+        &self,
+        part: Part,
+        halvings: u32,
+        reused: bool,
+    ) -> BoxFuture<'_, Vec<Reading>> {
         async move {
             let (prompt, shown) = self.request(&part, halvings == 0);
+            let prompt = prompt.reused(reused);
             let answer =
                 self.panel.ask(self.profile, self.provider, &prompt, reply::findings).await;
             drop(prompt);
@@ -99,7 +106,7 @@ impl<'a> Finder<'a> {
                 smaller_may_work.then(|| part.halves(&self.panel.listings)).flatten()
             {
                 let readings =
-                    join_all(halves.map(|half| self.read_or_halve(half, halvings + 1))).await;
+                    join_all(halves.map(|half| self.read_or_halve(half, halvings + 1, true))).await;
                 return readings.into_iter().flatten().collect();
             }
             let answer = answer.map(|claims| self.place(claims, &shown, part.view));

@@ -114,10 +114,13 @@ impl Panel<'_> {
 impl<'a> Sitting<'a> {
     async fn run(&mut self, jobs: Vec<(&'a Finder<'a>, Part)>, ledger: &mut Ledger<'_>) {
         self.panel.meter.update(|progress| progress.parts += jobs.len());
+        let has_others = jobs.len() > self.panel.roles.research.len();
         let mut jobs = jobs.into_iter().enumerate();
         let mut start_next = |pending: &FuturesUnordered<BoxFuture<'a, Event>>| {
             if let Some((nth, (finder, part))) = jobs.next() {
-                pending.push(async move { Event::Read(nth, finder.read(part).await) }.boxed());
+                pending.push(
+                    async move { Event::Read(nth, finder.read(part, has_others).await) }.boxed(),
+                );
             }
         };
         // Enough to keep every slot busy, without holding every request in memory.
