@@ -1,6 +1,5 @@
 //! `quorum doctor`: checks the config, and tries each provider with one small call.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -31,7 +30,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     let local = LocalConfig::named(args.config.as_deref(), &context.env)?;
     let file = local.as_ref().map(LocalConfig::file);
     let resolved = config::load(file, &Overrides::default(), context).await?;
-    let configured: Vec<String> = resolved.config.providers.keys().cloned().collect();
+    let providers = resolved.providers.clone();
     let reviewer = resolved.reviewer()?;
     let settings = reviewer.settings();
     let print = |line: LogLine| context.output.report(&(line.finish() + "\n"));
@@ -41,24 +40,21 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
         Some(file) => LogLine::new("ok: the config ").text(&shown(file.name)).words(" is valid"),
         None => LogLine::new("note: no config is named, so only variables were read"),
     })?;
-    let Some(roles) = &settings.roles else {
+    if settings.roles.is_none() {
         print(LogLine::new("note: no model is set, so a review runs the rules alone"))?;
         return Ok(ExitCode::SUCCESS);
-    };
-    let used = roles.providers(&settings.profiles).chain([&roles.voter]);
-    let used: BTreeMap<&str, &Provider> =
-        used.map(|provider| (provider.name(), provider)).collect();
+    }
     let caller = Caller::new(settings.concurrency, u64::MAX, settings.review_timeout);
-    let trials = join_all(used.values().map(|provider| try_once(provider, &caller))).await;
+    let trials = join_all(providers.values().flatten().map(|it| try_once(it, &caller))).await;
     for trial in &trials {
         print(match trial {
             Ok(words) => LogLine::new("ok: ").text(&shown(words)),
             Err(words) => LogLine::new("failed: ").text(&shown(words.expose())),
         })?;
     }
-    for name in configured.iter().filter(|name| !used.contains_key(name.as_str())) {
-        let line = LogLine::new("note: provider ").text(&shown(name));
-        print(line.words(" has no role and no lens, so it was not tried"))?;
+    for problem in providers.values().filter_map(|it| it.as_ref().err()?.first()) {
+        let line = LogLine::new("note: a provider that no review calls was not tried: ");
+        print(line.text(&shown(&problem.to_string())))?;
     }
     match trials.iter().filter(|trial| trial.is_err()).count() {
         0 => Ok(ExitCode::SUCCESS),

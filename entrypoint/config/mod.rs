@@ -24,7 +24,7 @@ pub use keys::Config;
 use layers::Layers;
 pub use layers::Overrides;
 pub use problem::Problem;
-use provider::Models;
+use provider::{EveryProvider, Models};
 
 use crate::{Context, RunError, input};
 
@@ -32,6 +32,7 @@ pub struct Resolved {
     pub settings: Settings,
     /// The config in force, with its defaults filled in.
     pub config: Config,
+    pub providers: EveryProvider,
 }
 
 impl Resolved {
@@ -65,8 +66,9 @@ pub async fn load(
         return Err(RunError::refused(lines.join("\n")));
     }
     let profiles = profile::shown(&reading.config.profiles, &settings.profiles);
-    let Models { shown: providers, shown_roles: roles, .. } = models;
-    Ok(Resolved { settings, config: Config { providers, roles, profiles, ..reading.config } })
+    let Models { shown: providers, shown_roles: roles, every, .. } = models;
+    let config = Config { providers, roles, profiles, ..reading.config };
+    Ok(Resolved { settings, config, providers: every })
 }
 
 /// Checks a config as data. It reads no variable and no file, so a stranger's config is safe here.

@@ -22,8 +22,8 @@ use crate::config::layers::Setting;
 const OLLAMA_PORT: u16 = 11434;
 
 pub struct Builder<'a> {
-    pub context: &'a Context,
-    pub network: Network,
+    context: &'a Context,
+    network: Network,
     pub problems: Vec<Problem>,
     pub warnings: Vec<String>,
 }
@@ -37,7 +37,11 @@ struct Basics<'a> {
     key: Option<Setting>,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    pub fn new(context: &'a Context, network: Network) -> Self {
+        Self { context, network, problems: Vec::new(), warnings: Vec::new() }
+    }
+
     /// The provider, and its settings in force as they may be printed.
     pub fn build(&mut self, draft: &Draft) -> Option<(Provider, Section)> {
         let basics = self.basics(draft)?;
@@ -106,15 +110,11 @@ impl Builder<'_> {
         let mut refuse = |words: &str| {
             self.problems.push(Problem::new("", format!("{} {words}", key.source)));
         };
-        let section = &draft.section;
         if key::is_forge_secret(&key.value, &self.context.env) {
             refuse("holds a credential of the forge or the runner, which no model may be sent");
         } else if !key.value.is_ascii() || key.value.contains(char::is_control) {
             refuse("holds a line break or a character that no key has; copy the key again");
-        } else if section.preset.is_none()
-            && section.protocol.is_none()
-            && section.base_url.is_none()
-        {
+        } else if !draft.names_a_server() {
             self.problems
                 .push(draft.lacks("preset", "a preset or a base URL, to say whose key it has"));
         } else if let Some(base) = draft.base().filter(BaseUrl::is_exposed) {

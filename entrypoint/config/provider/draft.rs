@@ -110,13 +110,19 @@ impl Draft {
 
     /// Lays a role's settings over its own provider.
     pub fn apply(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
-        if let (Some(old), Some(new)) = (&self.section.preset, overlay.text("preset"))
+        let (section, place) = (&self.section, self.place());
+        let was_placed = self.names_a_server() && (place.0 || place.1.is_some());
+        if let (Some(old), Some(new)) = (&section.preset, overlay.text("preset"))
             && !old.eq_ignore_ascii_case(&new)
         {
             self.leave_server();
             self.forget_address();
         }
         self.relocate(overlay, problems);
+        // Another protocol can mean another vendor, though no URL was given.
+        if was_placed && overlay.text("baseUrl").is_none() && self.place() != place {
+            self.leave_server();
+        }
         self.adjust(overlay, problems);
     }
 
@@ -218,6 +224,13 @@ impl Draft {
         BaseUrl::parse(self.base_url()?).ok()
     }
 
+    /// Without any of these it is Ollama on this machine, but only by default.
+    pub fn names_a_server(&self) -> bool {
+        let Section { preset, protocol, base_url, .. } = &self.section;
+        preset.is_some() || protocol.is_some() || base_url.is_some()
+    }
+
+    /// Whether it is `claude-code`, and its origin.
     fn place(&self) -> (bool, Option<String>) {
         (self.protocol() == ProtocolName::ClaudeCode, self.base().map(|base| base.origin()))
     }

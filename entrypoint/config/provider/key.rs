@@ -9,7 +9,9 @@ use crate::Env;
 use crate::config::Problem;
 use crate::config::layers::Setting;
 
-const FORGE_SECRETS: [&str; 13] = [
+const FORGE_SECRETS: [&str; 15] = [
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+    "ACTIONS_RUNTIME_TOKEN",
     "CI_DEPENDENCY_PROXY_PASSWORD",
     "CI_DEPLOY_PASSWORD",
     "CI_JOB_JWT",

@@ -24,12 +24,16 @@ use draft::{Draft, Overlay, Role};
 use section::Names;
 pub use section::{RoleNames, Section, Sections};
 
+/// For `quorum doctor`. A provider that no review calls may lack something, such as its key.
+pub type EveryProvider = BTreeMap<String, Result<Provider, Vec<Problem>>>;
+
 #[derive(Default)]
 pub struct Models {
     /// `None` where the rules run alone.
     pub roles: Option<Roles>,
     /// Every provider of the file, for the lenses. `None` where it is not to be called.
     pub named: BTreeMap<String, Option<Provider>>,
+    pub every: EveryProvider,
     /// The settings in force, as they may be printed.
     pub shown: Sections,
     pub shown_roles: RoleNames,
@@ -65,31 +69,35 @@ pub fn resolve(
 
     let roles = cast.finders.iter().chain([voter]).map(String::as_str);
     let used: BTreeSet<&str> = roles.chain(config.lens_providers()).collect();
-    let mut builder = Builder {
-        context,
-        network: context.env.network()?,
-        problems: Vec::new(),
-        warnings: cast.warnings.clone(),
-    };
-    let mut built = BTreeMap::new();
+    let network = context.env.network()?;
+    let (mut built, mut faults, mut warnings) =
+        (BTreeMap::new(), Vec::new(), cast.warnings.clone());
     for (name, draft) in &cast.drafts {
-        let faults = check::problems(draft);
-        if faults.is_empty()
-            && used.contains(name.as_str())
-            && let Some((provider, shown)) = builder.build(draft)
-        {
-            built.insert(name.clone(), provider);
-            models.shown.insert(name.clone(), shown);
+        let wrong = check::problems(draft);
+        if !wrong.is_empty() {
+            faults.extend(wrong);
+            continue;
         }
-        builder.problems.extend(faults);
+        let mut builder = Builder::new(context, network.clone());
+        let made = builder.build(draft).filter(|_| builder.problems.is_empty());
+        let provider = made.as_ref().map(|(provider, _)| provider.clone());
+        models.every.insert(name.clone(), provider.ok_or_else(|| builder.problems.clone()));
+        if used.contains(name.as_str()) {
+            faults.extend(builder.problems);
+            warnings.extend(builder.warnings);
+            if let Some((provider, shown)) = made {
+                built.insert(name.clone(), provider);
+                models.shown.insert(name.clone(), shown);
+            }
+        }
     }
     // The panel repeats the mistakes of the finder from which it is derived.
-    for problem in builder.problems {
+    for problem in faults {
         if !problems.contains(&problem) {
             problems.push(problem);
         }
     }
-    for warning in builder.warnings {
+    for warning in warnings {
         context.output.log(LogLine::new("warning: ").text(&warning.into()));
     }
     let research = cast.finders.iter().map(|name| built.get(name).cloned()).collect::<Option<_>>();
