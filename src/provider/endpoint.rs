@@ -16,7 +16,8 @@ use crate::text::MASK;
 const SHORTEST_MASKED: usize = 4;
 
 /// Path segments that every server has, and that are no secret.
-const USUAL_SEGMENTS: [&str; 4] = ["v1", "v1beta", "api", "openai"];
+const USUAL_SEGMENTS: [&str; 7] =
+    ["v1", "v1beta", "api", "openai", "chat", "completions", "messages"];
 
 /// No variant quotes a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,10 +89,17 @@ impl BaseUrl {
     /// the segments that the base already ends with are not added again.
     fn join(&self, path: &[String]) -> Url {
         let own: Vec<String> = self.segments().map(String::from).collect();
+        // Ollama's other calls lie beside its chat.
+        let beside = path[0] == "api" && self.path().ends_with("/api/chat");
+        let own = &own[..own.len() - usize::from(beside)];
         let repeated = (0..=path.len()).rev().find(|&n| own.ends_with(&path[..n])).unwrap_or(0);
         let mut url = self.0.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(&path[repeated..]);
+            segments.pop_if_empty();
+            if beside {
+                segments.pop();
+            }
+            segments.extend(&path[repeated..]);
         }
         url
     }
