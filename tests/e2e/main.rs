@@ -8,5 +8,6 @@ mod support;
 mod bench;
 mod github;
 mod local_git;
+mod models;
 mod panel;
 mod related;

@@ -1,6 +1,7 @@
 //! The library, through its functions.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]
+mod custom_model;
 mod diff_compare;
 mod diff_parse;
 mod discussion;

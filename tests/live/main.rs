@@ -10,10 +10,12 @@
 mod support;
 
 mod bench;
+mod claude_code;
 mod container;
 mod github;
 mod image;
 mod install;
+mod ollama;
 mod release;
 mod setup;
 mod workflows;
