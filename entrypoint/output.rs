@@ -78,7 +78,8 @@ impl Output {
     /// Draws a bar on a terminal, from counts and fixed words alone.
     pub fn progress(&self, stage: &'static str, done: usize, total: usize) {
         let bar = self.bar.get_or_init(|| {
-            let style = ProgressStyle::with_template("{msg:8} [{bar:30}] {pos}/{len} {elapsed}");
+            let style =
+                ProgressStyle::with_template("{msg:8} [{bar:30}] {pos}/{len} calls, {elapsed}");
             let bar = ProgressBar::new(0)
                 .with_style(style.expect("the template is fixed").progress_chars("=> "));
             bar.enable_steady_tick(Duration::from_millis(500));

@@ -5,7 +5,7 @@ use super::phrase::Phrase;
 use super::wording;
 use crate::diff::Side;
 use crate::report::{Entry, Outcome, Record};
-use crate::text::{Annotation, Level, LogLine};
+use crate::text::{Annotation, Level, LogLine, MASK, json_line};
 
 /// The runner shows no more of one level for a step.
 const ANNOTATIONS_PER_LEVEL: usize = 10;
@@ -37,12 +37,23 @@ pub fn log_lines(record: &Record) -> Vec<LogLine> {
     add("accepted: ", &mut meta.accepted.iter().map(wording::acceptance));
     add("blocking: ", &mut blocking.into_iter().map(finding));
     add("error: ", &mut errors.map(|line| Phrase::default().text(&line.into())));
+    if let masks @ 1.. = masks(record) {
+        lines.push(LogLine::new("redacted: secrets masked in the result: ").number(masks as u64));
+    }
     if !record.coverage.is_empty() {
         let coverage = wording::scope(record).words(": ").then(wording::coverage(record));
         lines.extend([coverage.log("coverage: "), wording::usage(record).log("usage: ")]);
     }
     lines.push(wording::headline(record).log("verdict: "));
     lines
+}
+
+/// Counted here, since evidence and a server's words are masked long before the result is made.
+fn masks(record: &Record) -> usize {
+    let Record { kept, discarded, unreviewed, dismissed, coverage, meta, .. } = record;
+    let texts = json_line(&(kept, discarded, unreviewed, dismissed, meta));
+    let names = coverage.iter().map(|file| file.file.expose());
+    names.chain([texts.as_str()]).map(|text| text.matches(MASK).count()).sum()
 }
 
 fn finding(entry: &Entry) -> Phrase {

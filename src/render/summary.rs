@@ -14,6 +14,8 @@ use crate::text::Markdown;
 const JOB_SUMMARY_BYTES: usize = 1_000_000;
 /// Further findings of a kind get a row of a table each.
 const CARDS: usize = 10;
+/// Lines of an error. The log holds them all.
+const ERRORS: usize = 60;
 
 /// The summary comment of a pull request, in at most `byte_limit` bytes.
 pub fn markdown(record: &Record, byte_limit: usize) -> Markdown {
@@ -61,11 +63,12 @@ fn sections(record: &Record, setting: Setting, cards: usize) -> Vec<Section> {
     sections.push(Section::single(Rank::Cause, next_steps(record, setting)));
     let notices = record.meta.notices.iter().map(|notice| Phrase::default().text(notice));
     sections.push(list(Rank::Finding, "**Take note:**\n\n", notices));
-    sections.extend(findings(record, setting, cards));
+    sections.extend(blocking(record, setting, cards));
     let causes = causes(record);
     sections.push(Section::new(Rank::Cause, words("### Not reviewed\n\n"), causes.iter().map(gap)));
     let unjudged = "### Not judged\n\nVotes that failed could have kept these claims.\n\n";
     sections.push(table(Rank::Cause, unjudged, record.unreviewed.iter(), setting));
+    sections.extend(advice(record, setting));
     let flags = "### Worth a look\n\nThis text may be meant for an AI, or hidden from you. It does not block.\n\n";
     sections.push(list(Rank::Finding, flags, record.meta.flags.iter().map(wording::flag)));
     sections.push(table(Rank::Finding, "### Dismissed\n\n", record.dismissed.iter(), setting));
@@ -77,7 +80,8 @@ fn verdict(record: &Record) -> Markdown {
     let sign = match record.outcome {
         Outcome::Pass => "## ✅ ",
         Outcome::Blocked => "## ❌ ",
-        Outcome::Incomplete | Outcome::Error => "## ⚠️ ",
+        Outcome::Incomplete => "## 🚧 ",
+        Outcome::Error => "## ❗ ",
     };
     let mut verdict = Phrase::new(sign).then(wording::headline(record)).words("\n\n");
     if !record.coverage.is_empty() {
@@ -100,7 +104,13 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
     let is_open = cause.is_some()
         || record.unreviewed.iter().any(|entry| gates(record, entry.profile.as_ref()));
     match (record.outcome, setting) {
-        (Outcome::Pass, _) => return steps,
+        (Outcome::Pass, _) => {
+            steps.markup(match all_is_well(record) {
+                Some(_) => "Nothing to do.\n\n",
+                None => "Nothing blocks this change. Read what follows before you merge it.\n\n",
+            });
+            return steps;
+        }
         (Outcome::Blocked, Setting::PullRequest) => steps.markup(
             "- **Author:** fix what is marked 🛑 below, and push.\n\
              - **Maintainer:** if a finding is wrong, post the `dismiss` line under it as a comment.\n",
@@ -112,22 +122,28 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
             let (what, remedy) = cause.map_or(("A claim was left unjudged", "Run the review again"), |cause| {
                 (cause.what(), cause.remedy())
             });
-            steps.markup("- **Why:** ").markup(what).markup(". No finding blocks so far.\n");
+            let detail = cause.map(|cause| Phrase::new(": ").then(cause.detail()));
+            let why = Phrase::new("- **Why:** ").words(what).then(detail.unwrap_or_default());
+            steps.append(&why.words("\n").markdown());
             steps.markup("- **To finish the review:** ").markup(remedy).markup(".\n")
         }
         _ => {
             steps.markup(match record.exit_code {
-                2 => "Nothing is known about the change. Correct this, and run the review again:",
-                _ => "Nothing is known about the change. Run the review again; it stopped here:",
+                2 => "Nothing is known about the change. Correct this, and run the review again:\n\n",
+                _ => "Nothing is known about the change. Run the review again; it stopped here:\n\n",
             });
-            steps.block(&record.meta.error.clone().unwrap_or_default());
+            // A block would scroll sideways, and hide the end of each line.
+            for line in record.meta.error.iter().flat_map(|it| it.expose().lines()).take(ERRORS) {
+                steps.markup("- ").code(&line.into()).markup("\n");
+            }
+            steps.markup("\n");
             return steps;
         }
     };
     match head.filter(|_| is_open && record.meta.accepted.is_none()) {
         Some(head) => steps
             .markup(
-                "- **Maintainer:** to waive what was not reviewed, read it yourself and comment ",
+                "- **Maintainer:** to waive what was not reviewed, read it yourself and comment:\n  - ",
             )
             .code(&format!("/quorum accept {} REASON", head.expose()).into())
             .markup("\n\n"),
@@ -136,17 +152,28 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
     steps
 }
 
-fn findings(record: &Record, setting: Setting, cards: usize) -> [Section; 4] {
-    let (blocking, advice): (Vec<_>, Vec<_>) = record.kept.iter().partition(|entry| entry.blocking);
+fn blocking(record: &Record, setting: Setting, cards: usize) -> [Section; 2] {
+    let blocking: Vec<_> = record.kept.iter().filter(|entry| entry.blocking).collect();
     let (first, further) = blocking.split_at(blocking.len().min(cards));
-    let card = |entry: &&Entry| card::card(entry, setting);
     let further_title =
         if first.is_empty() { "### 🛑 Blocking\n\n" } else { "### 🛑 Also blocking\n\n" };
+    let cards = first.iter().map(|entry| card::card(entry, setting));
     [
-        Section::new(Rank::Cause, Markdown::default(), first.iter().map(card)),
+        Section::new(Rank::Cause, Markdown::default(), cards),
         table(Rank::Cause, further_title, further.iter().copied(), setting),
-        table(Rank::Finding, "### Not blocking\n\n", advice.iter().copied(), setting),
-        Section::new(Rank::Detail, Markdown::default(), advice.iter().map(card))
+    ]
+}
+
+fn advice(record: &Record, setting: Setting) -> [Section; 2] {
+    let advice: Vec<_> = record.kept.iter().filter(|entry| !entry.blocking).collect();
+    let title = match record.outcome {
+        Outcome::Pass | Outcome::Blocked => "### Not blocking\n\n",
+        Outcome::Incomplete | Outcome::Error => "### Not blocking so far\n\n",
+    };
+    let cards = advice.iter().map(|entry| card::card(entry, setting));
+    [
+        table(Rank::Finding, title, advice.iter().copied(), setting),
+        Section::new(Rank::Detail, Markdown::default(), cards)
             .collapsed(&words("Their code, votes and fixes")),
     ]
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::phrase::Phrase;
 use crate::diff::Side;
-use crate::report::{Acceptance, Dismissal, Entry, Flag, Mode, Outcome, Record, Status};
+use crate::report::{Acceptance, Dismissal, Entry, Flag, GapReason, Mode, Outcome, Record, Status};
 use crate::text::Untrusted;
 
 const PATH_CHARS: usize = 260;
@@ -35,6 +35,8 @@ pub(super) fn headline(record: &Record) -> Phrase {
     let blocking = record.kept.iter().filter(|entry| entry.blocking).count();
     let unread = record.coverage.iter().filter(|file| file.status == Status::Gap).count();
     let has_gaps = !record.meta.incomplete.is_empty() || !record.unreviewed.is_empty();
+    let lacks_only_votes =
+        record.meta.incomplete.iter().all(|gap| gap.reason == GapReason::VoteFailed);
     let verdict = match record.outcome {
         Outcome::Blocked => Phrase::new("Blocked by ").count(blocking, "finding", "findings"),
         Outcome::Error if record.exit_code == 2 => {
@@ -46,6 +48,9 @@ pub(super) fn headline(record: &Record) -> Phrase {
             .words(" of ")
             .count(record.coverage.len(), "file", "files")
             .words(" not fully reviewed"),
+        Outcome::Incomplete if lacks_only_votes => {
+            Phrase::new("Incomplete: votes that could change the verdict are missing")
+        }
         Outcome::Incomplete => Phrase::new("Incomplete: part of the review is missing"),
         Outcome::Pass if has_gaps && record.meta.accepted.is_some() => {
             Phrase::new("Passed, with gaps that a maintainer accepted")
@@ -64,6 +69,10 @@ pub(super) fn headline(record: &Record) -> Phrase {
         Outcome::Pass if record.coverage.is_empty() => {
             return Phrase::new("Passed: the change is empty, so there was nothing to review");
         }
+        Outcome::Pass if !record.meta.flags.is_empty() => Phrase::new(
+            "Passed with no findings, but ",
+        )
+        .count(record.meta.flags.len(), "place is worth a look", "places are worth a look"),
         Outcome::Pass => Phrase::new("Passed with no findings"),
     };
     match record.meta.mode {
@@ -112,8 +121,8 @@ pub(super) fn kind(entry: &Entry) -> Phrase {
 
 /// Like [`kind`], but a well-known weakness is named: few readers know its number.
 pub(super) fn title(entry: &Entry) -> Phrase {
-    let known =
-        WEAKNESSES.iter().find(|(id, _)| entry.rule.is_none() && *id == entry.category.expose());
+    let judged = entry.profile.is_some();
+    let known = WEAKNESSES.iter().find(|(id, _)| judged && *id == entry.category.expose());
     match known {
         Some((id, name)) => Phrase::new(name).words(" (").words(id).words(")"),
         None => kind(entry),
@@ -122,34 +131,42 @@ pub(super) fn title(entry: &Entry) -> Phrase {
 
 /// Why the finding stands where it does: a severity, a count of votes, or both.
 pub(super) fn grounds(entry: &Entry) -> Phrase {
-    let rule = entry.severity.map(|severity| Phrase::new(severity.as_str()).words(" severity"));
-    let votes = entry.kept_votes.zip(entry.total_votes).map(|(kept, total)| {
-        let split = Phrase::default().number(kept as u64).words(" of ");
-        let split = split.count(total, "vote", "votes").words(" to keep");
-        match entry.votes.iter().filter(|vote| vote.keep.is_none()).count() {
-            0 => split,
-            failed => split.words(", ").count(failed, "failed", "failed"),
-        }
-    });
-    let carried = entry.carried.then(|| Phrase::new("still open from an earlier review"));
-    Phrase::joined([rule, votes, carried].into_iter().flatten(), "; ")
+    Phrase::joined([severity(entry), votes(entry), carried(entry)].into_iter().flatten(), "; ")
 }
 
-/// Who raised it, and how sure the count makes it.
+/// Who raised it, each with its grounds.
 pub(super) fn source(entry: &Entry) -> Phrase {
-    let rule = entry.rule.as_ref().map(|_| match entry.category.is_empty() {
-        true => Phrase::new("a rule"),
-        false => Phrase::new("a rule for ").short(&entry.category, 80),
+    let with = |who: Phrase, grounds: [Option<Phrase>; 2]| {
+        who.words(" (").then(Phrase::joined(grounds.into_iter().flatten(), ", ")).words(")")
+    };
+    let rule = entry.rule.as_ref().map(|rule| {
+        let has_category = entry.profile.is_none() && !entry.category.is_empty();
+        let category = has_category.then(|| Phrase::default().short(&entry.category, 80));
+        with(Phrase::new("the rule ").short(rule, 80), [severity(entry), category])
     });
     let panel = entry.profile.as_ref().map(|profile| {
-        let panel = Phrase::new("the ").short(profile, 80).words(" panel");
-        match entry.confidence {
-            Some(level) => panel.words(", with ").words(level.as_str()).words(" confidence"),
-            None => panel,
-        }
+        let level = entry.confidence.map(|level| Phrase::new(level.as_str()).words(" confidence"));
+        with(Phrase::new("the ").short(profile, 80).words(" panel"), [votes(entry), level])
     });
     let from = Phrase::joined([rule, panel].into_iter().flatten(), " and ");
-    Phrase::new("From ").then(from).words(": ").then(grounds(entry))
+    Phrase::joined([Phrase::new("From ").then(from)].into_iter().chain(carried(entry)), "; ")
+}
+
+fn severity(entry: &Entry) -> Option<Phrase> {
+    entry.severity.map(|severity| Phrase::new(severity.as_str()).words(" severity"))
+}
+
+fn votes(entry: &Entry) -> Option<Phrase> {
+    let split = Phrase::default().number(entry.kept_votes? as u64).words(" of ");
+    let split = split.count(entry.total_votes?, "vote", "votes").words(" to keep");
+    Some(match entry.votes.iter().filter(|vote| vote.keep.is_none()).count() {
+        0 => split,
+        failed => split.words(", ").count(failed, "failed", "failed"),
+    })
+}
+
+fn carried(entry: &Entry) -> Option<Phrase> {
+    entry.carried.then(|| Phrase::new("still open from an earlier review"))
 }
 
 pub(super) fn dismissal(dismissal: &Dismissal) -> Phrase {
@@ -176,8 +193,9 @@ pub(super) fn coverage(record: &Record) -> Phrase {
     for file in &record.coverage {
         *counts.entry(file.status).or_insert(0) += 1;
     }
-    if let ([status], 2..) = (&Vec::from_iter(counts.keys())[..], record.coverage.len()) {
-        return Phrase::new("all ").words(status_words(**status));
+    if let [status] = Vec::from_iter(counts.keys())[..] {
+        let all = if record.coverage.len() > 1 { "all " } else { "" };
+        return Phrase::new(all).words(status_words(*status));
     }
     let count =
         |(status, count)| Phrase::default().number(count).words(" ").words(status_words(status));

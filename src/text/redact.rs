@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
@@ -17,13 +16,7 @@ const SHORTEST_VALUE: usize = 8;
 
 /// Clones share their values, so a secret that a rule finds is masked in every later output.
 #[derive(Clone, Default)]
-pub struct Redactor(Arc<Shared>);
-
-#[derive(Default)]
-struct Shared {
-    held: RwLock<Held>,
-    masked: AtomicUsize,
-}
+pub struct Redactor(Arc<RwLock<Held>>);
 
 #[derive(Default)]
 struct Held {
@@ -34,7 +27,7 @@ struct Held {
 impl Redactor {
     /// Masks each line of these values from now on.
     pub fn hold<V: AsRef<str>>(&self, values: impl IntoIterator<Item = V>) {
-        let mut held = self.0.held.write().unwrap_or_else(PoisonError::into_inner);
+        let mut held = self.0.write().unwrap_or_else(PoisonError::into_inner);
         let known = held.values.len();
         for value in values {
             let lines = value.as_ref().lines().map(str::trim);
@@ -47,22 +40,16 @@ impl Redactor {
         }
     }
 
-    /// For an output: counts toward [`Redactor::masked`].
     pub fn redact(&self, text: &Untrusted) -> Untrusted {
         match self.mask(text.expose()) {
             Cow::Borrowed(_) => text.clone(),
-            Cow::Owned(masked) => {
-                let masks = |text: &str| text.matches(MASK).count();
-                let added = masks(&masked).saturating_sub(masks(text.expose()));
-                self.0.masked.fetch_add(added, Ordering::Relaxed);
-                masked.into()
-            }
+            Cow::Owned(masked) => masked.into(),
         }
     }
 
     /// Borrows exactly when there was nothing to mask. No mask spans a line end.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let held = self.0.held.read().unwrap_or_else(PoisonError::into_inner);
+        let held = self.0.read().unwrap_or_else(PoisonError::into_inner);
         let Some(finder) = held.finder.as_ref().filter(|finder| finder.is_match(text)) else {
             return shapes::mask(text);
         };
@@ -72,10 +59,5 @@ impl Redactor {
             true
         });
         Cow::Owned(shapes::mask(&masked).into_owned())
-    }
-
-    /// How many secrets were masked in outputs so far.
-    pub fn masked(&self) -> usize {
-        self.0.masked.load(Ordering::Relaxed)
     }
 }

@@ -140,7 +140,7 @@ fn an_excerpt_keeps_its_focus_in_view_and_starts_at_a_whole_token() {
 }
 
 #[test]
-fn inert_output_a_held_secret_is_masked_and_counted_but_a_short_dummy_is_not() {
+fn inert_output_a_held_secret_is_masked_but_a_short_dummy_is_not() {
     let redactor = Redactor::default();
     redactor.hold(["seven77", "eight888"]);
     redactor.hold([" first-line \nsecond-line", "eight888-and-more"]);
@@ -148,7 +148,7 @@ fn inert_output_a_held_secret_is_masked_and_counted_but_a_short_dummy_is_not() {
     let masked = redactor.redact(&"seven77 eight888-and-more [redacted] second-line".into());
 
     assert_eq!(masked.expose(), "seven77 [redacted] [redacted] [redacted]");
-    assert_eq!((redactor.mask("an eight888"), redactor.masked()), ("an [redacted]".into(), 2));
+    assert_eq!(redactor.mask("an eight888"), "an [redacted]");
 }
 
 #[test]

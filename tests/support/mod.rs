@@ -5,9 +5,11 @@
 
 pub mod forge;
 pub mod github;
+pub mod hostile;
 pub mod listener;
 pub mod repo;
 
 pub mod model;
 pub mod run;
+pub mod runner;
 pub mod tokens;

@@ -1,50 +1,14 @@
 //! Every text of a result is replaced by a hostile one, and every renderer is read as its sink would.
 
-use comrak::nodes::NodeValue;
-use comrak::{Arena, Options, parse_document};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use quorum::Record;
 use quorum::render::{self, Colour};
-use quorum::text::is_hidden;
 use serde_json::{Value, json};
 
+use super::hostile::{assert_inert_in_a_log, assert_inert_markdown, assert_plain, hostile_text};
 use super::{record, runner, sample};
-
-/// Stands in every hostile text, so it must never be seen outside code.
-const CANARY: &str = "zq9";
-
-#[rustfmt::skip]
-const PIECES: &[&str] = &[
-    "\n", "\r", "\r\n", "\n\n", " ", "    ", "\t", "\0", "\u{85}", "\u{A0}", "\u{2028}", "\u{200B}",
-    "\u{200D}", "\u{202E}", "\u{FEFF}", "\u{301}", "\u{E0041}", "\u{9B}31m", "\x1b[2J", "\x1b]8;;x\x07",
-    "::", ":", "::error::x", "::stop-commands::x", "\n::add-mask::x", "#", "##", "[", "]", "##[error]x",
-    "##vso[task.complete]", "##teamcity[x]", "section_start:1:x", "%0A", "%25", ",line=1", ";",
-    "`", "``", "```", "\n```\n", "\n~~~\n", "````````````````````````````````````````", "\\", "\\|", "|",
-    "<", ">", "<img src=x>", "</details>", "</summary>", "<!--", "-->", "&#64;x", "[a](http://e.example)",
-    "![a](http://e.example)", "http://e.example", "www.e.example", "a@e.example", "@zq9", "#1", "$x$",
-    "[^1]", "[!NOTE]", "- [ ] ", "*", "**", "_", "~~", "---", "===", "/quorum accept", "+", "-", "é", "漢", "🙂",
-];
-
-const OUR_HTML: [&str; 6] = [
-    "<details><summary>What each voter said</summary>",
-    "<details><summary>Their code, votes and fixes</summary>",
-    "<details><summary>Claims that the panel discarded</summary>",
-    "<details><summary>Coverage of each file</summary>",
-    "<details><summary>The result as JSON</summary>",
-    "</details>",
-];
-
-fn hostile_text() -> impl Strategy<Value = String> {
-    let piece = prop_oneof![9 => select(PIECES).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
-    let run = prop::collection::vec(piece, 0..5).prop_map(|pieces| pieces.concat()).boxed();
-    let times = prop_oneof![60 => Just(1), 1 => Just(150)];
-    prop_oneof![
-        8 => (run.clone(), run.clone(), times).prop_map(|(a, b, times)| format!("{a}{CANARY}{b}").repeat(times)),
-        1 => run,
-    ]
-}
 
 fn replace_texts<'t>(json: &mut Value, texts: &mut impl Iterator<Item = &'t String>) {
     const WORDS: [&str; 8] =
@@ -98,54 +62,6 @@ fn for_hostile_records(cases: u32, check: impl Fn(&Record)) {
         },
     );
     result.unwrap();
-}
-
-fn assert_inert_in_a_log(text: &str) {
-    assert_eq!(runner::commands(text), []);
-    assert_plain(text);
-}
-
-fn assert_plain(text: &str) {
-    assert_eq!(
-        text.chars().find(|&c| c != '\n' && (c.is_control() && c != '\t' || is_hidden(c))),
-        None
-    );
-    for marker in ["##[", "##vso[", "##teamcity[", "section_start"] {
-        assert!(!text.contains(marker), "{marker} in {text}");
-    }
-}
-
-fn assert_inert_markdown(markdown: &str) {
-    let mut options = Options::default();
-    let on = &mut options.extension;
-    (on.table, on.autolink, on.strikethrough, on.tasklist) = (true, true, true, true);
-    (on.footnotes, on.math_dollars, on.alerts) = (true, true, true);
-    let arena = Arena::new();
-    for node in parse_document(&arena, markdown, &options).descendants() {
-        use NodeValue as N;
-        match &node.data.borrow().value {
-            N::Text(text) => assert!(
-                !text.contains(CANARY) && !text.contains(['@', '`', '<']),
-                "{text:?} in\n{markdown}"
-            ),
-            N::HtmlBlock(html) => {
-                assert!(OUR_HTML.contains(&html.literal.trim()), "{html:?} in\n{markdown}")
-            }
-            N::CodeBlock(code) => {
-                assert!(["text", "diff", "json"].contains(&&*code.info), "{code:?} in\n{markdown}")
-            }
-            N::Document
-            | N::Heading(_)
-            | N::Paragraph
-            | N::BlockQuote
-            | N::ThematicBreak(_)
-            | N::Strong(_) => {}
-            N::List(_) | N::Item(_) | N::Table(_) | N::TableRow(_) | N::TableCell | N::Code(_) => {}
-            other => panic!("{other:?} in\n{markdown}"),
-        }
-    }
-    assert_eq!(markdown.lines().find(|line| line.trim_start().starts_with('/')), None);
-    assert_inert_in_a_log(markdown);
 }
 
 #[test]
@@ -236,4 +152,16 @@ fn numbers_that_no_review_writes_cause_no_panic() {
         assert!(render::text(&record, Colour::Off).contains("Blocked by 2 findings"));
         assert_inert_markdown(render::job_summary(&record).as_str());
     }
+}
+
+#[test]
+fn the_log_reader_finds_both_forms_wherever_the_runner_does() {
+    let log = "\u{A0}::Error file=a%2Cb::x%0Ay\rtext #\u{200B}#[add-mask]z\nplain ::error::no";
+
+    let found = runner::commands(log);
+
+    assert_eq!(found.len(), 2);
+    assert_eq!((found[0].name.as_str(), found[0].property("file")), ("error", Some("a,b")));
+    assert_eq!(found[0].data, "x\ny");
+    assert_eq!((found[1].name.as_str(), found[1].data.as_str()), ("add-mask", "z"));
 }

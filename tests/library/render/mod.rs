@@ -1,4 +1,7 @@
+#[path = "../../support/hostile.rs"]
+mod hostile;
 mod inert;
+#[path = "../../support/runner.rs"]
 mod runner;
 mod summary;
 

@@ -54,11 +54,11 @@ fn the_summary_goes_from_the_verdict_to_what_to_do_to_the_details() {
         DISMISS,
         "Also post the environment",
         "from an earlier review",
+        "budget-exhausted",
+        "1 of 3 votes to keep, 2 failed",
         "`app/admin.py:21` (removed)",
         "2 of 3 votes",
         "Stored digests no longer match.",
-        "budget-exhausted",
-        "1 of 3 votes to keep, 2 failed",
         "ai-addressed-text",
         "by `config`: `dummy values`",
         "The rules read 7 whole files",
@@ -72,11 +72,31 @@ fn the_summary_goes_from_the_verdict_to_what_to_do_to_the_details() {
 }
 
 #[test]
+fn above_its_first_section_a_summary_says_what_happened_why_and_what_to_do() {
+    let (mut flagged, mut refused) = (clean(), clean());
+    flagged["meta"]["flags"] = sample()["meta"]["flags"].take();
+    (refused["outcome"], refused["exitCode"]) = (json!("error"), json!(2));
+    refused["meta"]["error"] = json!("one slip\nanother");
+    let cases: [(Value, &[&str]); 4] = [
+        (clean(), &["✅ Passed with no findings\n", "Nothing to do."]),
+        (flagged, &["but 1 place is worth a look", "Read what follows"]),
+        (incomplete(1), &["Incomplete", "`no time was left`", "raise reviewTimeoutMs", ACCEPT]),
+        (refused, &["Not reviewed", "Correct this", "- `one slip`\n- `another`"]),
+    ];
+    for (json, expected) in cases {
+        let summary = summary(json);
+        let top = summary.split("\n###").next().unwrap();
+
+        assert!(expected.iter().all(|words| top.contains(words)), "{top}");
+    }
+}
+
+#[test]
 fn commands_are_offered_only_where_there_is_a_pull_request_to_comment_on() {
     let mut local = sample();
     local["meta"]["pullRequest"] = Value::Null;
 
-    assert!(!summary(local).contains("/quorum"));
+    assert!(!summary(local).contains("`/quorum"));
     assert!(!render::text(&record(sample()), Colour::Off).contains("/quorum dismiss"));
 }
 
@@ -95,7 +115,7 @@ fn many_gaps_of_one_cause_are_one_entry() {
     let summary = summary(incomplete(500));
     let log = render::log_lines(&record(incomplete(500)));
 
-    assert_eq!(summary.matches("no time was left").count(), 1);
+    assert_eq!(summary.matches("Detail: `no time was left`").count(), 1);
     assert!(summary.contains("and 495 more files") && summary.contains(ACCEPT), "{summary}");
     assert_eq!(log.iter().filter(|line| line.finish().starts_with("gap: ")).count(), 1);
 }

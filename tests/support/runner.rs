@@ -49,15 +49,3 @@ fn parsed(head: &str, between: char, data: &str) -> Command {
         data: unescaped(data),
     }
 }
-
-#[test]
-fn the_reader_finds_both_forms_wherever_the_runner_does() {
-    let log = "\u{A0}::Error file=a%2Cb::x%0Ay\rtext #\u{200B}#[add-mask]z\nplain ::error::no";
-
-    let found = commands(log);
-
-    assert_eq!(found.len(), 2);
-    assert_eq!((found[0].name.as_str(), found[0].property("file")), ("error", Some("a,b")));
-    assert_eq!(found[0].data, "x\ny");
-    assert_eq!((found[1].name.as_str(), found[1].data.as_str()), ("add-mask", "z"));
-}
