@@ -4,7 +4,8 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, absolute};
 
 use crate::RunError;
 
@@ -30,6 +31,26 @@ pub fn stdin_is_terminal() -> bool {
 /// UTF-8, or the UTF-16 that a byte order mark announces, with LF line ends.
 pub fn text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+}
+
+/// Like [`text`], for a file that a person wrote, where a lost letter would change what it says.
+pub fn exact_text(bytes: &[u8]) -> Result<String, String> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|c| c == '\0' || (is_damaged && c == char::REPLACEMENT_CHARACTER)) {
+        None => Ok(text.replace("\r\n", "\n")),
+        Some(at) => {
+            let line = text[..at].matches('\n').count() + 1;
+            Err(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+        }
+    }
+}
+
+/// Whether writing to one path would change the file at the other.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    match (one.metadata(), other.metadata()) {
+        (Ok(a), Ok(b)) => a.is_file() && (a.dev(), a.ino()) == (b.dev(), b.ino()),
+        _ => absolute(one).ok() == absolute(other).ok(),
+    }
 }
 
 fn bounded(source: io::Result<impl Read>, what: &str, limit: usize) -> Result<Vec<u8>, RunError> {

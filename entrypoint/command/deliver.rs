@@ -10,6 +10,7 @@ use quorum::render::{self, Colour};
 use quorum::report::Stop;
 use quorum::text::LogLine;
 
+use crate::input::is_same_file;
 use crate::{Context, Output, RunError, supervisor};
 
 const REFUSED: u8 = 2;
@@ -63,12 +64,25 @@ impl Format {
 }
 
 impl ReportArgs {
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.output.iter().map(|(_, path)| path).chain(&self.audit_path).map(PathBuf::as_path)
+    }
+
+    /// Refuses to write over an input. Not even this error may be delivered to the files.
+    pub fn spare<'p>(&self, mut inputs: impl Iterator<Item = &'p Path>) -> Result<(), RunError> {
+        match inputs.find_map(|input| self.paths().find(|path| is_same_file(path, input))) {
+            None => Ok(()),
+            Some(path) => Err(RunError::refused(format!(
+                "{} is an input of this review; write the report to another file",
+                path.display()
+            ))),
+        }
+    }
+
     /// Refuses a file that cannot be written, before a model is paid.
     pub fn reserve_files(&self, output: &Output) -> Result<(), RunError> {
-        let paths = self.output.iter().map(|(_, path)| path).chain(&self.audit_path);
-        let paths: Vec<&Path> = paths.map(PathBuf::as_path).collect();
-        for (at, path) in paths.iter().enumerate() {
-            if paths[..at].contains(path) {
+        for (at, path) in self.paths().enumerate() {
+            if self.paths().take(at).any(|earlier| is_same_file(earlier, path)) {
                 let path = path.display();
                 return Err(RunError::refused(format!(
                     "{path} is named for two reports; give each its own"
@@ -109,7 +123,8 @@ pub fn deliver(
     output.end_progress();
     let format = Format::or_default(args.format, output);
     // A report must not overwrite the records of earlier reviews.
-    let files = args.output.iter().filter(|(_, path)| Some(path) != args.audit_path.as_ref());
+    let is_audit = |path| args.audit_path.as_ref().is_some_and(|audit| is_same_file(audit, path));
+    let files = args.output.iter().filter(|(_, path)| !is_audit(path));
     let mut written: Vec<_> = files
         .map(|(format, path)| output.write_file(path, &format.render(record, Colour::Off)))
         .collect();
@@ -128,9 +143,6 @@ pub fn deliver(
     if stopped || !on_one_terminal {
         render::log_lines(record).into_iter().for_each(|line| output.log(line));
     }
-    if let masked @ 1.. = output.redactor().masked() {
-        output.log(LogLine::new("redacted: secrets masked in the outputs: ").number(masked as u64));
-    }
     if failures.is_empty() || record.exit_code == REFUSED {
         return Ok(args.exit_code(record, output));
     }
@@ -142,6 +154,13 @@ fn destination(text: &str) -> Result<(Format, PathBuf), String> {
     let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
     let formats: Vec<_> = formats.map(|format| format.get_name().to_owned()).collect();
     let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+    match parts {
+        Some((_, "-")) => return Err("--format chooses what goes to standard output".into()),
+        Some((_, path)) if path.starts_with("~/") => {
+            return Err("the shell did not expand ~ here; write $HOME".into());
+        }
+        _ => {}
+    }
     let parts = parts.and_then(|(format, path)| {
         Some((Format::from_str(format.trim(), true).ok()?, path.into()))
     });

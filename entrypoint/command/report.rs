@@ -29,8 +29,9 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
         let name = args.result.display();
         RunError::refused(format!("{name} is not a result that --format json wrote: {why}"))
     };
+    let text = input::exact_text(&bytes).map_err(refused)?;
     let mut json: Value =
-        serde_json::from_str(&input::text(&bytes)).map_err(|error| refused(error.to_string()))?;
+        serde_json::from_str(&text).map_err(|error| refused(error.to_string()))?;
     if let Some(version) =
         json["schemaVersion"].as_u64().filter(|&version| version != u64::from(SCHEMA_VERSION))
     {

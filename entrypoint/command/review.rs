@@ -61,6 +61,10 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     } else if args.dry_run {
         print_plan(args, context).await
     } else {
+        let config = args.config.as_deref().or(context.env.get("QUORUM_CONFIG").map(Path::new));
+        let diff = args.diff.as_deref().filter(|path| *path != "-");
+        let inputs = args.discussion.iter().map(PathBuf::as_path).chain(config);
+        args.report.spare(inputs.chain([diff.unwrap_or(Path::new("/dev/stdin"))]))?;
         deliver(&recorded(review(args, context), &context.output).await, &args.report, context)
     }
 }
@@ -115,12 +119,11 @@ async fn change(args: &Args, reviewer: &Reviewer, env: &Env) -> Result<Change, R
     for path in &args.discussion {
         // What the profile cannot read is a gap, and the rules still meet it.
         let bytes = input::read_file(path, "the discussion", 4 * MAX_DISCUSSION_BYTES)?;
-        let source = format!("the file {}", path.display()).into();
-        change.discussion.posts.push(Post {
-            source,
-            text: input::text(&bytes).into(),
-            bystander: false,
-        });
+        let source = format!("the file {}", path.display());
+        let text = input::exact_text(&bytes)
+            .map_err(|why| RunError::refused(format!("in {source}, {why}")))?;
+        let post = Post { source: source.into(), text: text.into(), bystander: false };
+        change.discussion.posts.push(post);
     }
     Ok(change)
 }

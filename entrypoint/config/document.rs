@@ -20,6 +20,8 @@ const MOST_TEXT_BYTES: usize = 4 << 20;
 const MOST_DEPTH: usize = 32;
 /// Each problem costs one more reading.
 const MOST_PROBLEMS: usize = 50;
+/// What serde expects where a key takes a whole number.
+const WHOLE: [&str; 3] = ["usize", "u64", "u32"];
 
 pub struct Document {
     root: Node,
@@ -72,19 +74,24 @@ impl Document {
     /// As much of a `T` as is right, and what is not.
     pub fn read<T: DeserializeOwned + Default>(&mut self, problems: &mut Vec<Problem>) -> T {
         self.root.set_repeats_aside("", problems);
-        let mut blanks = 0;
-        while problems.len() < MOST_PROBLEMS && blanks < MOST_PROBLEMS * 4 {
+        let mut forgiven = 0;
+        while problems.len() < MOST_PROBLEMS && forgiven < MOST_PROBLEMS * 4 {
             let error = match serde_path_to_error::deserialize(self.root.value()) {
                 Ok(read) => return read,
                 Err(error) => error,
             };
             let (path, node) = self.root.descend(String::new(), error.path().iter());
             let message = error.inner().to_string();
+            if let Some(meant) = node.meant(&message) {
+                node.shape = Shape::Scalar(meant);
+                forgiven += 1;
+                continue;
+            }
             let lacks = |child: &Node| message == format!("missing field `{}`", child.name);
             let reported = |child: &Node| child.set_aside && !child.is_blank();
             if node.is_blank() && !message.starts_with("unknown field") {
                 // A blank value is unset.
-                blanks += 1;
+                forgiven += 1;
             } else if !node.children().iter().any(|child| reported(child) && lacks(child)) {
                 let problem = Problem::new(&path, plainly(&message));
                 problems.push(Problem { line: Some(node.line), ..problem });
@@ -111,6 +118,27 @@ impl Node {
 
     fn is_blank(&self) -> bool {
         matches!(self.shape, Shape::Scalar(Value::Null))
+    }
+
+    /// What a text that serde refused can only mean: digits in quotes, or a keyword in capitals.
+    /// A fraction stays refused, since `200.000` is two hundred thousand to some.
+    fn meant(&self, message: &str) -> Option<Value> {
+        let text = match &self.shape {
+            Shape::Scalar(Value::String(text)) => text,
+            // Only for text does serde list the keywords.
+            Shape::Scalar(value) if !value.is_null() && message.ends_with("string or map") => {
+                return Some(value.to_string().into());
+            }
+            _ => return None,
+        };
+        let word = text.trim().to_lowercase();
+        let expected = message.rsplit_once(", expected ")?.1;
+        if message.starts_with("unknown variant") {
+            (word != *text && expected.contains(&format!("`{word}`"))).then(|| word.into())
+        } else {
+            let is_count = WHOLE.contains(&expected) || expected.starts_with("a nonzero");
+            word.parse::<u64>().ok().filter(|_| is_count).map(Value::from)
+        }
     }
 
     fn children(&self) -> &[Node] {
@@ -192,10 +220,12 @@ fn unreadable(error: &serde_saphyr::Error) -> Problem {
              nested {MOST_DEPTH} deep; simplify it",
             MOST_TEXT_BYTES >> 20
         ),
-        None => format!(
-            "this is not valid YAML: {}",
-            error.render_with_formatter(&UserMessageFormatter)
-        ),
+        None => {
+            let why = error.render_with_formatter(&UserMessageFormatter);
+            let is_alias = why.starts_with("reference to unknown value");
+            let advice = if is_alias { "; put a value that starts with * in quotes" } else { "" };
+            format!("this is not valid YAML: {why}{advice}")
+        }
     };
     Problem { line: Some(error.location().map_or(1, |at| at.line())), ..Problem::new("", message) }
 }
@@ -216,7 +246,9 @@ fn plainly(message: &str) -> String {
         return message.replace("missing field", "it needs the key");
     };
     let expected = match expected {
-        "usize" | "u64" | "u32" | "u16" | "u8" => "a whole number, 0 or more",
+        "a string" if found.contains('`') => "text in quotes",
+        "a string" => "text",
+        _ if WHOLE.contains(&expected) => "a whole number, 0 or more",
         "f64" | "f32" => "a number",
         "a boolean" => "true or false",
         "a sequence" => "a list, such as [a, b]",

@@ -57,7 +57,7 @@ impl ConfigFile<'_> {
         Ok(match self.files.read(&path).await? {
             None => Err(format!("there is no file {path}; names count from the config's folder")),
             Some(bytes) if bytes.len() > MAX_FILE_BYTES => Err(format!("{path} is over 1 MiB")),
-            Some(bytes) => Ok(input::text(&bytes)),
+            Some(bytes) => input::exact_text(&bytes).map_err(|why| format!("in {path}, {why}")),
         })
     }
 }
@@ -80,7 +80,8 @@ fn beside(config: &str, named: &str) -> Result<String, String> {
     Ok(path.join("/"))
 }
 
-/// A config on this machine. Its folder is the trusted place.
+/// A config on this machine. Its folder is the trusted place. For one that is named from the working
+/// directory and lies below it, that is the place, as the repository is on a forge.
 pub struct LocalConfig {
     folder: PathBuf,
     name: String,
@@ -101,12 +102,15 @@ impl LocalConfig {
 
     pub fn open(path: &Path) -> Result<Self, RunError> {
         let bytes = input::read_file(path, "the config", MAX_FILE_BYTES)?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = Path::new(path.file_name().unwrap_or_default());
         let folder = Path::new(".").join(path).with_file_name("");
         let folder = folder.canonicalize().map_err(|error| {
             RunError::refused(format!("cannot find the folder of {}: {error}", path.display()))
         })?;
-        Ok(Self { folder, name, bytes })
+        let here = Path::new(".").canonicalize().ok().filter(|_| path.is_relative());
+        let below = here.and_then(|here| Some((folder.strip_prefix(&here).ok()?.join(name), here)));
+        let (name, folder) = below.unwrap_or((name.into(), folder));
+        Ok(Self { folder, name: name.to_string_lossy().into_owned(), bytes })
     }
 
     pub fn file(&self) -> ConfigFile<'_> {

@@ -16,6 +16,7 @@ use std::time::Duration;
 
 use quorum::review::{Reviewer, Settings};
 use quorum::text::Globs;
+use serde_json::Value;
 
 use document::Document;
 use files::Texts;
@@ -105,9 +106,9 @@ fn settings(
 }
 
 fn globs(at: &str, patterns: &[String], problems: &mut Vec<Problem>) -> Globs {
-    let negated = patterns.iter().position(|pattern| pattern.trim().starts_with('!'));
-    let built = match negated {
-        Some(index) => Err((Some(index), "a pattern cannot be negated; list what is meant".into())),
+    let slip = patterns.iter().enumerate().find_map(|(index, it)| Some((index, slip_in(it)?)));
+    let built = match slip {
+        Some((index, words)) => Err((Some(index), words.into())),
         None => Globs::new(patterns).map_err(|error| {
             (patterns.iter().position(|pattern| Globs::new([pattern]).is_err()), error.to_string())
         }),
@@ -117,6 +118,32 @@ fn globs(at: &str, patterns: &[String], problems: &mut Vec<Problem>) -> Globs {
             .push(Problem::new(index.map_or(at.into(), |index| format!("{at}[{index}]")), message));
         Globs::default()
     })
+}
+
+/// What makes a valid pattern match nothing that its writer meant.
+fn slip_in(pattern: &str) -> Option<&'static str> {
+    let mut escaped = pattern.split('\\').skip(1);
+    if pattern.trim().starts_with('!') {
+        Some("a pattern cannot be negated; list what is meant")
+    } else if escaped.any(|rest| !rest.starts_with(['[', ']', '{', '}'])) {
+        Some("write / between folders; a backslash only escapes a bracket or a brace")
+    } else if pattern.trim().starts_with(['“', '„', '‘']) {
+        Some("its quotes are curly, so they count as part of the name; type straight ones")
+    } else if pattern.contains(", ") {
+        Some("give each pattern an entry of its own, and put no space in {a,b}")
+    } else {
+        None
+    }
+}
+
+/// The likely cause of a broken config that was copied from a web page, which no editor shows.
+fn pasted_space(text: &str) -> Option<Problem> {
+    let is_layout = |line: &str| {
+        line.trim_start_matches([' ', '-']).starts_with('\u{A0}') || line.contains(":\u{A0}")
+    };
+    let line = Some(text.lines().position(is_layout)? as u64 + 1);
+    let words = "this line has a no-break space, which is no space to YAML; type it again";
+    Some(Problem { line, ..Problem::new("", words) })
 }
 
 /// As much of a file as has the right shape, and the problems of the rest.
@@ -129,22 +156,29 @@ struct Reading {
 
 impl Reading {
     fn of(bytes: &[u8]) -> Self {
-        match Self::document(bytes) {
+        let mut reading = match Self::document(bytes) {
             Ok(mut document) => {
                 let mut problems = Vec::new();
                 let config = document.read(&mut problems);
                 Self { document: Some(document), config, problems }
             }
             Err(problem) => Self { problems: vec![problem], ..Self::default() },
+        };
+        if !reading.problems.is_empty() {
+            reading.problems.extend(pasted_space(&input::text(bytes)));
         }
+        reading
     }
 
     fn document(bytes: &[u8]) -> Result<Document, Problem> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(Problem::new("", "the config is over the limit of 1 MiB; shorten it"));
         }
-        let document = Document::parse(&input::text(bytes))?;
-        match document.get("version").and_then(|version| version.as_u64()) {
+        let text = input::exact_text(bytes)
+            .map_err(|why| Problem::new("", format!("in the config, {why}")))?;
+        let document = Document::parse(&text)?;
+        let number = |value: Value| value.as_u64().or_else(|| value.as_str()?.trim().parse().ok());
+        match document.get("version").and_then(number) {
             // Another version may have other keys, so nothing else is worth saying.
             Some(version) if version != u64::from(keys::VERSION) => {
                 let message = format!(

@@ -24,12 +24,20 @@ impl Problem {
         let models = |path: &[String]| ["providers", "roles"].contains(&path[0].as_str());
         let names_another = self.path.is_empty() || self.path.ends_with(".extends");
         cause.path.is_empty()
-            || mine.starts_with(&theirs)
+            || (mine.starts_with(&theirs) && !self.is_beside(cause))
             || (models(&theirs)
                 && (models(&mine) || names_another || self.path.ends_with(".provider")))
             || (theirs[0] == "profiles"
                 && theirs.len() == cause.path.split('.').count()
                 && names_another)
+    }
+
+    /// Whether both are about keys of one profile, and this one does not build on the other.
+    fn is_beside(&self, cause: &Problem) -> bool {
+        let keys = [&self.path, &cause.path]
+            .map(|path| path.strip_prefix("profiles.")?.split(['.', '[']).nth(1));
+        matches!(keys, [Some(mine), Some(theirs)]
+            if mine != theirs && !["lenses", "extends"].contains(&theirs))
     }
 
     /// One line, as a compiler writes it: `quorum.yml:4: maxFindings: ...`.

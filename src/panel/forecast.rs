@@ -131,7 +131,7 @@ impl Panel<'_> {
             }
         }
         // A vote holds at most one part's worth of a file, related code, the evidence and a claim.
-        let vote = largest_part + self.limits.related_code_bytes + 2 * LEAST_ROOM;
+        let vote = self.limits.related_code_bytes.saturating_add(largest_part + 2 * LEAST_ROOM);
         for lens in &profile.lenses {
             let provider = self.roles.voter_for(lens);
             plan.add(

@@ -187,7 +187,13 @@ impl Builder<'_> {
 
     fn wording(&mut self, at: &str, wording: &Wording) -> String {
         match wording {
-            Wording::Text(text) => self.filled(at, text),
+            Wording::Text(text) => {
+                let name = text.trim();
+                if !name.contains(' ') && (name.ends_with(".md") || name.ends_with(".txt")) {
+                    self.problem(at, format!("this would be the prompt; write {{ file: {name} }}"));
+                }
+                self.filled(at, text)
+            }
             Wording::File { file } => self.file(&format!("{at}.file"), file),
         }
     }
