@@ -6,6 +6,8 @@
 mod support;
 
 mod bench;
+mod cli;
+mod config;
 mod github;
 mod local_git;
 mod models;
