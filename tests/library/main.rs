@@ -14,3 +14,4 @@ mod render;
 mod replies;
 mod rules;
 mod syntax;
+mod thread;
