@@ -10,13 +10,14 @@ use tempfile::TempDir;
 use crate::setup::{isolated, required, root, succeed};
 use crate::support::github::state::{Access, HeadRepository, MAINTAINER, Place};
 use crate::support::github::{Exchange, GitHub};
+use crate::support::tokens::github_token;
 
 /// A pull request that the rules block.
 fn leaking() -> (GitHub, u64) {
     let github = GitHub::new(&[(".github/quorum.yml", "version: 1\n")]);
     github.grant("statuses", Access::Write);
     github.grant("actions", Access::Write);
-    let leak = format!("TOKEN = \"{}_{}\"\n", "ghp", "R8mQ2xLk7VbN4cTz9WdY1sFh6JpA3eGu5KoX");
+    let leak = format!("TOKEN = \"{}\"\n", github_token(1));
     let number = github.open(|repo| repo.write("settings.py", leak).write("run.sh", "#\0\n"));
     (github, number)
 }

@@ -168,3 +168,54 @@ fn one_commit_a_command_in_another_workflow_posts_no_status_without_the_saved_fi
     assert_eq!(rerun_workflows(&github), ["review"]);
     assert!(github.statuses(&head).is_empty());
 }
+
+#[test]
+fn who_what_and_why_stand_in_the_summaries_the_result_and_the_audit_record() {
+    let (github, number, line) = blocked();
+    let head = github.head(number);
+    github.say(number, MAINTAINER, &format!("{line}\n/quorum accept {head} the model is down"));
+    let model = FakeModel::start(|_| ModelFault::Unavailable.into());
+    let job = reviewing(&github, number, &model).input("result-file", "result.json");
+    let job = job.input("audit-path", "audit.jsonl");
+
+    let step = job.run().exits(0);
+
+    let read = |name| std::fs::read_to_string(job.folder().join("workspace").join(name)).unwrap();
+    let comment = github.conversation(number).remove(0).text.body;
+    let shown = step.summary.split("The result as JSON").next().unwrap().to_owned();
+    for text in [comment, shown, read("result.json"), read("audit.jsonl")] {
+        for words in
+            [MAINTAINER, ACCOUNTS, "checked by the gateway", &head[..7], "the model is down"]
+        {
+            assert!(text.contains(words), "{words} is not in {text}");
+        }
+    }
+}
+
+#[test]
+fn with_a_state_key_the_rerun_after_a_dismissal_calls_no_model() {
+    let (github, number) = flawed_pull();
+    let model = FakeModel::finding(FLAW);
+    let job = reviewing(&github, number, &model).input("state-key", "a-long-random-state-key");
+    github.say(number, MAINTAINER, &offered(&job.run().exits(1).summary, "dismiss"));
+    let calls = model.requests().len();
+
+    job.run().exits(0);
+
+    assert_eq!(model.requests().len(), calls);
+}
+
+#[test]
+fn a_dismissal_ends_when_its_writer_loses_access_or_that_cannot_be_checked() {
+    let (github, number, line) = blocked();
+    github.say(number, MAINTAINER, &line);
+    let model = FakeModel::quiet();
+    let job = reviewing(&github, number, &model);
+    job.run().exits(0);
+
+    github.fail_when(|request| request.path.ends_with("/permission"), Fault::Status(403));
+    job.run().exits(1).summarises("could not be checked");
+    github.reset();
+    github.with(|state| state.roles.clear());
+    job.run().exits(1).summarises("write access");
+}

@@ -51,7 +51,8 @@ fn one_commit_a_finding_holds_until_a_maintainer_dismisses_it_or_it_is_fixed() {
     github.push(number, |repo| repo.write(ACCOUNTS, SOUND.replace("render(", "render_page(")));
     reviewing(&github, number, &blind).run().exits(0);
     assert!(summary(&github, number).contains('✅'));
-    assert!(github.inline(number).iter().all(|one| one.text.body.to_lowercase().contains("fixed")));
+    let [first, worse] = &github.inline(number)[..] else { panic!("one comment for each version") };
+    assert!(first.text.body.contains("**Outdated:**") && worse.text.body.contains("**Fixed**"));
 }
 
 #[test]

@@ -103,28 +103,37 @@ fn a_merge_queue_runs_the_rules_alone_with_the_pull_requests_dismissals() {
     assert!(github.posted(number).iter().map(|one| &one.text.body).eq(&posted));
 }
 
-fn keyless(job: Job<'_>) -> Job<'_> {
-    // The base URL keeps even a wrong run on this machine.
-    job.input("provider", "anthropic")
-        .input("base-url", "http://127.0.0.1:9")
-        .input("model", "any")
-        .input("context-tokens", "200000")
-        .input("api-key", "")
+/// A clean pull request whose config takes the model's key from a variable that is not set.
+fn keyless(model: &FakeModel) -> (GitHub, u64) {
+    let config = format!(
+        "version: 1\nproviders:\n  main: {}\nroles: {{ research: main, voter: main }}\n",
+        model.yaml("")
+    );
+    let github = GitHub::new(&[(".github/quorum.yml", &config)]);
+    let number = github.open(|repo| repo.write("src/totals.py", "TOTAL = 1\n"));
+    (github, number)
 }
 
 #[test]
 fn no_silent_gap_a_fork_without_secrets_fails_and_is_told_which_set_up_to_use() {
-    let (github, number) = clean_pull();
+    let model = FakeModel::quiet();
+    let ((github, number), (plain, other)) = (keyless(&model), clean_pull());
 
-    let step = keyless(github.on_pull_request(number)).run().exits(2);
+    let refused = github.on_pull_request(number).run().exits(2);
+    // A server of one's own may need no key, so only its answer tells.
+    let failed =
+        plain.on_pull_request(other).envs(model.inputs()).input("api-key", "").run().exits(3);
 
-    step.logs("pull_request_target").logs("missing-key: rules-only");
+    for step in [refused, failed] {
+        step.logs("pull_request_target").logs("missing-key: rules-only");
+    }
 }
 
 #[test]
 fn missing_key_lets_a_fork_or_dependabot_go_on_with_the_rules_and_says_so() {
-    let (github, number) = clean_pull();
-    let job = || keyless(github.on_pull_request(number)).input("missing-key", "rules-only");
+    let model = FakeModel::quiet();
+    let (github, number) = keyless(&model);
+    let job = || github.on_pull_request(number).input("missing-key", "rules-only");
 
     let (step, result) = with_result(job());
     step.exits(0).summarises("no secrets");
@@ -132,16 +141,15 @@ fn missing_key_lets_a_fork_or_dependabot_go_on_with_the_rules_and_says_so() {
 
     github.with(|state| state.pull(number).head_repository = HeadRepository::Same);
     job().env("GITHUB_ACTOR", "dependabot[bot]").run().exits(0).summarises("no secrets");
+    assert!(model.requests().is_empty());
 }
 
 #[test]
 fn no_silent_gap_missing_key_does_not_excuse_a_run_that_should_have_had_secrets() {
-    let (github, number) = clean_pull();
+    let model = FakeModel::quiet();
+    let (github, number) = keyless(&model);
 
-    keyless(github.on_pull_request_target(number))
-        .input("missing-key", "rules-only")
-        .run()
-        .exits(2);
+    github.on_pull_request_target(number).input("missing-key", "rules-only").run().exits(2);
 }
 
 #[test]
@@ -183,4 +191,18 @@ fn a_merged_pull_request_is_reviewed_as_it_was() {
     github.with(|state| state.pull(number).open = false);
 
     github.on_pull_request_target(number).run().exits(1);
+}
+
+#[test]
+fn a_merge_queue_takes_an_accept_of_the_pull_requests_head() {
+    let github = GitHub::new(&[]);
+    let number = github
+        .open(|repo| (0..20).fold(repo, |repo, n| repo.write(&format!("{n}.txt"), "A word.\n")));
+    github.with(|state| state.tree_limit = 10);
+    let (job, _) = github.on_merge_group(number);
+    job.run().exits(4);
+
+    github.say(number, MAINTAINER, &format!("/quorum accept {} I read it", github.head(number)));
+
+    job.run().exits(0).summarises("I read it");
 }

@@ -9,6 +9,7 @@ mod discussion;
 mod events;
 mod faults;
 mod hostile;
+mod posting;
 mod reference;
 mod step;
 
@@ -16,6 +17,7 @@ use serde_json::Value;
 
 use crate::support::github::{GitHub, Job, Step};
 use crate::support::model::FakeModel;
+use crate::support::tokens::github_token;
 
 const ACCOUNTS: &str = "src/accounts.py";
 const SOUND: &str = "\
@@ -45,7 +47,7 @@ fn clean_pull() -> (GitHub, u64) {
 
 /// A line that the rules block alone.
 fn leaked_token() -> String {
-    format!("TOKEN = \"{}_{}\"\n", "ghp", "R8mQ2xLk7VbN4cTz9WdY1sFh6JpA3eGu5KoX")
+    format!("TOKEN = \"{}\"\n", github_token(1))
 }
 
 fn reviewing<'a>(github: &'a GitHub, number: u64, model: &FakeModel) -> Job<'a> {
