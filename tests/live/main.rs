@@ -17,5 +17,7 @@ mod image;
 mod install;
 mod ollama;
 mod release;
+mod schemas;
 mod setup;
+mod terminal;
 mod workflows;
