@@ -37,7 +37,7 @@ pub fn text(bytes: &[u8]) -> String {
 pub fn exact_text(bytes: &[u8]) -> Result<String, String> {
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     match text.find(|c| c == '\0' || (is_damaged && c == char::REPLACEMENT_CHARACTER)) {
-        None => Ok(text.replace("\r\n", "\n")),
+        None => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
         Some(at) => {
             let line = text[..at].matches('\n').count() + 1;
             Err(format!("line {line} is not UTF-8 text; save the file as UTF-8"))

@@ -120,8 +120,8 @@ impl Node {
         matches!(self.shape, Shape::Scalar(Value::Null))
     }
 
-    /// What a text that serde refused can only mean: digits in quotes, or a keyword in capitals.
-    /// A fraction stays refused, since `200.000` is two hundred thousand to some.
+    /// What a text that serde refused can only mean: a number in quotes, or a keyword in capitals.
+    /// A count with a point stays refused, since `200.000` is two hundred thousand to some.
     fn meant(&self, message: &str) -> Option<Value> {
         let text = match &self.shape {
             Shape::Scalar(Value::String(text)) => text,
@@ -135,6 +135,8 @@ impl Node {
         let expected = message.rsplit_once(", expected ")?.1;
         if message.starts_with("unknown variant") {
             (word != *text && expected.contains(&format!("`{word}`"))).then(|| word.into())
+        } else if expected == "f64" {
+            word.parse().ok().and_then(serde_json::Number::from_f64).map(Value::from)
         } else {
             let is_count = WHOLE.contains(&expected) || expected.starts_with("a nonzero");
             word.parse::<u64>().ok().filter(|_| is_count).map(Value::from)

@@ -106,7 +106,7 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
     match (record.outcome, setting) {
         (Outcome::Pass, _) => {
             steps.markup(match all_is_well(record) {
-                Some(_) => "Nothing to do.\n\n",
+                Some(_) => "Nothing to fix or to waive.\n\n",
                 None => "Nothing blocks this change. Read what follows before you merge it.\n\n",
             });
             return steps;

@@ -194,8 +194,11 @@ pub(super) fn coverage(record: &Record) -> Phrase {
         *counts.entry(file.status).or_insert(0) += 1;
     }
     if let [status] = Vec::from_iter(counts.keys())[..] {
-        let all = if record.coverage.len() > 1 { "all " } else { "" };
-        return Phrase::new(all).words(status_words(*status));
+        return match (record.coverage.len(), *status) {
+            (1, status) => Phrase::new(status_words(status)),
+            (_, Status::Gap) => Phrase::new("none fully reviewed"),
+            (_, status) => Phrase::new("all ").words(status_words(status)),
+        };
     }
     let count =
         |(status, count)| Phrase::default().number(count).words(" ").words(status_words(status));

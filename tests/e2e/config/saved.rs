@@ -17,7 +17,8 @@ fn utf_16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
 
-const SAVED: [fn(&str) -> Vec<u8>; 5] = [
+const SAVED: [fn(&str) -> Vec<u8>; 6] = [
+    |text| text.replace('\n', "\r").into(),
     |text| text.trim_end().into(),
     |text| format!("\u{FEFF}{text}").into(),
     |text| text.replace('\n', "\r\n").into(),
@@ -89,7 +90,9 @@ fn digits_in_quotes_and_keywords_in_capitals_mean_what_they_say() {
                  rules: { blockingSeverity: High, severity: { secret: OFF }, suggestions: False }";
     let clean = "maxFindings: 20\npartBytes: 10000\n\
                  rules: { blockingSeverity: high, severity: { secret: off }, suggestions: false }";
+    let warm = "providers: { a: { model: m, contextTokens: 32000, temperature: '0.5' } }";
 
+    assert_eq!(in_force(quorum().config(warm))["providers"]["a"]["temperature"], 0.5);
     assert_eq!(in_force(quorum().config(typed)), in_force(quorum().config(clean)));
 }
 

@@ -78,7 +78,7 @@ fn above_its_first_section_a_summary_says_what_happened_why_and_what_to_do() {
     (refused["outcome"], refused["exitCode"]) = (json!("error"), json!(2));
     refused["meta"]["error"] = json!("one slip\nanother");
     let cases: [(Value, &[&str]); 4] = [
-        (clean(), &["✅ Passed with no findings\n", "Nothing to do."]),
+        (clean(), &["✅ Passed with no findings\n", "Nothing to fix"]),
         (flagged, &["but 1 place is worth a look", "Read what follows"]),
         (incomplete(1), &["Incomplete", "`no time was left`", "raise reviewTimeoutMs", ACCEPT]),
         (refused, &["Not reviewed", "Correct this", "- `one slip`\n- `another`"]),
