@@ -217,6 +217,20 @@ fn no_silent_gap_for_a_script_with_a_nul() {
 }
 
 #[test]
+fn a_script_is_legible_in_utf16_and_behind_a_false_mark_of_it() {
+    let units = || "\u{feff}one\r\ntwo\r\n".encode_utf16();
+    let little: Vec<_> = units().flat_map(u16::to_le_bytes).collect();
+    let big = units().flat_map(u16::to_be_bytes).collect();
+
+    for bytes in [little, big, b"\xff\xfeone\ntwo\n".to_vec()] {
+        let diff = compare(vec![(None, file("a.ps1", bytes))]);
+
+        let lines: Vec<_> = diff.files()[0].added().map(|(_, line)| line.text).collect();
+        assert_eq!(lines, ["one", "two"]);
+    }
+}
+
+#[test]
 fn bounded_spend_leaves_out_only_what_does_not_fit_and_excluded_files_take_no_room() {
     let large = |path: &str| (None, file(path, "x".repeat(9 << 20)));
 

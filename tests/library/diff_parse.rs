@@ -79,6 +79,66 @@ fn a_diff_reads_the_same_however_it_was_saved() {
     }
 }
 
+fn behind(margin: &str, text: &str) -> String {
+    text.lines().map(|line| format!("{margin}{line}\n")).collect()
+}
+
+#[test]
+fn a_diff_reads_the_same_however_it_was_pasted() {
+    let trimmed =
+        |text: String| text.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+    let forms: [String; 6] = [
+        format!("From: Ann\n\nBo wrote:\n{}\nLooks fine.\n", behind("> ", EDIT)),
+        trimmed(behind("> > ", EDIT)),
+        trimmed(format!("Try this:\n\n{}\nThanks.", behind("    ", EDIT))),
+        format!("1. Apply:\n\n{}", behind("   ", &format!("```diff\n{EDIT}```"))),
+        behind("\t", EDIT).replace('\n', "\r\n"),
+        EDIT.replace("\n ", "\n\u{a0}"),
+    ];
+
+    for form in forms {
+        assert_eq!(shown(&parse(&form)), shown(&parse(EDIT)), "{form}");
+    }
+}
+
+#[test]
+fn no_silent_gap_where_only_some_diffs_are_quoted() {
+    for (text, line) in [
+        (format!("{EDIT}\n{}", behind("> ", EDIT)), 11),
+        (behind("> ", EDIT) + EDIT, 10),
+        (format!("From: Ann\n{}{}", behind("> ", EDIT), behind("> > ", EDIT)), 11),
+        (format!("* commit 2\n{}* commit 1\n{}", behind("| ", EDIT), behind("  ", EDIT)), 2),
+    ] {
+        assert_eq!(refusal(&text), DiffError::Quoted { line }, "{text}");
+    }
+}
+
+#[test]
+fn a_diff_in_a_commit_message_is_no_part_of_the_change() {
+    let diff = parse(format!("commit 1111\n\n{}\n{EDIT}", behind("    ", EDIT)));
+
+    assert_eq!(shown(&diff), shown(&parse(EDIT)));
+}
+
+#[test]
+fn files_that_were_joined_with_their_byte_order_marks_are_all_read() {
+    let mode = "diff --git a/run b/run\nold mode 100644\nnew mode 100755\n";
+
+    assert_eq!(paths(&parse(format!("\u{feff}{EDIT}\u{feff}{mode}"))), ["src/app.py", "run"]);
+}
+
+#[test]
+fn a_time_is_no_part_of_a_name_where_its_tab_became_spaces() {
+    let hunk = "@@ -1 +1 @@\n-a\n+b\n";
+    for stamp in
+        ["2026-01-02 03:04:05.000000000 +0100", "Fri Jan  2 03:04:05 2026", "(working copy)"]
+    {
+        let labels = format!("--- a/my x.py   {stamp}\n+++ b/my x.py {stamp}\n");
+
+        assert_eq!(paths(&parse(format!("{labels}{hunk}"))), ["my x.py"]);
+    }
+}
+
 #[test]
 fn an_escape_in_the_code_of_a_plain_diff_is_kept() {
     let diff = parse("@@ -0,0 +1 @@\n+a\x1b[8mb\n");
@@ -255,6 +315,7 @@ fn no_silent_gap_in_a_damaged_diff_which_is_refused_at_its_line() {
             format!("{EDIT}From 1\nContent-Transfer-Encoding: base64\n"),
             "line 11 says that the mail",
         ),
+        (EDIT.replace('\n', "\r"), "end in CR alone"),
         ("\n<html>Not Found</html>\n".into(), "not a diff: from line 2"),
         (EDIT.chars().flat_map(|c| [c, '\0']).collect(), "NUL bytes"),
     ] {

@@ -2,7 +2,13 @@
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]
 mod custom_model;
+
+#[allow(dead_code)]
+#[path = "../support/repo.rs"]
+mod repo;
+
 mod diff_compare;
+mod diff_git;
 mod diff_parse;
 mod discussion;
 mod encoders;

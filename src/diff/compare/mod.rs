@@ -195,8 +195,12 @@ impl Version {
             self.first_bytes = bytes[..bytes.len().min(FIRST_BYTES)].to_vec();
             return Body::Binary;
         }
-        // A byte order mark is not obeyed here: before a script, it would turn the code to noise.
-        self.text = Some(String::from_utf8_lossy(bytes).as_ref().into());
+        // The mark of UTF-16 is not obeyed: before a shell script, it would turn the code to noise.
+        // Without its NULs, the ASCII of either reading is in plain sight.
+        let narrowed: Option<Vec<u8>> = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+            .then(|| bytes[2..].iter().copied().filter(|&byte| byte != 0).collect());
+        let text = String::from_utf8_lossy(narrowed.as_deref().unwrap_or(bytes));
+        self.text = Some(text.as_ref().into());
         Body::Text
     }
 }

@@ -16,6 +16,8 @@ pub enum DiffError {
          without a byte order mark; save the diff as UTF-8"
     )]
     NotText { line: usize },
+    #[error("its lines end in CR alone; save it with LF or CRLF")]
+    LoneCr,
     #[error(
         "line {line} starts a combined diff, of a merge or a conflict; \
          diff against one parent, as `git show --first-parent` does"
@@ -27,12 +29,18 @@ pub enum DiffError {
         "line {line} says that the mail is encoded; decode it, or apply it and diff the result"
     )]
     EncodedMail { line: usize },
+    #[error(
+        "line {line} starts a diff that is quoted or indented unlike the rest, or stands beside \
+         a graph; remove what stands before its lines"
+    )]
+    Quoted { line: usize },
     #[error("the file header at line {line} {cause}; regenerate the diff")]
     Header { line: usize, cause: &'static str },
     #[error("the hunk at line {line} {cause}; regenerate the diff")]
     Hunk { line: usize, cause: &'static str },
     #[error(
-        "line {line} does not fit the line counts of the hunk at line {hunk}; regenerate the diff"
+        "line {line} does not fit the line counts of the hunk at line {hunk}, as when a line is \
+         wrapped, edited or lost; regenerate the diff"
     )]
     Miscounted { line: usize, hunk: usize },
     #[error("line {line} looks like a change but belongs to no hunk; regenerate the diff")]

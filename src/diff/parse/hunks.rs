@@ -45,20 +45,25 @@ fn read_body(
     let damaged = |cause| DiffError::Hunk { line: hunk, cause };
     let mut changes = false;
     while left != (0, 0) {
-        let text = input.peek().ok_or(damaged("is cut short by the end of the input"))?;
+        let text = input.peek().ok_or(damaged(if left.0 == left.1 {
+            "is cut short by the end of the input, perhaps by the loss of its last blank lines"
+        } else {
+            "is cut short by the end of the input"
+        }))?;
         let miscounted = DiffError::Miscounted { line: input.number(), hunk };
-        let kind = match text.bytes().next() {
-            Some(b'+') => LineKind::Added,
-            Some(b'-') => LineKind::Removed,
-            // Editors and mailers strip the space of an empty context line.
-            Some(b' ') | None => LineKind::Context,
+        let mut rest = text.chars();
+        let kind = match rest.next() {
+            Some('+') => LineKind::Added,
+            Some('-') => LineKind::Removed,
+            // Editors strip the space of an empty context line, and web pages make it unbreakable.
+            Some(' ' | '\u{a0}') | None => LineKind::Context,
             _ => return Err(miscounted),
         };
         let old = left.0.checked_sub(u32::from(kind != LineKind::Added));
         let new = left.1.checked_sub(u32::from(kind != LineKind::Removed));
         left = old.zip(new).ok_or(miscounted)?;
         changes |= kind != LineKind::Context;
-        lines.push(kind, text.get(1..).unwrap_or_default());
+        lines.push(kind, rest.as_str());
         input.advance();
         // "No newline at end of file", in any language.
         input.take("\\ ");

@@ -42,6 +42,13 @@ impl<'a> Input<'a> {
         self.number += 1;
     }
 
+    /// Drops a byte order mark from the start of the current line, if it has one.
+    pub fn skip_mark(&mut self) -> bool {
+        let rest = self.current.and_then(|line| line.strip_prefix('\u{feff}'));
+        self.current = rest.or(self.current);
+        rest.is_some()
+    }
+
     /// Takes the current line if it has this prefix, and gives the rest of it.
     pub fn take(&mut self, prefix: &str) -> Option<&'a str> {
         let rest = self.current?.strip_prefix(prefix)?;

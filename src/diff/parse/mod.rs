@@ -5,6 +5,7 @@ mod error;
 mod hunks;
 mod input;
 mod names;
+mod quoting;
 mod remark;
 mod section;
 
@@ -24,7 +25,15 @@ impl Diff {
         // A byte order mark overrides UTF-8, as in the UTF-16 that PowerShell writes.
         let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
         let text = input::uncoloured(text);
-        Reader::new(&text).read()
+        match Reader::new(&text).read() {
+            Err(_) if !text.contains('\n') && text.contains("\r@@ -") => Err(DiffError::LoneCr),
+            Err(error @ (DiffError::NotADiff { .. } | DiffError::Quoted { .. })) => {
+                quoting::unquoted(&text)
+                    .unwrap_or(Err(error))
+                    .and_then(|it| Reader::new(&it).read())
+            }
+            read => read,
+        }
     }
 }
 
@@ -65,6 +74,10 @@ impl<'a> Reader<'a> {
 
     fn read(mut self) -> Result<Diff, DiffError> {
         while let Some(text) = self.input.peek() {
+            // Where saved files were joined, each brings its own byte order mark.
+            if self.input.skip_mark() {
+                continue;
+            }
             if let Some(file) = self.section(text)? {
                 self.files.push(file);
                 self.end_message();
@@ -131,6 +144,9 @@ impl<'a> Reader<'a> {
         let combined = ["diff --cc ", "diff --combined ", "@@@ -", "* Unmerged path "];
         if combined.iter().any(|start| text.starts_with(start)) {
             return Some(DiffError::Combined { line });
+        }
+        if self.place != Place::Message && quoting::margin(text).is_some_and(|it| !it.is_empty()) {
+            return Some(DiffError::Quoted { line });
         }
         if is_encoding_header(text) {
             return Some(DiffError::EncodedMail { line });

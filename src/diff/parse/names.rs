@@ -1,6 +1,18 @@
 //! File names as headers write them: quoted, prefixed, and followed by a time.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 const MAX_SPLITS_TRIED: usize = 64;
+
+/// What diff, Mercurial and Subversion write after a tab, which a terminal turns into spaces.
+static SPACED_STAMP: LazyLock<Regex> = LazyLock::new(|| {
+    let time = "[0-9]{2}:[0-9]{2}:[0-9]{2}[-+:.0-9 ]*";
+    let day = "[0-9]{4}-[0-9]{2}-[0-9]{2}|[A-Z][a-z]{2} [A-Z][a-z]{2} +[0-9]{1,2}";
+    let revision = r"\((?:revision [0-9]+|working copy|nonexistent)\)";
+    Regex::new(&format!(" +((?:{day}) {time}|{revision})$")).expect("the pattern is fixed")
+});
 
 /// A name that git may have quoted as a C string. One that is not well quoted is taken as it is.
 pub fn unquote(name: &str) -> String {
@@ -45,8 +57,20 @@ pub(super) struct Label {
 }
 
 impl Label {
-    pub fn new(text: &str) -> Self {
-        let (name, time) = text.rsplit_once('\t').unwrap_or((text.trim_end(), ""));
+    /// Git writes no time, so whatever looks like one is part of the name.
+    pub fn of_git(text: &str) -> Self {
+        Self::new(text.rsplit_once('\t').unwrap_or((text.trim_end(), "")))
+    }
+
+    pub fn plain(text: &str) -> Self {
+        let spaced = || {
+            let stamp = SPACED_STAMP.find(text.trim_end())?;
+            Some((&text[..stamp.start()], stamp.as_str().trim_start()))
+        };
+        Self::new(text.rsplit_once('\t').or_else(spaced).unwrap_or((text.trim_end(), "")))
+    }
+
+    fn new((name, time): (&str, &str)) -> Self {
         Self {
             name: (name != "/dev/null").then(|| unquote(name)),
             at_epoch: time.starts_with("1970-01-01") || time.starts_with("1969-12-31"),

@@ -76,7 +76,10 @@ impl<'a> Extended<'a> {
             }
             return Ok([from.clone(), to.clone()]);
         }
-        let (old, new) = names::split(both.trim_end(), " ").ok_or("does not name two files")?;
+        // A space at the end is the name's only if the first name has it too.
+        let whole = names::split(both, " ").filter(|(old, _)| old.ends_with(' '));
+        let (old, new) = (whole.or_else(|| names::split(both.trim_end(), " ")))
+            .ok_or("does not name two files")?;
         let (old, new) = names::unprefixed(labels[0].unwrap_or(&old), labels[1].unwrap_or(&new));
         Ok([old.to_owned(), new.to_owned()])
     }
@@ -88,8 +91,8 @@ pub(super) fn git(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
     let damaged = |cause| DiffError::Header { line, cause };
     let both = input.take("diff --git ").unwrap_or_default();
     let mut header = Extended::read(input);
-    let labels = input.peek().is_some_and(|next| next.starts_with("--- ")).then(|| labels(input));
-    let labels = labels.transpose()?;
+    let labels = input.peek().is_some_and(|next| next.starts_with("--- "));
+    let labels = labels.then(|| self::labels(input, Label::of_git)).transpose()?;
     let mut named = [None, None];
     if let Some([old, new]) = &labels {
         named = [old.name.as_deref(), new.name.as_deref()];
@@ -122,7 +125,7 @@ pub(super) fn git(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
 /// Reads a section that starts with `---` and `+++`.
 pub(super) fn plain(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
     let line = input.number();
-    let [old, new] = labels(input)?;
+    let [old, new] = labels(input, Label::plain)?;
     let lines = hunks::read(input)?;
     if lines.len() == 0 {
         return Err(DiffError::Header { line, cause: "has no hunk after it" });
@@ -165,11 +168,11 @@ pub(super) fn checked(file: FileDiff, line: usize) -> Result<FileDiff, DiffError
     }
 }
 
-fn labels(input: &mut Input<'_>) -> Result<[Label; 2], DiffError> {
+fn labels(input: &mut Input<'_>, label: fn(&str) -> Label) -> Result<[Label; 2], DiffError> {
     let line = input.number();
     let labels = input.take("--- ").zip(input.take("+++ "));
     let (old, new) = labels.ok_or(DiffError::Header { line, cause: "has no `+++` line" })?;
-    Ok([Label::new(old), Label::new(new)])
+    Ok([label(old), label(new)])
 }
 
 fn mode(octal: Option<&str>) -> Mode {
