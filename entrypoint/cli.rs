@@ -34,6 +34,8 @@ enum Command {
     Report(command::report::Args),
     /// List the rules, or explain one
     Rules(command::rules::Args),
+    /// Write the CI files and a config into the repository here; never overwrite
+    Init(command::init::Args),
     /// Check the config, and try each provider with one small call
     Doctor(command::doctor::Args),
     /// Score configs on changes with known defects
@@ -51,6 +53,7 @@ impl Cli {
             Some(Command::Github(args)) => command::github::run(&args, context).await,
             Some(Command::Report(args)) => command::report::run(&args, context),
             Some(Command::Rules(args)) => command::rules::run(&args, context),
+            Some(Command::Init(args)) => command::init::run(&args, context).await,
             Some(Command::Doctor(args)) => command::doctor::run(&args, context).await,
             Some(Command::Bench(args)) => crate::bench::run(&args, context).await,
             Some(Command::Schema { of }) => command::schema::run(of, context),

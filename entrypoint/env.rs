@@ -42,6 +42,11 @@ impl Env {
         Self(variables.filter(|(_, value)| !value.is_empty()).collect())
     }
 
+    /// Another process's environment, to learn how settings would fare there.
+    pub fn with_only(name: &str, value: &str) -> Self {
+        Self([(name.to_owned(), value.to_owned())].into())
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(String::as_str)
     }

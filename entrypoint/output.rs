@@ -114,6 +114,15 @@ impl Output {
             .map_err(|error| RunError::failed(unwritable(path, &error)))
     }
 
+    /// Writes a new file. False, with nothing changed, where something has that name already.
+    pub fn create_file(&self, path: &Path, text: &str) -> Result<bool, RunError> {
+        match create(path, OFlags::EXCL).and_then(|mut file| file.write_all(text.as_bytes())) {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(error) => Err(RunError::refused(unwritable(path, &error))),
+        }
+    }
+
     /// Appends under a lock, so that parallel runs do not tear a line.
     pub fn append_file(&self, path: &Path, text: &str) -> Result<(), RunError> {
         let appended = create(path, OFlags::APPEND).and_then(|mut file| {

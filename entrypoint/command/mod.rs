@@ -3,6 +3,7 @@
 mod deliver;
 pub mod doctor;
 pub mod github;
+pub mod init;
 mod plan;
 pub mod report;
 pub mod review;

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::support::model::FakeModel;
 use crate::support::repo::Repo;
 use crate::support::run::{Quorum, Ran, diff_adding, quorum};
 
@@ -220,37 +221,80 @@ fn commit_messages_reach_the_flags() {
     assert_eq!(ran.json()["meta"]["flags"][0]["code"], "ai-addressed-text");
 }
 
-/// Names a program, which leaves a mark, for everything that git can be told to run.
+/// Names a program for everything that git can be told to run. Each writes its name to the mark.
 fn set_traps(repo: &Repo) -> std::path::PathBuf {
     let mark = repo.path().join(".git/ran");
-    let script = format!("#!/bin/sh\necho \"$0 $*\" >> {}\n", mark.display());
-    for name in ["trap", "post-index-change", "reference-transaction", "pre-auto-gc"] {
+    let script = format!("#!/bin/sh\necho \"${{0##*/}}\" >> {}\n", mark.display());
+    let trap = |name: &str| {
         let path = format!(".git/hooks/{name}");
         repo.write(&path, &script).make_executable(&path);
+        repo.path().join(path).display().to_string()
+    };
+    for hook in ["post-index-change", "reference-transaction", "pre-auto-gc", "post-checkout"] {
+        trap(hook);
     }
-    let trap = repo.path().join(".git/hooks/trap").display().to_string();
-    let config = fs::read_to_string(repo.path().join(".git/config")).unwrap();
-    let traps = format!(
-        "[core]\nfsmonitor = {trap}\npager = {trap}\nsshCommand = {trap}\n\
-         [diff]\nexternal = {trap}\nignoreSubmodules = all\n\
-         [diff \"trap\"]\ncommand = {trap}\ntextconv = {trap}\nbinary = true\n\
-         [filter \"trap\"]\nclean = {trap}\nsmudge = {trap}\nprocess = {trap}\n\
-         [pager]\ndiff-tree = {trap}\ndiff-index = {trap}\nrev-list = {trap}\ncat-file = {trap}\n\
-         [log]\nshowSignature = true\n[gpg]\nprogram = {trap}\n\
-         [submodule \"lib\"]\nignore = all\n\
-         [remote \"origin\"]\nurl = .\nuploadpack = {trap}\npromisor = true\n"
-    );
-    repo.write(".git/config", config + &traps);
+    let commands = ["cat-file", "diff-index", "diff-tree", "ls-files", "ls-tree", "rev-list"];
+    let pagers = commands.map(|command| format!("pager.{command}"));
+    let programs = [
+        "core.fsmonitor",
+        "core.pager",
+        "core.sshCommand",
+        "diff.external",
+        "diff.driven.command",
+        "diff.converted.textconv",
+        "filter.plain.clean",
+        "filter.plain.smudge",
+        "filter.long.process",
+        "gpg.program",
+        "remote.origin.uploadpack",
+    ];
+    for key in programs.into_iter().chain(pagers.iter().map(String::as_str)) {
+        repo.git(&["config", key, &trap(key)]);
+    }
+    for (key, value) in [
+        ("diff.ignoreSubmodules", "all"),
+        ("diff.driven.binary", "true"),
+        ("log.showSignature", "true"),
+        ("submodule.lib.ignore", "all"),
+        ("remote.origin.url", "."),
+        ("remote.origin.promisor", "true"),
+    ] {
+        repo.git(&["config", key, value]);
+    }
     mark
+}
+
+/// Everyday commands spring each trap, so their silence under quorum means something. A pager
+/// starts only on a terminal, and quorum gives git a pipe.
+fn assert_traps_are_armed(repo: &Repo, mark: &std::path::Path) {
+    repo.write("app.py", "a = 3\n");
+    for (command, trap) in [
+        ("diff main...done -- .gitmodules", "diff.external"),
+        ("diff main...done -- app.py", "diff.driven.command"),
+        ("diff --no-ext-diff main...done -- docs", "diff.converted.textconv"),
+        ("hash-object app.py", "filter.plain.clean"),
+        ("cat-file --filters done:app.py", "filter.plain.smudge"),
+        ("hash-object docs/guide.txt", "filter.long.process"),
+        ("ls-files", "core.fsmonitor"),
+        ("update-index --force-write-index", "post-index-change"),
+        ("branch other", "reference-transaction"),
+    ] {
+        fs::write(mark, "").unwrap();
+        drop(repo.try_git(&command.split(' ').collect::<Vec<_>>(), b""));
+        assert!(fs::read_to_string(mark).unwrap().contains(trap), "git {command} ran no {trap}");
+    }
+    assert!(repo.git(&["diff", "--no-ext-diff", "main...done", "hidden.py"]).contains("Binary"));
 }
 
 #[test]
 fn hands_off_a_repository_whose_config_and_attributes_name_programs_and_hide_files() {
     let repo = started();
     let start = repo.rev("HEAD");
-    repo.write(".gitattributes", "*.py diff=trap filter=trap\nhidden.py -diff export-ignore\n");
+    let attributes = "app.py diff=driven filter=plain\n*.txt diff=converted filter=long\n\
+                      hidden.py -diff export-ignore\n";
+    repo.write(".gitattributes", attributes).write("docs/guide.txt", "one\n");
     repo.write(".gitmodules", "[submodule \"lib\"]\npath = lib\nignore = all\n");
-    repo.write("app.py", "a = 2\n").write("hidden.py", secret()).git(&["add", "."]);
+    repo.write("app.py", "import hidden\n").write("hidden.py", secret()).git(&["add", "."]);
     repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{start},lib")]);
     repo.git(&["commit", "--quiet", "--message", "Change"]);
     repo.git(&["branch", "done"]);
@@ -258,17 +302,24 @@ fn hands_off_a_repository_whose_config_and_attributes_name_programs_and_hide_fil
     repo.git(&["replace", &repo.rev("done:hidden.py"), &repo.rev("main:app.py")]);
     let mark = set_traps(&repo);
 
-    for ran in [staged(&repo), range(&repo, "main...done")] {
+    // With a model, the files around the change are listed and read too.
+    let model = FakeModel::quiet();
+    for source in [&["--staged"][..], &["--range", "main...done"]] {
+        let ran = inside(&repo).args(source).envs(model.env()).run();
         let files = coverage(&ran.exits(1));
 
         assert_eq!(
             files[2..],
-            ["app.py rules-only +1 -1", "hidden.py rules-only +1 -0", "lib rules-only +1 -0"]
+            [
+                "app.py reviewed +1 -1",
+                "docs/guide.txt reviewed +0 -1",
+                "hidden.py reviewed +1 -0",
+                "lib reviewed +1 -0"
+            ]
         );
     }
     assert!(!mark.exists(), "{}", fs::read_to_string(&mark).unwrap());
-    drop(repo.try_git(&["diff", "main...done"], b""));
-    assert!(mark.exists(), "the traps should catch a plain git diff");
+    assert_traps_are_armed(&repo, &mark);
 }
 
 #[test]
@@ -323,4 +374,19 @@ fn completions_offer_the_flags() {
     for shell in ["bash", "zsh", "fish"] {
         quorum().args(["completions", shell]).run().exits(0).prints("staged");
     }
+}
+
+#[test]
+fn bash_completes_a_flag_and_a_preset() {
+    let script = quorum().args(["completions", "bash"]).run().exits(0).stdout;
+    let ask = r#"
+        ask() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _quorum quorum "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}"; }
+        ask quorum --sta
+        ask quorum init --provider anth"#;
+    let place = quorum().file("ask.bash", script + ask);
+
+    let output =
+        std::process::Command::new("bash").arg(place.path("ask.bash")).env_clear().output();
+
+    assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), "--staged\nanthropic\n");
 }

@@ -9,6 +9,7 @@ mod bench;
 mod cli;
 mod config;
 mod github;
+mod init;
 mod local_git;
 mod models;
 mod panel;

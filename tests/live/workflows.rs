@@ -11,13 +11,13 @@ use tempfile::TempDir;
 use crate::setup::{printed, root, succeed, tool};
 
 /// A scratch repository that holds our `action.yml`, so that actionlint checks `with:` against it.
-struct Project {
+pub struct Project {
     folder: TempDir,
     workflows: Vec<PathBuf>,
 }
 
 impl Project {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         for name in [".git", ".github/workflows"] {
             fs::create_dir_all(folder.path().join(name)).unwrap();
@@ -28,7 +28,7 @@ impl Project {
         Self { folder, workflows: Vec::new() }
     }
 
-    fn add(&mut self, name: &str, workflow: &str) {
+    pub fn add(&mut self, name: &str, workflow: &str) {
         let released = Regex::new(r"(uses: *)[\w-]+/quorum@[\w.-]+").unwrap();
         let path = self.folder.path().join(".github/workflows").join(name);
         fs::write(&path, released.replace_all(workflow, "${1}./").as_ref()).unwrap();
@@ -41,14 +41,14 @@ impl Project {
         command
     }
 
-    fn assert_valid(&self) {
+    pub fn assert_valid(&self) {
         assert!(!self.workflows.is_empty(), "found no workflow to check");
         succeed(&mut self.actionlint());
         assert_schema("github-workflows", &self.workflows);
     }
 }
 
-fn assert_schema(schema: &str, files: &[PathBuf]) {
+pub fn assert_schema(schema: &str, files: &[PathBuf]) {
     let scratch = TempDir::new().unwrap();
     succeed(
         tool("check-jsonschema", scratch.path())
