@@ -30,6 +30,8 @@ pub struct Cli {
 enum Command {
     /// Review a GitHub pull request: the Action's entry
     Github(command::github::Args),
+    /// Review a GitLab merge request, from a job of its pipeline
+    Gitlab(command::gitlab::Args),
     /// Render a saved result in another format
     Report(command::report::Args),
     /// List the rules, or explain one
@@ -51,6 +53,7 @@ impl Cli {
         match self.command {
             None => command::review::run(&self.review, context).await,
             Some(Command::Github(args)) => command::github::run(&args, context).await,
+            Some(Command::Gitlab(args)) => command::gitlab::run(&args, context).await,
             Some(Command::Report(args)) => command::report::run(&args, context),
             Some(Command::Rules(args)) => command::rules::run(&args, context),
             Some(Command::Init(args)) => command::init::run(&args, context).await,

@@ -7,7 +7,7 @@ use quorum::provider::Network;
 
 use crate::{RunError, input};
 
-const MAX_BUNDLE_BYTES: usize = 4 << 20;
+pub const MAX_BUNDLE_BYTES: usize = 4 << 20;
 const PROXIES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
 /// The variables that hold a secret, whichever command runs. Config can name more.

@@ -4,6 +4,7 @@ mod deliver;
 pub mod doctor;
 pub mod github;
 pub mod init;
+pub mod gitlab;
 mod plan;
 pub mod report;
 pub mod review;

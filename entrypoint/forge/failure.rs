@@ -20,6 +20,8 @@ pub enum ApiError {
     Query { kind: String, message: String },
     #[error("the API did not answer: {0}")]
     Lost(String),
+    #[error("the API's certificate was refused: {0}")]
+    Certificate(String),
     #[error("the API's reply has an unexpected form: {0}")]
     Unexpected(String),
     #[error("the API's rate limit asks for {} s more; run the job again later", .0.as_secs())]

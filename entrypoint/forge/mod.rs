@@ -3,6 +3,7 @@
 pub mod conversation;
 pub mod failure;
 pub mod github;
+pub mod gitlab;
 pub mod names;
 pub mod objects;
 mod posting;

@@ -20,6 +20,7 @@ const MOST_SHOWN: usize = 30;
 /// Left free in the summary, for a line that the forge adds.
 const FORGE_CHARS: usize = 100;
 const WAITING: &str = "**Quorum:** waiting for the review of the latest commit.\n";
+const RETRY: &str = "\n\nAfter a command, retry the job: a note starts no pipeline.\n";
 const MERGED: &str = "<!-- quorum:merged -->\n**Quorum:** the summary is in an earlier comment.\n";
 
 /// The change under review, and what it is reviewed with.
@@ -145,7 +146,9 @@ impl<'a> Memory<'a> {
                 let mut annotator =
                     Annotator { identity: self.identity, dialect, code: &mut self.code, record };
                 (plan.inline, plan.edits) = annotator.plan(report, comments);
-                render::markdown(record, room).finish()
+                let text = render::markdown(record, room).finish();
+                let needs_retry = dialect == Dialect::GitLab && text.contains("/quorum ");
+                if needs_retry { text + RETRY } else { text }
             }
             Head::Replaced if summary.is_none() && self.state == State::default() => return plan,
             Head::Replaced => summary

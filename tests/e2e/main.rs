@@ -10,6 +10,7 @@ mod cli;
 mod config;
 mod github;
 mod init;
+mod gitlab;
 mod local_git;
 mod models;
 mod panel;

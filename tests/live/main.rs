@@ -13,6 +13,7 @@ mod bench;
 mod claude_code;
 mod container;
 mod github;
+mod gitlab;
 mod image;
 mod init;
 mod install;

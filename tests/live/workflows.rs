@@ -68,10 +68,15 @@ fn name_of(path: &Path) -> &str {
     path.file_name().unwrap().to_str().unwrap()
 }
 
-/// The YAML blocks of a page that have a trigger and jobs, each with its line number.
+/// The YAML blocks of a page that have a trigger and jobs.
 fn workflows_in(page: &str) -> Vec<(usize, String)> {
-    let arena = comrak::Arena::new();
     let has = |yaml: &str, key| yaml.lines().any(|line| line.starts_with(key));
+    yaml_in(page).into_iter().filter(|(_, yaml)| has(yaml, "on:") && has(yaml, "jobs:")).collect()
+}
+
+/// Each with its line number.
+pub fn yaml_in(page: &str) -> Vec<(usize, String)> {
+    let arena = comrak::Arena::new();
     comrak::parse_document(&arena, page, &comrak::Options::default())
         .descendants()
         .filter_map(|node| {
@@ -83,7 +88,6 @@ fn workflows_in(page: &str) -> Vec<(usize, String)> {
                 _ => None,
             }
         })
-        .filter(|(_, yaml)| has(yaml, "on:") && has(yaml, "jobs:"))
         .collect()
 }
 

@@ -5,6 +5,7 @@
 
 pub mod forge;
 pub mod github;
+pub mod gitlab;
 pub mod hostile;
 pub mod listener;
 pub mod repo;

@@ -21,6 +21,16 @@ impl Repo {
         repo
     }
 
+    /// With these files in the first commit of `main`.
+    pub fn holding(files: &[(&str, &str)]) -> Self {
+        let repo = Self::new();
+        for (path, content) in files {
+            repo.write(path, content);
+        }
+        repo.commit("Start");
+        repo
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }

@@ -19,16 +19,16 @@ use crate::support::github::{GitHub, Job, Step};
 use crate::support::model::FakeModel;
 use crate::support::tokens::github_token;
 
-const ACCOUNTS: &str = "src/accounts.py";
-const SOUND: &str = "\
+pub const ACCOUNTS: &str = "src/accounts.py";
+pub const SOUND: &str = "\
 def show(request):
     account = load_own(request.user, request.args[\"id\"])
     return render(account)
 ";
 /// What the scripted finder reports. No rule knows it.
-const FLAW: &str = "load_any(";
+pub const FLAW: &str = "load_any(";
 
-fn flawed() -> String {
+pub fn flawed() -> String {
     SOUND.replace("load_own(request.user, ", FLAW)
 }
 
@@ -55,7 +55,7 @@ fn reviewing<'a>(github: &'a GitHub, number: u64, model: &FakeModel) -> Job<'a> 
 }
 
 /// Runs a job, and also gives its result.
-fn with_result(job: Job<'_>) -> (Step, Value) {
+pub fn with_result(job: Job<'_>) -> (Step, Value) {
     let job = job.input("result-file", "result.json");
     let step = job.run();
     let result = std::fs::read(job.folder().join("workspace/result.json"));
@@ -65,7 +65,7 @@ fn with_result(job: Job<'_>) -> (Step, Value) {
 }
 
 /// The line that a comment or a summary offers to paste, with a reason filled in.
-fn offered(text: &str, verb: &str) -> String {
+pub fn offered(text: &str, verb: &str) -> String {
     let start = text.find(&format!("/quorum {verb} ")).unwrap_or_else(|| panic!("{text}"));
     let line = text[start..].split('`').next().unwrap();
     line.replace("REASON", "checked by the gateway")

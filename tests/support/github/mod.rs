@@ -35,12 +35,7 @@ pub struct GitHub {
 impl GitHub {
     /// With these files in the first commit of `main`.
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let repo = Repo::new();
-        for (path, content) in files {
-            repo.write(path, content);
-        }
-        repo.commit("Start");
-        Self::serving(repo)
+        Self::serving(Repo::holding(files))
     }
 
     pub fn serving(repo: Repo) -> Self {

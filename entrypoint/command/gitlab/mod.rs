@@ -1,0 +1,77 @@
+//! `quorum gitlab`: reviews a merge request, and keeps its notes up to date.
+
+mod pipeline;
+
+use std::process::ExitCode;
+
+use futures_util::future::join3;
+use quorum::Record;
+use quorum::review::Reviewer;
+use quorum::thread::Identity;
+
+use super::{Format, ReportArgs, deliver, recorded};
+use crate::config::{self, Overrides};
+use crate::forge::gitlab::{BranchFiles, Client, Comparison, Notes, Target, discussion};
+use crate::forge::thread::{Posting, Thread};
+use crate::forge::trusted::{Source, Steering};
+use crate::{Context, RunError};
+use pipeline::Pipeline;
+
+const CONFIG: &str = ".gitlab/quorum.yml";
+
+#[derive(clap::Args)]
+#[command(mut_arg("format", |format| format.help("The format on standard output [default: text]")))]
+pub struct Args {
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+    let mut report = args.report.clone();
+    // People read a job's log.
+    report.format.get_or_insert(Format::Text);
+    deliver(&recorded(review(&report, context), &context.output).await, &report, context)
+}
+
+async fn review(report: &ReportArgs, context: &Context) -> Result<Record, RunError> {
+    let Pipeline { api, project, iid, token, head, job } = Pipeline::read(&context.env)?;
+    let client = Client::new(&api, project, token, context)?;
+    report.reserve_files(&context.output)?;
+    let target = Target::pin(&client, iid, head.as_ref()).await?;
+
+    let (setup, comparison, written) = join3(
+        setup(&client, &target, context),
+        Comparison::read(&client, &target),
+        discussion(&client, &target),
+    )
+    .await;
+    let ((reviewer, steering), comparison, (discussion, notices)) = (setup?, comparison?, written?);
+    let mut change = comparison.into_change(&client, &reviewer.settings().exclude).await?;
+    change.discussion = discussion;
+    change.notices.extend(steering.edits(&change.diff, target.ci_file()));
+    change.notices.extend(notices);
+
+    let state_key = context.env.get("QUORUM_STATE_KEY");
+    let thread = Thread {
+        conversation: &Notes::new(&client, &target),
+        identity: Identity::new(&target.project_id().to_string(), iid, job, state_key),
+        posting: Posting::On,
+    };
+    thread.review(&reviewer, &change).await
+}
+
+async fn setup(
+    client: &Client,
+    target: &Target,
+    context: &Context,
+) -> Result<(Reviewer, Steering), RunError> {
+    let source = match Source::local(&context.env, "CI_PROJECT_DIR")? {
+        Some(local) => local,
+        None => {
+            let branches = BranchFiles::of_each(client, target).await?;
+            Source::first_of(branches, CONFIG).await?.unwrap_or(Source::None)
+        }
+    };
+    let resolved = config::load(source.file(), &Overrides::default(), context).await?;
+    Ok((resolved.reviewer()?, source.steering(CONFIG)))
+}
