@@ -303,11 +303,15 @@ async fn bounded_spend_on_context_is_200_kb_a_file_and_20_mb_a_review() {
     let size = |n| if n == 0 { 200_001 } else { 200_000 };
     let files = Files::of((0..110).map(|n| (n, vec![b'x'; size(n)])));
     let paths = files.paths().await.unwrap();
-    let tree = GuardedTree::new(Arc::new(files));
+    let files = Arc::new(files);
+    // A tree keeps only its first notice, so each limit gets a tree of its own.
+    let (other, tree) = (GuardedTree::new(files.clone()), GuardedTree::new(files));
 
-    let texts = tree.read(&paths).await;
+    let large = other.read(&paths[..1]).await;
+    let texts = tree.read(&paths[1..]).await;
 
-    assert!(texts[0].is_none());
+    assert!(large[0].is_none());
+    assert!(other.notice().unwrap().expose().contains("200 KB"));
     assert_eq!(texts.iter().flatten().count(), 100);
     assert!(tree.notice().unwrap().expose().contains("20 MB"));
 }
