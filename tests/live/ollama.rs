@@ -28,9 +28,10 @@ fn create(name: &str, added: &str, window: u32) {
 }
 
 /// A model that reads the whole prompt, and is then led by its template to repeat `answer`.
+/// With fewer rounds or a longer free text it strays now and then.
 fn create_coached(name: &str, answer: &Value) {
     let round = format!("<|im_start|>user\nSay it again.<|im_end|>\n{TURN}{answer}<|im_end|>\n");
-    create(name, &(round.repeat(2) + "<|im_start|>user\nSay it again.<|im_end|>\n"), WINDOW);
+    create(name, &(round.repeat(5) + "<|im_start|>user\nSay it again.<|im_end|>\n"), WINDOW);
 }
 
 fn served(protocol: &str, model: &str) -> Quorum {
@@ -59,7 +60,7 @@ fn whole_reviews_work_on_three_protocols() {
         "file": "app.py", "line": 1, "category": "access", "quote": "grant", "summary": "No check.",
     });
     create_coached("finder", &json!({ "findings": [finding] }));
-    create_coached("voter", &json!({ "reasoning": "Anyone is let in.", "keep": true }));
+    create_coached("voter", &json!({ "reasoning": "ok", "keep": true }));
     for protocol in ["ollama", "openai-compatible", "anthropic"] {
         let quorum = served(protocol, "finder").env("QUORUM_VOTER_MODEL", "voter");
 

@@ -54,6 +54,7 @@ fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
     faults.chain([(Answer::text("Looks fine."), AskedAgain, "no usable reply")]).collect()
 }
 
+#[allow(clippy::print_stdout, reason = "a failure shows which row it was")]
 fn succeeds_and_fails_as_the_table_says(protocol: Protocol) {
     let model = Setup::speaking(protocol).start(|call| call.reporting(DEFECT));
     let result = review(&model).run().exits(1).json();
