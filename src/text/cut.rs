@@ -32,6 +32,7 @@ pub fn excerpt(text: &str, focus: usize, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("…{}", cut(&text[start..], limit.saturating_sub(1))))
 }
 
+/// A password can hold any mark that does not end a value.
 fn is_token(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '+' | '/' | '=')
+    c.is_ascii_graphic() && !"\"'`()[]{}<>;,\\|".contains(c)
 }
