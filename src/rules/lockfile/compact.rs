@@ -17,7 +17,7 @@ use crate::rules::View;
 
 static HASH: LazyLock<Regex> = LazyLock::new(|| {
     compiled(
-        r#"(sha512-|h1:|sha256:|checksum = "|checksum: (?:[0-9a-z]{1,6}/)?)([A-Za-z0-9+/]{8})(?:[A-Za-z0-9+/]{78}==|[A-Za-z0-9+/]{35}=|[0-9a-f]{120}|[0-9a-f]{56})(["',} ]|$)"#,
+        r#"(sha512-|h1:|sha256:|checksum = "|\)" = "|checksum: (?:[0-9a-z]{1,6}/)?)([A-Za-z0-9+/]{8})(?:[A-Za-z0-9+/]{78}==|[A-Za-z0-9+/]{35}=|[0-9a-f]{120}|[0-9a-f]{56})(["',} ]|$)"#,
     )
 });
 

@@ -1,5 +1,7 @@
 //! `Cargo.lock`, `uv.lock` and `poetry.lock`: a `[[package]]` table for each record.
 
+use std::collections::HashMap;
+
 use super::package::{Lock, Package, Role};
 use crate::rules::view::Block;
 
@@ -18,9 +20,24 @@ enum Table {
 pub(super) fn read(block: &Block<'_>, lock: &mut Lock) {
     let mut table = if block.number(0) == 1 { Table::Outside } else { Table::Record };
     let mut current = None;
+    let (first, mut releases) = (lock.packages.len(), None);
     for (number, line) in block.numbered_lines() {
         let text = line.trim();
         if text.is_empty() || text.starts_with('#') {
+            continue;
+        }
+        if let Some([name, version, hash]) = checksum_entry(text) {
+            let releases: &mut HashMap<_, _> = releases.get_or_insert_with(|| {
+                let records = lock.packages.iter().enumerate().skip(first);
+                records
+                    .map(|(at, record)| ((record.key.clone(), record.version.clone()), at))
+                    .collect()
+            });
+            let release = releases.entry((name.to_owned(), version.to_owned()));
+            let at = *release.or_insert_with(|| lock.open(name, number));
+            lock.packages[at].version = version.to_owned();
+            lock.packages[at].add_hashes(number, "", hash, ':');
+            lock.owners.push((number, at));
             continue;
         }
         // In a string of several lines, any line can pose as a header.
@@ -57,6 +74,15 @@ pub(super) fn read(block: &Block<'_>, lock: &mut Lock) {
         lock.irregular.extend((!is_regular).then_some(number));
         lock.owners.extend(current.map(|owner| (number, owner)));
     }
+}
+
+/// Cargo's first format lists hashes at the end: `"checksum NAME VERSION (SOURCE)" = "HASH"`.
+fn checksum_entry(text: &str) -> Option<[&str; 3]> {
+    let (key, hash) =
+        text.strip_prefix("\"checksum ")?.strip_suffix('"')?.split_once(")\" = \"")?;
+    let (name, rest) = key.split_once(' ')?;
+    let is_plain = [key, hash].iter().all(|part| !part.contains(['"', '\\']));
+    is_plain.then_some([name, rest.split_once(" (")?.0, hash])
 }
 
 /// `None` for a line that could name a source in a way that is not understood.

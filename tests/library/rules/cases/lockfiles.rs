@@ -15,7 +15,7 @@ pub struct Sample {
 }
 
 #[rustfmt::skip]
-pub const SAMPLES: [Sample; 8] = [
+pub const SAMPLES: [Sample; 9] = [
     Sample {
         path: "package-lock.json",
         template: "{\n  \"lockfileVersion\": 3,\n  \"packages\": {\n    \"node_modules/@a/pad\": {\n      \"version\": \"1.0.0\",\n      \"resolved\": \"ADDRESS\",\n      \"integrity\": \"HASH\",\n      \"funding\": {\n        \"url\": \"https://example.com/give\"\n      }\n    }\n  }\n}",
@@ -57,6 +57,12 @@ pub const SAMPLES: [Sample; 8] = [
         template: "[[package]]\nname = \"pad\"\nversion = \"1.0.0\"\nfiles = [\n    {file = \"pad-1.0.0.tar.gz\", hash = \"HASH\"},\n]\n\n[package.source]\ntype = \"legacy\"\nurl = \"ADDRESS\"",
         address: "https://packages.example.com/simple",
         hash: sha256,
+    },
+    Sample {
+        path: "first-format/Cargo.lock",
+        template: "[[package]]\nname = \"pad\"\nversion = \"1.0.0\"\nsource = \"ADDRESS\"\n\n[metadata]\n\"checksum pad 1.0.0 (registry+https://github.com/rust-lang/crates.io-index)\" = \"HASH\"",
+        address: "registry+https://github.com/rust-lang/crates.io-index",
+        hash: |seed| hex(64, seed),
     },
     Sample {
         path: "go.sum",
