@@ -29,6 +29,10 @@ impl<'a> Scan<'a> {
         self.set.severity(rule).is_some()
     }
 
+    pub fn is_suppressed(&self, rule: &str) -> bool {
+        self.set.suppression(rule, self.path()).is_some()
+    }
+
     /// Only to save work: fixes that config does not want are dropped anyway.
     pub fn wants_fixes(&self) -> bool {
         self.set.suggests()

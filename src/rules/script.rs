@@ -29,5 +29,5 @@ pub(super) fn holds_commands(file: &FileDiff) -> bool {
 
 pub(super) fn has_shebang(file: &FileDiff) -> bool {
     let first = file.new_text().or_else(|| Some(file.line(file.position_of_new(1)?).text));
-    first.is_some_and(|text| text.starts_with("#!"))
+    first.is_some_and(|text| text.trim_start_matches('\u{FEFF}').starts_with("#!"))
 }

@@ -14,6 +14,8 @@ const ID: &str = "trojan-source";
 const BLACK_FLAG: char = '\u{1F3F4}';
 /// One selector styles a character, and editors sometimes double it.
 const SHORTEST_SELECTOR_RUN: usize = 3;
+/// A line with so many ranges of other characters than ASCII is a generated table.
+const FEWEST_RANGES_IN_TABLE: usize = 100;
 
 const AGENT_FILES: [&str; 9] = [
     "agents.md",
@@ -51,7 +53,7 @@ impl Family for TrojanSource {
                 such as `AGENTS.md`: a bidirectional override, embedding or isolate that is left \
                 open, tag characters, or three variation selectors in a row. Right-to-left text \
                 and emoji are left alone, and an open embedding or isolate beside right-to-left \
-                letters is at most `high`."
+                letters is at most `high`, as is the end of a range in a long table of characters."
                     .into(),
             why:
                 "A reviewer sees the line reordered, or does not see the characters at all, while \
@@ -72,14 +74,17 @@ impl Family for TrojanSource {
         }
         for (at, line) in file.added().filter(|(_, line)| !line.text.is_ascii()) {
             let text = line.text;
-            if let Some((focus, is_override)) = open_control(text) {
+            let open = open_controls(text);
+            if let Some(&(focus, _)) = open.first() {
                 let summary =
                     "A bidirectional control is left open, so the line is shown reordered.";
+                let is_override = open.iter().any(|(_, c)| matches!(c, '\u{202D}' | '\u{202E}'));
                 let is_prose = !is_override && text.chars().any(is_right_to_left);
+                let is_unsure = is_prose || are_in_a_table(text, &open);
                 scan.report(
                     Hit::line(ID, at, summary)
                         .focus(focus)
-                        .at_most(is_prose.then_some(Severity::High)),
+                        .at_most(is_unsure.then_some(Severity::High)),
                 );
             }
             if let Some(focus) = stray_tag(text) {
@@ -100,8 +105,8 @@ fn instructs_an_agent(path: &str) -> bool {
     AGENT_FILES.contains(&file_name(&path)) || AGENT_PLACES.iter().any(|place| path.contains(place))
 }
 
-/// The first control that is open at the end of the line, and whether an override is among them.
-fn open_control(line: &str) -> Option<(usize, bool)> {
+/// The controls that are open at the end of the line, each with its offset.
+fn open_controls(line: &str) -> Vec<(usize, char)> {
     let is_isolate = |c: char| matches!(c, '\u{2066}'..='\u{2068}');
     let mut open: Vec<(usize, char)> = Vec::new();
     let mut isolates = Vec::new();
@@ -118,7 +123,17 @@ fn open_control(line: &str) -> Option<(usize, bool)> {
             _ => {}
         }
     }
-    Some((open.first()?.0, open.iter().any(|(_, c)| matches!(c, '\u{202D}' | '\u{202E}'))))
+    open
+}
+
+/// A minifier writes the escapes of a regular expression's Unicode classes as characters.
+fn are_in_a_table(line: &str, controls: &[(usize, char)]) -> bool {
+    let joins = |bytes: &[u8]| matches!(bytes, [0x80..=0xFF, b'-', 0x80..=0xFF]);
+    let joins_at = |at: usize| line.as_bytes().get(at..at + 3).is_some_and(joins);
+    line.as_bytes().windows(3).filter(|bytes| joins(bytes)).count() >= FEWEST_RANGES_IN_TABLE
+        && controls
+            .iter()
+            .all(|&(at, c)| joins_at(at.saturating_sub(2)) || joins_at(at + c.len_utf8() - 1))
 }
 
 fn is_right_to_left(c: char) -> bool {

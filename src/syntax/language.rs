@@ -87,7 +87,7 @@ impl Language {
     }
 
     fn from_shebang(text: &str) -> Option<Self> {
-        let line = text.strip_prefix("#!")?.lines().next()?;
+        let line = text.trim_start_matches('\u{FEFF}').strip_prefix("#!")?.lines().next()?;
         line.split([' ', '/']).find_map(|word| {
             match word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
                 "python" => Some(Self::Python),

@@ -55,8 +55,8 @@ pub fn rules() -> Vec<Rule> {
             severity: Severity::Medium,
             category: "CWE-79".into(),
             title: "Unescaped text in a page".into(),
-            finds: "A variable written to `innerHTML` and its kin, a built string marked as safe \
-                markup, or markup built from an HTTP request and sent as the response. Python, \
+            finds: "A variable written to `innerHTML` and its kin, built markup that is marked \
+                as safe, or markup built from an HTTP request and sent as the response. Python, \
                 JavaScript, TypeScript, Go and Java."
                 .into(),
             why: "Markup in the text runs as script in the reader's session.".into(),

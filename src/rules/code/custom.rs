@@ -129,8 +129,8 @@ impl Family for Custom {
 struct Applicable<'a>(Vec<&'a CustomRule>);
 
 impl Search for Applicable<'_> {
-    fn may_find(&self, _: &str) -> bool {
-        !self.0.is_empty()
+    fn possible(&self, _: &str) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|custom| &*custom.rule.id)
     }
 
     fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<Found>, Unparsed> {

@@ -13,6 +13,8 @@ use crate::syntax::Unparsed;
 
 /// The most nodes that one value is made of.
 const MAX_STEPS: usize = 50_000;
+/// Enough of a variable's text to tell it from another.
+const NAMED_CHARS: usize = 80;
 
 #[derive(Default)]
 pub struct Value {
@@ -23,6 +25,8 @@ pub struct Value {
     pub from_request: bool,
     /// Its constant text, in order.
     pub literal: String,
+    /// How its parts that are no constants start, in order.
+    pub variables: String,
     /// The rows of its parts that are no constants.
     pub rows: Vec<RangeInclusive<usize>>,
 }
@@ -236,6 +240,8 @@ impl Value {
         self.is_built |= part == Part::Piece;
         if part != Part::Owner || from_request {
             self.rows.push(rows(node));
+            let text = node.text();
+            self.variables.extend(text.chars().filter(|c| c.is_alphanumeric()).take(NAMED_CHARS));
         }
     }
 }

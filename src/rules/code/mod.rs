@@ -45,8 +45,8 @@ struct Shapes {
 }
 
 impl Search for Shapes {
-    fn may_find(&self, text: &str) -> bool {
-        self.shapes.iter().any(|shape| !shape.places(text).is_empty())
+    fn possible(&self, text: &str) -> impl Iterator<Item = &str> {
+        self.shapes.iter().filter(|shape| !shape.places(text).is_empty()).map(|shape| &*shape.id)
     }
 
     fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<Found>, Unparsed> {

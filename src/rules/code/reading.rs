@@ -1,5 +1,6 @@
 //! Runs a search on both sides of a change, and reports what only the new side has.
 
+use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 use std::time::Instant;
 
@@ -15,8 +16,12 @@ use crate::text::{Digest, Untrusted};
 const MAX_FIXES_IN_FILE: usize = 10;
 
 pub trait Search {
-    /// False only where `find` would find nothing.
-    fn may_find(&self, text: &str) -> bool;
+    /// The rules that `find` could report in this text, by a test that parses nothing.
+    fn possible(&self, text: &str) -> impl Iterator<Item = &str>;
+
+    fn may_find(&self, text: &str) -> bool {
+        self.possible(text).next().is_some()
+    }
 
     fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<Found>, Unparsed>;
 }
@@ -41,9 +46,10 @@ pub fn rows(node: &Node<'_>) -> RangeInclusive<usize> {
     node.start_pos().line()..=node.end_pos().line()
 }
 
-/// The same for code that was only moved, indented or wrapped.
+/// The same for code that was only moved, or went through a formatter.
 pub fn identity<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
-    let tight = |text: &str| text.split_whitespace().collect::<String>();
+    let tight =
+        |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"\\,;()".contains(c), "");
     Digest::default().fields(texts.into_iter().map(tight)).short_hex()
 }
 
@@ -60,7 +66,7 @@ pub fn languages(file: &FileDiff) -> Vec<Language> {
     }
 }
 
-pub fn check(scan: &mut Scan<'_>, language: Language, search: &dyn Search) {
+pub fn check(scan: &mut Scan<'_>, language: Language, search: &impl Search) {
     let file = scan.file;
     let whole = file.new_text().is_some() && (file.before().is_none() || file.old_text().is_some());
     let reading = Reading { scan, language, search, whole };
@@ -70,16 +76,27 @@ pub fn check(scan: &mut Scan<'_>, language: Language, search: &dyn Search) {
     });
     match sides {
         Ok((before, after)) => report_new(scan, &before, after),
-        Err(why) => scan.unread(format!(
-            "the syntax rules could not read it: {why}; split the file, or suppress those rules for its path"
-        )),
+        Err(why) => report_unread(scan, search, why),
     }
 }
 
-struct Reading<'a> {
+/// Only the rules that could have fired are owed, so only those need a suppression.
+fn report_unread(scan: &mut Scan<'_>, search: &impl Search, why: Unparsed) {
+    let hunks = || scan.file.lines().flat_map(|(_, line)| [line.text, "\n"]).collect();
+    let text: String = scan.file.new_text().map_or_else(hunks, str::to_owned);
+    let owed: BTreeSet<_> = search.possible(&text).filter(|id| !scan.is_suppressed(id)).collect();
+    if !owed.is_empty() {
+        let owed = Vec::from_iter(owed).join(", ");
+        scan.unread(format!(
+            "the syntax rules could not read it: {why}; split the file, or suppress {owed} for its path"
+        ));
+    }
+}
+
+struct Reading<'a, S> {
     scan: &'a Scan<'a>,
     language: Language,
-    search: &'a dyn Search,
+    search: &'a S,
     whole: bool,
 }
 
@@ -91,7 +108,7 @@ struct Passage {
     first_line: u32,
 }
 
-impl Reading<'_> {
+impl<S: Search> Reading<'_, S> {
     fn sites(&self, side: Side) -> Result<Vec<Site>, Unparsed> {
         let Scan { file, parsed, .. } = self.scan;
         let mut sites = Vec::new();

@@ -25,6 +25,9 @@ pub struct Shape {
     /// Its file, or its hunk, holds one of these too.
     needs: Option<String>,
     rule: SerializableRule,
+    /// The matched node follows one of these keys and a `:` or `=`. That is read from the text,
+    /// because a hunk from the middle of a literal does not parse as its entries.
+    value_of: Option<String>,
     /// One of these is true of `$ARG`, or else of the call's argument.
     #[serde(default)]
     when: Vec<Condition>,
@@ -49,6 +52,8 @@ enum Condition {
     Built,
     /// The same, and it reads as SQL.
     Sql,
+    /// The same, and it holds a tag or an attribute.
+    Markup,
     /// It comes from an HTTP request.
     Request,
     /// It is markup put together from an HTTP request.
@@ -103,6 +108,9 @@ impl Shape {
         node: Node<'t>,
         flow: &Flow<'t>,
     ) -> Result<Option<Found>, Unparsed> {
+        if self.value_of.as_ref().is_some_and(|keys| !follows_a_key(&node, keys)) {
+            return Ok(None);
+        }
         let Some(matched) = self.matcher(language).match_node(node.clone()) else {
             return Ok(None);
         };
@@ -136,7 +144,8 @@ impl Shape {
                 let (start, origin) =
                     (node.start_pos().line(), if value.from_request { "request" } else { "" });
                 let places = [rows(&argument), start..=start].into_iter().chain(value.rows);
-                let identity = identity([&*self.message, &argument.text(), &value.literal, origin]);
+                let identity =
+                    identity([&*self.message, &argument.text(), &value.variables, origin]);
                 return Ok(Some(found(places.collect(), identity)));
             }
         }
@@ -162,6 +171,10 @@ impl Condition {
             Self::Variable => value.is_variable,
             Self::Built => value.is_built,
             Self::Sql => value.is_built && names::reads_as_sql(&value.literal),
+            Self::Markup => {
+                value.is_built
+                    && (names::reads_as_html(&value.literal) || value.literal.contains("=\""))
+            }
             Self::Request => value.from_request,
             Self::Html => {
                 value.is_built && value.from_request && names::reads_as_html(&value.literal)
@@ -169,6 +182,12 @@ impl Condition {
             Self::Path => value.from_request && !names::has_a_path_check(sink),
         }
     }
+}
+
+fn follows_a_key(node: &Node<'_>, keys: &str) -> bool {
+    let before = node.get_doc().src[..node.range().start].trim_end().strip_suffix([':', '=']);
+    let key = before.map(|before| before.trim_end().trim_end_matches(['"', '\'', ']']));
+    key.is_some_and(|key| keys.split_whitespace().any(|known| key.ends_with(known)))
 }
 
 fn word_places<'a>(words: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {

@@ -1,5 +1,7 @@
 //! `unpinned-action`: someone else's code under a name that they can move.
 
+use std::collections::HashSet;
+
 use super::model::Workflow;
 use crate::report::Severity;
 use crate::rules::Rule;
@@ -18,7 +20,8 @@ pub(super) fn rule() -> Rule {
         title: "A third party's action under a tag or a branch".into(),
         finds:
             "A newly used action, reusable workflow or image that is not named by a full commit \
-            id or a digest. GitHub's own actions and a move from one tag to another are left alone."
+            id or a digest, once for each file. \
+            GitHub's own actions and a move from one tag to another are left alone."
                 .into(),
         why: "Whoever controls the action can move the tag, and the new code then runs with the \
             job's token and secrets."
@@ -45,5 +48,7 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
         let untagged = name.trim_start_matches("docker://").split(':').next()?;
         Some(Site::new(ID, node.line(), untagged, format!("{uses} can be moved to other code.")))
     });
-    sites.collect()
+    // A workflow names one action in job after job.
+    let mut seen = HashSet::new();
+    sites.filter(|site| seen.insert(site.identity.clone())).collect()
 }

@@ -65,16 +65,10 @@
 
 - id: tls-verification-off
   message: This client accepts any certificate.
-  words: InsecureSkipVerify
-  rule:
-    any:
-      - kind: keyed_element
-        regex: ^InsecureSkipVerify\b
-        has: { has: { kind: "true", pattern: $FIX } }
-      - kind: assignment_statement
-        all:
-          - has: { field: left, regex: \.InsecureSkipVerify$ }
-          - has: { field: right, has: { kind: "true", pattern: $FIX } }
+  words: "true"
+  needs: InsecureSkipVerify
+  valueOf: InsecureSkipVerify
+  rule: { regex: ^true$, pattern: $FIX }
   fix:
     with: "false"
     caution: A server with a self-signed or private certificate will be refused until its CA is trusted.

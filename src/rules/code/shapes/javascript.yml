@@ -140,18 +140,10 @@
 
 - id: tls-verification-off
   message: This client accepts any certificate.
-  words: rejectUnauthorized strictSSL
-  needs: "false"
-  rule:
-    any:
-      - kind: pair
-        all:
-          - has: { field: key, regex: '^.?(rejectUnauthorized|strictSSL).?$' }
-          - has: { field: value, kind: "false", pattern: $FIX }
-      - kind: assignment_expression
-        all:
-          - has: { field: left, regex: \.rejectUnauthorized$ }
-          - has: { field: right, kind: "false", pattern: $FIX }
+  words: "false"
+  needs: &checks rejectUnauthorized strictSSL
+  valueOf: *checks
+  rule: { regex: ^false$, pattern: $FIX }
   fix:
     with: "true"
     caution: A server with a self-signed or private certificate will be refused until its CA is trusted.

@@ -64,7 +64,7 @@
 - id: xss
   message: A string that holds an unescaped variable is marked as safe markup.
   words: mark_safe Markup
-  when: [built, request]
+  when: [markup, request]
   rule:
     kind: call
     has: { field: function, regex: (^|\.)(mark_safe|Markup)$ }

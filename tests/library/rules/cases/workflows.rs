@@ -58,7 +58,7 @@ pub fn cases() -> Vec<Case> {
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", &quiet(&format!("{head}\n+      - run: git diff --stat"))))),
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", "+      - uses: actions/checkout@v5\n+      - run: make"))),
 
-        fires("unpinned-action", PATH, &job("push", "!      - uses: someone/tool@v1")),
+        fires("unpinned-action", PATH, &job("push", "!      - uses: someone/tool@v1\n+      - uses: someone/tool@v1")),
         fires("unpinned-action", PATH, &job("push", "!      - uses: docker://alpine:3")),
         fires("unpinned-action", PATH, &job("push", &format!("-      - uses: someone/tool@{}\n!      - uses: someone/tool@main", "a1".repeat(20)))),
         near_miss("unpinned-action", PATH, &job("push", &format!("+      - uses: someone/tool@{} # v1", "a1".repeat(20)))),
