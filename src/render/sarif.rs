@@ -37,14 +37,7 @@ pub fn sarif(record: &Record, help: &[RuleHelp]) -> String {
     let mut rules: BTreeMap<_, _> =
         help.iter().map(|rule| (rule.id.clone(), descriptor(rule))).collect();
     for (entry, _) in listed {
-        rules.entry(check_name(entry)).or_insert_with_key(|id| {
-            let title = if entry.rule.is_some() {
-                "A custom rule"
-            } else {
-                "A finding that the panel voted on"
-            };
-            json!({ "id": id, "shortDescription": { "text": title } })
-        });
+        rules.entry(check_name(entry)).or_insert_with_key(|id| general_descriptor(id, entry));
     }
     let meta = &record.meta;
     let errors =
@@ -122,6 +115,23 @@ fn descriptor(rule: &RuleHelp) -> Value {
             "tags": std::iter::once("security".to_owned()).chain(cwe).collect::<Vec<_>>(),
             "security-severity": score,
         },
+    })
+}
+
+/// A result does not say more of a custom rule or a profile than its id.
+fn general_descriptor(id: &str, entry: &Entry) -> Value {
+    let (title, help) = match entry.rule {
+        Some(_) => ("A custom rule", "This rule comes from `rules.custom` in quorum's config."),
+        None => (
+            "A finding that the panel voted on",
+            "A model proposed this finding, and voters judged it. Quorum's own report has each vote.",
+        ),
+    };
+    json!({
+        "id": id,
+        "shortDescription": { "text": format!("{title} ({id})") },
+        "fullDescription": { "text": help },
+        "help": { "text": help },
     })
 }
 
