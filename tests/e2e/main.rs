@@ -15,3 +15,4 @@ mod local_git;
 mod models;
 mod panel;
 mod related;
+mod rules;

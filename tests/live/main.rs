@@ -22,6 +22,7 @@ mod pre_commit;
 mod real_diffs;
 mod release;
 mod schemas;
+mod rules;
 mod setup;
 mod terminal;
 mod workflows;
