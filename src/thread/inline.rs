@@ -210,6 +210,10 @@ impl Annotator<'_, '_> {
     fn new_comment(&mut self, now: &Current<'_>) -> Option<InlineComment> {
         let cited = now.place.at?;
         let file = &self.code.diff.files()[now.place.file];
+        // A comment's address cannot be masked, so a secret in the name leaves it to the summary.
+        if now.entry.file != *file.path() {
+            return None;
+        }
         let mut text = finding_comment(now.entry);
         let (mut at, mut start_line) = (cited, None);
         if let Some(fix) = &now.entry.fix
