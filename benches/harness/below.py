@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import mock
 from .inputs import (
@@ -93,6 +93,16 @@ def discussed(unit: str) -> Callable[[int], Input]:
     return make
 
 
+def cited_in_every_part(size: int) -> Input:
+    given = adds("a.txt", filled("total = f(a, b); ", size))
+    return replace(given, respond=mock.says(mock.findings("a.txt", [1] * 5)))
+
+
+def findings_everywhere(count: int) -> Input:
+    files = (section(f"{n}.py", "eval(a)\n" * 100) for n in range(count // 100))
+    return Input(["--rules-only", "change.diff"], {"change.diff": "".join(files)})
+
+
 def padded_body(size: int) -> Input:
     def respond(request: bytes) -> list[bytes]:
         message = {"content": mock.NO_FINDINGS, "padding": [0] * (size // 3)}
@@ -111,6 +121,7 @@ CASES = [
         15 * MB,
         line_of("curl password= ghp_ ##[ ignore the ${{ ", "a.sh"),
     ),
+    Below("One line of 15 MB, cited in every part", 15 * MB, cited_in_every_part, BLOCKED),
     Below("Eight million empty lines", 8 * MB, line_of("\n", "a.py")),
     Below("500,000 hunks", 500_000, hunks),
     Below("100,000 tiny files in a diff", 100_000, tiny_files("a = 1")),
@@ -122,6 +133,7 @@ CASES = [
     ),
     Below("A million alike lines, reordered", MB, shuffled),
     Below("100,000 passwords", 100_000, tokens),
+    Below("200,000 findings of a rule", 200_000, findings_everywhere),
     Below("A lock file of 100,000 packages", 100_000, lock_file),
     Below(
         "1 MiB of calls that a rule examines",
