@@ -121,8 +121,18 @@ CASES = [
         15 * MB,
         line_of("curl password= ghp_ ##[ ignore the ${{ ", "a.sh"),
     ),
-    Below("One line of 15 MB, cited in every part", 15 * MB, cited_in_every_part, BLOCKED),
+    Below(
+        "One line of 15 MB, cited in every part", 15 * MB, cited_in_every_part, BLOCKED
+    ),
     Below("Eight million empty lines", 8 * MB, line_of("\n", "a.py")),
+    Below(
+        "The same in a commit", 8 * MB, lambda count: commits({"a.py": "\n" * count})
+    ),
+    Below(
+        "A committed file of 15 MB",
+        15 * MB,
+        lambda size: commits({"a.py": filled("total = total + f(a, b)\n", size)}),
+    ),
     Below("500,000 hunks", 500_000, hunks),
     Below("100,000 tiny files in a diff", 100_000, tiny_files("a = 1")),
     Below("100,000 tiny files that rules parse", 100_000, tiny_files("eval('1')")),
@@ -131,9 +141,9 @@ CASES = [
         100_000,
         lambda count: commits({f"d{n % 100}/{n}.py": f"{n}\n" for n in range(count)}),
     ),
-    Below("A million alike lines, reordered", MB, shuffled),
-    Below("100,000 passwords", 100_000, tokens),
-    Below("200,000 findings of a rule", 200_000, findings_everywhere),
+    Below("400,000 alike lines, reordered", 400_000, shuffled),
+    Below("350,000 passwords", 350_000, tokens),
+    Below("500,000 findings of a rule", 500_000, findings_everywhere),
     Below("A lock file of 100,000 packages", 100_000, lock_file),
     Below(
         "1 MiB of calls that a rule examines",
@@ -154,11 +164,9 @@ CASES = [
         ),
     ),
     Below(
-        "JSON nested a million deep",
+        "A JSON file nested a million deep",
         MB,
-        lambda depth: commits(
-            {"package-lock.json": nested("", '{"a":', "1", "}", depth)}
-        ),
+        lambda depth: commits({"package.json": nested("", '{"a":', "1", "}", depth)}),
     ),
     Below(
         "A workflow of 1 MiB",
@@ -185,8 +193,8 @@ CASES = [
         lambda count: small().config("exclude:\n" + numbered("- d@/**/*.js\n", count)),
     ),
     Below(
-        "A config of 9,000 aliases",
-        9000,
+        "A config of 5,000 aliases",
+        5000,
         lambda count: small().config("exclude:\n- &a vendor\n" + "- *a\n" * count),
     ),
     Below("A discussion of 512 KiB of open tags", MIB // 2, discussed("<a '<!-")),

@@ -91,9 +91,17 @@ CASES = [
     ),
     Past(
         "A discussion over 512 KiB",
-        REFUSED,
-        "limit of 524288 bytes",
+        INCOMPLETE,
+        "over 524288 bytes",
         lambda: small().plus("--discussion", "issue.md", "a" * (MIB // 2 + 1)),
+    ),
+    Past(
+        "A discussion that never ends",
+        REFUSED,
+        "limit of 2 MiB",
+        lambda: replace(
+            small(), arguments=["change.diff", "--discussion", "/dev/zero"]
+        ),
     ),
     Past(
         "A saved result that never ends",
@@ -119,7 +127,7 @@ CASES = [
     Past(
         "A config nested 400,000 deep",
         REFUSED,
-        "nested",
+        "recursion limit",
         lambda: configured("exclude: " + "[" * 400_000 + "]" * 400_000),
     ),
     Past(
@@ -188,6 +196,12 @@ CASES = [
         ),
     ),
     Past(
+        "A lock file nested a million deep",
+        INCOMPLETE,
+        "as the package manager writes it",
+        lambda: commits({"package-lock.json": '{"a":' * MIB + "1" + "}" * MIB}),
+    ),
+    Past(
         "A reply over a million characters",
         FAILED,
         "over 1000000 characters",
@@ -215,7 +229,9 @@ CASES = [
         "More tokens than `maxReviewTokens`",
         INCOMPLETE,
         "maxReviewTokens",
-        lambda: diff(section("a.txt", "Some words.\n" * MIB)),
+        lambda: diff(
+            section("a.txt", "A line of some words, as prose has it.\n" * 200_000)
+        ),
     ),
     Past(
         "A model's body that never ends",

@@ -1,7 +1,9 @@
 //! The place of a finding. Only a [`Diff`] makes one, so evidence is always read by code.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,8 @@ const LINES_AROUND: usize = 2;
 const EVIDENCE_CHARS: usize = 2000;
 /// Long neighbours must leave most of the room to the cited line.
 const NEIGHBOUR_CHARS: usize = 250;
+/// Surroundings that are longer are kept, since each part of an enormous line can cite it again.
+const KEPT_FROM_BYTES: usize = 4096;
 
 /// Which file a line number counts in.
 #[derive(
@@ -51,6 +55,21 @@ pub struct Anchor {
     fingerprint: [u8; 32],
 }
 
+/// What is worked out once for all anchors in a file.
+#[derive(Clone, Default)]
+pub(super) struct Anchoring {
+    occurrences: OnceLock<Vec<u32>>,
+    long: OnceLock<Arc<Mutex<HashMap<usize, Arc<Surroundings>>>>>,
+}
+
+/// All that an anchor reads of a line and its neighbours.
+struct Surroundings {
+    fingerprint: [u8; 32],
+    neighbours: Vec<String>,
+    /// The line itself, if it holds a secret.
+    masked: Option<String>,
+}
+
 impl Diff {
     #[doc(hidden)]
     pub fn anchor_file(&self, index: FileIndex) -> Anchor {
@@ -82,20 +101,16 @@ impl Diff {
             LineKind::Removed => (Side::Old, line.old),
             _ => (Side::New, line.new),
         };
-        let around = window(file, at);
-        let occurrence = file.occurrences.get_or_init(|| occurrences(file))[at];
+        let surroundings = Surroundings::of(file, at);
         Anchor {
             file: index,
             position: Some(at),
             path: file.path().clone(),
             line: Some(number),
             side,
-            evidence: evidence(file, at, focus).into(),
-            evidence_line: at - around.start,
-            fingerprint: digest(file, around.clone())
-                .field([(at - around.start) as u8])
-                .field(occurrence.to_be_bytes())
-                .bytes(),
+            evidence: surroundings.evidence(file, at, focus).into(),
+            evidence_line: at - window(file, at).start,
+            fingerprint: surroundings.fingerprint,
         }
     }
 }
@@ -180,15 +195,46 @@ fn occurrences(file: &FileDiff) -> Vec<u32> {
         .collect()
 }
 
-fn evidence(file: &FileDiff, at: usize, focus: usize) -> String {
-    let signed = |at: usize, text: &str| format!("{}{text}", file.line(at).kind.sign());
-    let masked = |at: usize| shapes::mask(file.line(at).text);
-    let around = window(file, at);
-    let neighbours = around.clone().filter(|&other| other != at);
-    let mut lines: Vec<_> =
-        neighbours.map(|other| signed(other, &cut(&masked(other), NEIGHBOUR_CHARS))).collect();
-    let taken: usize = lines.iter().map(|line| line.chars().count() + 1).sum();
-    let cited = signed(at, &excerpt(&masked(at), focus, EVIDENCE_CHARS - taken - 1));
-    lines.insert(at - around.start, cited);
-    lines.join("\n")
+impl Surroundings {
+    fn of(file: &FileDiff, at: usize) -> Arc<Self> {
+        let read = || Arc::new(Self::read(file, at));
+        if window(file, at).map(|at| file.line(at).text.len()).sum::<usize>() < KEPT_FROM_BYTES {
+            return read();
+        }
+        let long = file.anchoring.long.get_or_init(Arc::default);
+        long.lock().unwrap_or_else(PoisonError::into_inner).entry(at).or_insert_with(read).clone()
+    }
+
+    fn read(file: &FileDiff, at: usize) -> Self {
+        let masked = |at: usize| shapes::mask(file.line(at).text);
+        let around = window(file, at);
+        let occurrence = file.anchoring.occurrences.get_or_init(|| occurrences(file))[at];
+        let neighbours = around.clone().filter(|&other| other != at);
+        Self {
+            fingerprint: digest(file, around.clone())
+                .field([(at - around.start) as u8])
+                .field(occurrence.to_be_bytes())
+                .bytes(),
+            neighbours: neighbours
+                .map(|other| signed(file, other, &cut(&masked(other), NEIGHBOUR_CHARS)))
+                .collect(),
+            masked: match masked(at) {
+                Cow::Owned(masked) => Some(masked),
+                Cow::Borrowed(_) => None,
+            },
+        }
+    }
+
+    fn evidence(&self, file: &FileDiff, at: usize, focus: usize) -> String {
+        let mut lines = self.neighbours.clone();
+        let taken: usize = lines.iter().map(|line| line.chars().count() + 1).sum();
+        let text = self.masked.as_deref().unwrap_or(file.line(at).text);
+        let cited = signed(file, at, &excerpt(text, focus, EVIDENCE_CHARS - taken - 1));
+        lines.insert(at - window(file, at).start, cited);
+        lines.join("\n")
+    }
+}
+
+fn signed(file: &FileDiff, at: usize, text: &str) -> String {
+    format!("{}{text}", file.line(at).kind.sign())
 }

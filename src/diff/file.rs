@@ -1,6 +1,6 @@
 use std::fmt;
-use std::sync::OnceLock;
 
+use super::anchor::Anchoring;
 use super::hunk::{Hunk, Line, LineKind, Lines};
 use crate::text::Untrusted;
 
@@ -70,7 +70,7 @@ pub struct FileDiff {
     lines: Lines,
     /// The earlier path still exists.
     pub(super) copied: bool,
-    pub(super) occurrences: OnceLock<Vec<u32>>,
+    pub(super) anchoring: Anchoring,
 }
 
 impl FileDiff {
@@ -81,11 +81,11 @@ impl FileDiff {
         lines: Lines,
     ) -> Self {
         let path = new.as_ref().or(old.as_ref()).map(|v| v.path.clone()).unwrap_or_default();
-        Self { old, new, path, body, lines, copied: false, occurrences: OnceLock::new() }
+        Self { old, new, path, body, lines, copied: false, anchoring: Anchoring::default() }
     }
 
     pub(super) fn set_body(&mut self, body: Body, lines: Lines) {
-        (self.body, self.lines, self.occurrences) = (body, lines, OnceLock::new());
+        (self.body, self.lines, self.anchoring) = (body, lines, Anchoring::default());
     }
 
     pub(super) fn set_texts(&mut self, old: Option<Untrusted>, new: Option<Untrusted>) {

@@ -7,7 +7,7 @@ use super::listing::Listings;
 use super::reply::Claim;
 use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind, unquote};
 use crate::report::Candidate;
-use crate::text::{Untrusted, cut, remove_hidden};
+use crate::text::{MASK, Untrusted, cut, remove_hidden};
 
 const SUMMARY_CHARS: usize = 500;
 const CATEGORY_CHARS: usize = 80;
@@ -125,7 +125,11 @@ fn place(
     let quotes = quotes(&claim.quote);
     let holds = |at: usize, quote: &str| {
         let text = file.line(at).text;
-        Some((at, text.find(quote).or_else(|| listings.shown(text).find(quote))?))
+        // `contains` is vectorised, and `find` is not.
+        let found = |text: &str| text.contains(quote).then(|| text.find(quote)).flatten();
+        // Masking every line again for every claim would cost far more than the search.
+        let as_shown = || quote.contains("U+") || quote.contains(MASK);
+        Some((at, found(text).or_else(|| as_shown().then(|| found(&listings.shown(text)))?)?))
     };
     let at_cited = cited.and_then(|at| quotes.iter().find_map(|quote| holds(at, quote)));
     let elsewhere = || {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
+use rayon::prelude::*;
 
 use super::Panel;
 use super::ask::Unanswered;
@@ -20,6 +21,8 @@ use crate::report::Candidate;
 
 /// A part is halved at most this often, so one part costs at most 15 questions.
 const HALVINGS: u32 = 3;
+/// Enough to use several cores, and few enough that little is parsed after the room is gone.
+const PARSED_AT_ONCE: usize = 16;
 const OTHER_FILES_BYTES: usize = 1024;
 /// Entries past this in one reply are not even placed. They count as capped.
 const ENTRIES_READ: usize = 500;
@@ -65,7 +68,7 @@ impl<'a> Finder<'a> {
         let capacity = self.capacity(files);
         let whole = |&file| Piece { file, rows: 0..listings.get(file, View::AsWritten).len() };
         let mut parts =
-            pack(listings, View::AsWritten, files.iter().map(whole).collect(), capacity);
+            pack(listings, View::AsWritten, files.par_iter().map(whole).collect(), capacity);
         let mut again: Vec<Piece> = Vec::new();
         for piece in
             parts.iter().filter(|part| self.reads_again(part)).flat_map(|part| &part.pieces)
@@ -161,11 +164,7 @@ impl<'a> Finder<'a> {
     fn reads_again(&self, part: &Part) -> bool {
         let listings = &self.panel.listings;
         let flagged = |piece: &Piece| self.panel.is_flagged(piece.file, self.touched(piece));
-        let has_comments = |piece: &Piece| {
-            !listings
-                .get(piece.file, View::AsWritten)
-                .same_text(listings.get(piece.file, View::WithoutComments))
-        };
+        let has_comments = |piece: &Piece| listings.has_comments(piece.file);
         (self.profile.without_comments || part.pieces.iter().any(flagged))
             && part.pieces.iter().any(has_comments)
     }
@@ -200,14 +199,22 @@ impl<'a> Finder<'a> {
 
     fn related_code(&self, part: &Part, room: usize, shown: &mut Shown) -> String {
         let mut related = self.panel.related_block(&self.panel.finder_fence, room);
-        for piece in &part.pieces {
-            if related.left() == 0 || self.panel.listings.get(piece.file, part.view).whole {
-                continue;
+        let (code, blanked) = (&self.panel.related, part.view == View::WithoutComments);
+        let in_part = |piece: &&Piece| !self.panel.listings.get(piece.file, part.view).whole;
+        let pieces: Vec<_> = part.pieces.iter().filter(in_part).collect();
+        for pieces in pieces.chunks(PARSED_AT_ONCE) {
+            let left = related.left();
+            if left == 0 {
+                break;
             }
-            let (lines, blanked) = (self.touched(piece), part.view == View::WithoutComments);
-            for snippet in self.panel.related.for_finder(piece.file, lines, related.left(), blanked)
-            {
-                shown.supplied.extend(related.add(&snippet).map(|lines| (piece.file, lines)));
+            pieces.par_iter().for_each(|piece| {
+                code.prepare_for_finder(piece.file, self.touched(piece), left);
+            });
+            for piece in pieces {
+                let lines = self.touched(piece);
+                for snippet in code.for_finder(piece.file, lines, related.left(), blanked) {
+                    shown.supplied.extend(related.add(&snippet).map(|lines| (piece.file, lines)));
+                }
             }
         }
         related.finish()

@@ -33,6 +33,7 @@ pub(super) struct Listings<'a> {
     redactor: &'a Redactor,
     compactor: Compactor,
     made: Vec<[OnceLock<Box<Listing>>; 2]>,
+    commented: Vec<OnceLock<bool>>,
 }
 
 /// Rows of text. A request shows a run of them under the file's header.
@@ -65,12 +66,19 @@ impl<'a> Listings<'a> {
         compactor: Compactor,
     ) -> Self {
         let made = diff.files().iter().map(|_| Default::default()).collect();
-        Self { diff, parsed, redactor, compactor, made }
+        let commented = vec![OnceLock::new(); diff.files().len()];
+        Self { diff, parsed, redactor, compactor, made, commented }
     }
 
     pub fn get(&self, file: FileIndex, view: View) -> &Listing {
         self.made[file][view as usize]
             .get_or_init(|| Box::new(self.make(&self.diff.files()[file], view)))
+    }
+
+    /// Whether the two views differ. Each part of a file asks.
+    pub fn has_comments(&self, file: FileIndex) -> bool {
+        let text = |view| &self.get(file, view).text;
+        *self.commented[file].get_or_init(|| text(View::AsWritten) != text(View::WithoutComments))
     }
 
     /// One line of untrusted text, fit for a request.
@@ -218,10 +226,6 @@ impl Listing {
     /// Also true for the end of the listing.
     pub fn starts_hunk(&self, row: usize) -> bool {
         row == self.len() || (self.starts_line(row) && self.row_text(row) == HUNK_MARK)
-    }
-
-    pub fn same_text(&self, other: &Self) -> bool {
-        self.text == other.text
     }
 
     fn push(&mut self, position: usize, mut line: &str) {

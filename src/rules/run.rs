@@ -13,6 +13,10 @@ use crate::text::{Untrusted, cut, shapes};
 
 /// The findings of one rule in one file that are listed singly. One more stands for the rest.
 pub const MAX_FINDINGS_IN_FILE: usize = 100;
+/// Once a change has this many findings, one stands for all of a rule's in each further file.
+const MAX_FINDINGS_LISTED: usize = 10_000;
+/// The count is taken between batches, so that it does not depend on the threads.
+const FILES_AT_ONCE: usize = 128;
 const SUMMARY_CHARS: usize = 500;
 
 #[derive(Default)]
@@ -33,8 +37,7 @@ struct FileOutcome {
 impl RuleSet {
     #[doc(hidden)]
     pub fn run(&self, diff: &Diff, parsed: &Parsed, ledger: &mut Ledger<'_>) -> RulesOutcome {
-        let indices = (0..diff.files().len()).into_par_iter();
-        let outcomes: Vec<_> = indices.map(|index| self.run_file(diff, index, parsed)).collect();
+        let outcomes = self.run_files(diff, parsed);
         let mut all = RulesOutcome::default();
         for (index, (file, outcome)) in diff.files().iter().zip(outcomes).enumerate() {
             all.findings.extend(outcome.findings);
@@ -51,7 +54,18 @@ impl RuleSet {
         all
     }
 
-    fn run_file(&self, diff: &Diff, index: FileIndex, parsed: &Parsed) -> FileOutcome {
+    fn run_files(&self, diff: &Diff, parsed: &Parsed) -> Vec<FileOutcome> {
+        let (mut outcomes, mut found) = (Vec::<FileOutcome>::new(), 0);
+        for start in (0..diff.files().len()).step_by(FILES_AT_ONCE) {
+            let most = if found < MAX_FINDINGS_LISTED { MAX_FINDINGS_IN_FILE } else { 0 };
+            let batch = (start..diff.files().len().min(start + FILES_AT_ONCE)).into_par_iter();
+            outcomes.par_extend(batch.map(|index| self.run_file(diff, index, parsed, most)));
+            found += outcomes[start..].iter().map(|file| file.findings.len()).sum::<usize>();
+        }
+        outcomes
+    }
+
+    fn run_file(&self, diff: &Diff, index: FileIndex, parsed: &Parsed, most: usize) -> FileOutcome {
         let file = &diff.files()[index];
         // Turning a rule off must not let a secret into an output.
         let mut outcome = FileOutcome { secrets: secrets::to_mask(file), ..FileOutcome::default() };
@@ -67,21 +81,22 @@ impl RuleSet {
             }
             let for_panel = member.family.is_for_panel();
             for hits in by_rule(scan.hits) {
-                outcome.findings.extend(self.findings(diff, index, &hits, for_panel));
+                outcome.findings.extend(self.findings(diff, index, &hits, most, for_panel));
             }
         }
         outcome
     }
 
-    /// `hits` are of one rule, the gravest first.
+    /// `hits` are of one rule, the gravest first. At most `most` are listed, or an only one.
     fn findings(
         &self,
         diff: &Diff,
         index: FileIndex,
         hits: &[Hit],
+        most: usize,
         for_panel: bool,
     ) -> Vec<Finding> {
-        let (listed, rest) = hits.split_at(hits.len().min(MAX_FINDINGS_IN_FILE));
+        let (listed, rest) = hits.split_at(if hits.len() == 1 { 1 } else { hits.len().min(most) });
         let listed = listed.iter().filter_map(|hit| {
             let anchor = match hit.position {
                 Some(at) => diff.anchor_line(index, at, hit.focus),
@@ -99,7 +114,8 @@ impl RuleSet {
         // It blocks if any of the rest would, and its id covers the file's whole change, so
         // dismissing the listed findings lets none of the others through.
         let rest = rest.first().and_then(|gravest| {
-            let summary = format!("{} more findings of this rule are in this file.", rest.len());
+            let more = if most == 0 { "" } else { " more" };
+            let summary = format!("{}{more} findings of this rule are in this file.", rest.len());
             let anchor = diff.anchor_file(index);
             let id = anchor.id(&format!("rest of rule {}", gravest.rule));
             Some(Finding {

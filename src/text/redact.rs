@@ -1,6 +1,7 @@
 //! Masks the secrets that this process holds or has found, then the known shapes.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -13,6 +14,8 @@ pub const MASK: &str = "[redacted]";
 
 /// A shorter value is a dummy such as `none`, and masking it would damage ordinary words.
 const SHORTEST_VALUE: usize = 8;
+/// Building an automaton takes fifty times the bytes of its values, and a change can be all secrets.
+const BYTES_IN_A_FINDER: usize = 2 << 20;
 
 /// Clones share their values, so a secret that a rule finds is masked in every later output.
 #[derive(Clone, Default)]
@@ -21,7 +24,7 @@ pub struct Redactor(Arc<RwLock<Held>>);
 #[derive(Default)]
 struct Held {
     values: BTreeSet<String>,
-    finder: Option<AhoCorasick>,
+    finders: Vec<AhoCorasick>,
 }
 
 impl Redactor {
@@ -34,9 +37,7 @@ impl Redactor {
             held.values.extend(lines.filter(|line| line.len() >= SHORTEST_VALUE).map(String::from));
         }
         if held.values.len() > known {
-            let finder =
-                AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&held.values);
-            held.finder = Some(finder.expect("the values are far below the automaton's 2 GiB"));
+            held.finders = finders(&held.values);
         }
     }
 
@@ -50,14 +51,34 @@ impl Redactor {
     /// Borrows exactly when there was nothing to mask. No mask spans a line end.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let held = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let Some(finder) = held.finder.as_ref().filter(|finder| finder.is_match(text)) else {
-            return shapes::mask(text);
-        };
-        let mut masked = String::with_capacity(text.len());
-        finder.replace_all_with(text, &mut masked, |_, _, out| {
-            out.push_str(MASK);
-            true
-        });
-        Cow::Owned(shapes::mask(&masked).into_owned())
+        let mut masked: Option<String> = None;
+        for finder in &held.finders {
+            let text = masked.as_deref().unwrap_or(text);
+            if finder.is_match(text) {
+                let mut replaced = String::with_capacity(text.len());
+                finder.replace_all_with(text, &mut replaced, |_, _, out| {
+                    out.push_str(MASK);
+                    true
+                });
+                masked = Some(replaced);
+            }
+        }
+        match masked {
+            Some(masked) => Cow::Owned(shapes::mask(&masked).into_owned()),
+            None => shapes::mask(text),
+        }
     }
+}
+
+/// The longest values come first, so that no shorter one masks only a piece of them.
+fn finders(values: &BTreeSet<String>) -> Vec<AhoCorasick> {
+    let mut values: Vec<_> = values.iter().collect();
+    values.sort_by_key(|value| Reverse(value.len()));
+    let mut bytes = 0;
+    let groups = values.chunk_by(|value, _| {
+        bytes = bytes % BYTES_IN_A_FINDER + value.len();
+        bytes < BYTES_IN_A_FINDER
+    });
+    let build = |group| AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(group);
+    groups.map(|group| build(group).expect("a group is far below the automaton's 2 GiB")).collect()
 }

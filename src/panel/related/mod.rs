@@ -13,7 +13,7 @@ use self::neighbours::{Neighbour, Wanted};
 pub use self::selection::Snippet;
 use self::selection::{Selection, Source};
 use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind};
-use crate::syntax::{DefinitionKind, Outline, Parsed};
+use crate::syntax::{DefinitionKind, MAX_PARSE_BYTES, Outline, Parsed};
 use crate::text::Globs;
 
 /// Lines on each side of a change, where no definition says what belongs to it.
@@ -42,6 +42,13 @@ impl<'a> Related<'a> {
         Self { diff, parsed, tree, exclude }
     }
 
+    /// Parses what [`Related::for_finder`] would, so that several files can be parsed at once.
+    pub fn prepare_for_finder(&self, file: FileIndex, shown: Range<usize>, bytes: usize) {
+        if let Some(source) = unshown_source(&self.diff.files()[file], shown, bytes) {
+            source.outline(self.parsed);
+        }
+    }
+
     /// The rest of the definitions that enclose the changed lines among the positions `shown`.
     pub fn for_finder(
         &self,
@@ -51,14 +58,9 @@ impl<'a> Related<'a> {
         without_comments: bool,
     ) -> Vec<Snippet> {
         let file = &self.diff.files()[file];
-        let Some(source) = Source::changed(file).filter(|_| bytes >= LEAST_BYTES) else {
-            return Vec::new();
-        };
+        let Some(source) = unshown_source(file, shown.clone(), bytes) else { return Vec::new() };
         let mut selection = Selection::new(self.parsed, bytes, without_comments);
         selection.leave_out(&source, numbers(file, shown.clone()));
-        if !selection.has_more_of(&source) {
-            return Vec::new();
-        }
         let lines = shown.map(|at| file.line(at)).filter(|line| line.kind != LineKind::Context);
         let changed: Vec<_> = lines.map(|line| line.new).collect();
         match source.outline(self.parsed) {
@@ -118,6 +120,17 @@ impl<'a> Related<'a> {
         selection.take_around(&home, lines, line, bytes);
         selection.finish()
     }
+}
+
+/// The file, if it has lines beyond those shown. One that is too large to parse is left out, since
+/// each of its many parts would go through all of it.
+fn unshown_source(file: &FileDiff, shown: Range<usize>, bytes: usize) -> Option<Source> {
+    Source::changed(file).filter(|source| {
+        let text = source.text.expose();
+        bytes >= LEAST_BYTES
+            && text.len() <= MAX_PARSE_BYTES
+            && text.lines().nth(numbers(file, shown).count()).is_some()
+    })
 }
 
 /// Takes each outermost function around a changed line. Of a class, or a function that would

@@ -98,10 +98,6 @@ impl<'a> Selection<'a> {
         }
     }
 
-    pub fn has_more_of(&mut self, source: &Source) -> bool {
-        self.file(source).free.contains(&true)
-    }
-
     pub fn fits_in_half(&mut self, source: &Source, lines: Range<u32>) -> bool {
         let mut room = Some(self.left / 2);
         let file = self.file(source);

@@ -10,7 +10,7 @@ mod settings;
 mod shapes;
 #[allow(dead_code)]
 #[path = "../../support/tokens.rs"]
-mod tokens;
+pub mod tokens;
 
 use std::collections::BTreeSet;
 
