@@ -98,6 +98,12 @@ def cited_in_every_part(size: int) -> Input:
     return replace(given, respond=mock.says(mock.findings("a.txt", [1] * 5)))
 
 
+def misquoted_in_every_part(size: int) -> Input:
+    reply = mock.findings("a.py", [1] * 5, quote="no such code")
+    given = adds("a.py", numbered("total = f(a, @)\n", size // 22))
+    return replace(given, respond=mock.says(reply))
+
+
 def findings_everywhere(count: int) -> Input:
     files = (section(f"{n}.py", "eval(a)\n" * 100) for n in range(count // 100))
     return Input(["--rules-only", "change.diff"], {"change.diff": "".join(files)})
@@ -124,6 +130,12 @@ CASES = [
     Below(
         "One line of 15 MB, cited in every part", 15 * MB, cited_in_every_part, BLOCKED
     ),
+    Below(
+        "A file of 15 MB, misquoted in every part",
+        15 * MB,
+        misquoted_in_every_part,
+        BLOCKED,
+    ),
     Below("Eight million empty lines", 8 * MB, line_of("\n", "a.py")),
     Below(
         "The same in a commit", 8 * MB, lambda count: commits({"a.py": "\n" * count})
@@ -146,6 +158,16 @@ CASES = [
     Below("500,000 findings of a rule", 500_000, findings_everywhere),
     Below("A lock file of 100,000 packages", 100_000, lock_file),
     Below(
+        "4 files of 1 MiB of dense code that a rule parses",
+        4,
+        lambda count: commits(
+            {
+                f"{n}.py": f"eval('{n}')\n" + filled("a(b)\n", MIB - 100)
+                for n in range(count)
+            }
+        ),
+    ),
+    Below(
         "1 MiB of calls that a rule examines",
         MIB - 100,
         lambda size: commits({"a.py": filled("eval('1')\n", size)}),
@@ -153,7 +175,7 @@ CASES = [
     Below(
         "Python nested 19,000 deep",
         19_000,
-        lambda depth: commits({"a.py": nested("a = ", "eval(", "'1'", ")", depth)}),
+        lambda depth: commits({"a.py": nested("eval", "(f(", "a", "))", depth // 2)}),
         BLOCKED,
     ),
     Below(

@@ -118,7 +118,7 @@ def added_lines(request: bytes) -> tuple[str, list[int]]:
     return file.decode(), [int(number) for number in ADDED_LINE.findall(rows)]
 
 
-def findings(file: str, lines: Iterable[int]) -> str:
-    claim = {"category": "CWE-20", "quote": "", "summary": "The value is not checked."}
+def findings(file: str, lines: Iterable[int], quote: str = "") -> str:
+    claim = {"category": "CWE-20", "quote": quote, "summary": "It is not checked."}
     entries = [{"file": file, "line": line, **claim} for line in lines]
     return json.dumps({"findings": entries})

@@ -3,8 +3,8 @@
 mod deliver;
 pub mod doctor;
 pub mod github;
-pub mod init;
 pub mod gitlab;
+pub mod init;
 mod plan;
 pub mod report;
 pub mod review;

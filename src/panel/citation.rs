@@ -14,6 +14,8 @@ const CATEGORY_CHARS: usize = 80;
 const NAME_CHARS: usize = 260;
 /// How many trailing components a shortened path may have.
 const SHORTENED_DEPTH: usize = 8;
+/// In a longer file a quote is looked for in the part alone, or each part would read all the others.
+const MOST_LINES_SEARCHED: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Dropped {
@@ -37,6 +39,8 @@ impl Dropped {
 #[derive(Default)]
 pub(super) struct Shown {
     pub files: Vec<FileIndex>,
+    /// The positions of the lines of each piece.
+    pub positions: Vec<(FileIndex, Range<usize>)>,
     /// New-file lines beyond the hunks, which quorum itself supplied.
     pub supplied: Vec<(FileIndex, Range<u32>)>,
 }
@@ -132,9 +136,15 @@ fn place(
         Some((at, found(text).or_else(|| as_shown().then(|| found(&listings.shown(text)))?)?))
     };
     let at_cited = cited.and_then(|at| quotes.iter().find_map(|quote| holds(at, quote)));
+    let searched = if file.line_count() <= MOST_LINES_SEARCHED {
+        0..file.line_count()
+    } else {
+        let piece = shown.positions.iter().find(|(file, _)| *file == index);
+        piece.map_or(0..0, |(_, positions)| positions.start..positions.end.min(file.line_count()))
+    };
     let elsewhere = || {
         quotes.iter().take(2).find_map(|quote| {
-            let mut lines = (0..file.line_count()).filter_map(|at| holds(at, quote));
+            let mut lines = searched.clone().filter_map(|at| holds(at, quote));
             lines.next().filter(|_| lines.next().is_none())
         })
     };

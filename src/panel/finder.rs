@@ -126,6 +126,8 @@ impl<'a> Finder<'a> {
             let listing = listings.get(*file, part.view);
             listing.show(rows.clone(), &mut diff);
             shown.files.push(*file);
+            let end = (rows.end + 1).min(listing.len());
+            shown.positions.push((*file, listing.positions(rows.start..end)));
             if listing.whole {
                 shown.supplied.push((*file, 1..u32::MAX));
             }

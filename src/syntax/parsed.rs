@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use ast_grep_core::AstGrep;
@@ -17,6 +17,8 @@ use super::{Language, Outline};
 use crate::text::Untrusted;
 
 pub const MAX_PARSE_BYTES: usize = 1 << 20;
+/// Dense code takes 300 times its size as a tree, so only one larger text is a tree at a time.
+const LARGE_BYTES: usize = 128 << 10;
 pub const TIME_FOR_A_FILE: Duration = Duration::from_secs(5);
 /// Many files, each just inside its own bound, must not add up to hours.
 const TIME_FOR_A_REVIEW: Duration = Duration::from_secs(120);
@@ -45,6 +47,7 @@ pub struct Parsed {
     /// By the address of the text, which the slot keeps alive.
     slots: Mutex<HashMap<(Language, usize), Arc<Slot>>>,
     spent_micros: AtomicU64,
+    large: Mutex<()>,
 }
 
 struct Slot {
@@ -54,11 +57,18 @@ struct Slot {
 
 impl Parsed {
     pub fn outline(&self, language: Language, text: &Untrusted) -> Result<Arc<Outline>, Unparsed> {
+        let _turn = self.turn(text.expose());
         let read = || {
             let tree = self.parse(language, text.expose())?;
             Ok(Arc::new(Outline::read(language, text.expose(), &tree)))
         };
         self.slot(language, text).outline.get_or_init(read).clone()
+    }
+
+    /// Hold it for as long as a tree of this text lives. `None` for a text that need not wait.
+    pub fn turn(&self, text: &str) -> Option<MutexGuard<'_, ()>> {
+        (text.len() > LARGE_BYTES)
+            .then(|| self.large.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The tree of a whole file, whose outline is kept.

@@ -114,6 +114,11 @@ impl<S: Search> Reading<'_, S> {
         let mut sites = Vec::new();
         let mut fixes_left = if self.scan.wants_fixes() { MAX_FIXES_IN_FILE } else { 0 };
         for passage in self.passages(side) {
+            let turn = parsed.turn(passage.text.expose());
+            if turn.is_some() {
+                // Checking a fix takes a second tree.
+                fixes_left = 0;
+            }
             let syntax = match (&passage.mended, side) {
                 (None, Side::New) => parsed.file(self.language, &passage.text)?,
                 (None, Side::Old) => parsed.scratch(self.language, passage.text.expose())?,

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::{DEFECT, defective, each, review};
-use crate::support::model::{Call, FakeModel, Fault, Setup, Stage};
+use crate::support::model::{Answer, Call, FakeModel, Fault, Setup, Stage, finding};
 use crate::support::run::diff_adding;
 
 fn numbered(lines: usize) -> Vec<String> {
@@ -132,4 +132,20 @@ fn a_dry_run_calls_no_model_and_foretells_the_calls() {
 
     assert_eq!((&plan["parts"], &plan["leastCalls"]), (&usage["calls"], &usage["calls"]));
     assert!(plan["mostTokens"].as_u64() > usage["inputTokens"].as_u64());
+}
+
+#[test]
+fn in_a_file_too_long_to_search_a_quote_still_moves_the_anchor_within_its_part() {
+    let mut lines = numbered(21_000);
+    lines[15_000] = DEFECT.into();
+    let model = FakeModel::start(|call| match call.stage {
+        Stage::Finder if call.added_lines().iter().any(|line| line.text == DEFECT) => {
+            Answer::findings([finding("big.py", 14_990, DEFECT)])
+        }
+        _ => call.reporting(DEFECT),
+    });
+
+    let result = review(&model, diff_adding("big.py", &lines)).run().exits(1).json();
+
+    assert_eq!(result["kept"][0]["line"], 15_001);
 }
