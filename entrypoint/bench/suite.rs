@@ -3,6 +3,7 @@
 
 #![allow(clippy::disallowed_methods)]
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use quorum::diff::{MAX_DIFF_BYTES, Side};
@@ -90,7 +91,9 @@ impl Suite {
             Globs::new(globs).map_err(|error| RunError::refused(format!("--case: {error}")))?;
         let ids = case_folders(root)?;
         let mut suite = Self { cases: Vec::new(), skipped: Vec::new() };
-        let mut problems = Vec::new();
+        let fitted: HashSet<_> = ids.iter().flat_map(|id| chosen.matching(id)).collect();
+        let idle = chosen.patterns().iter().filter(|glob| !fitted.contains(glob.as_str()));
+        let mut problems: Vec<_> = idle.map(|glob| format!("--case {glob} fits no case")).collect();
         for id in ids.iter().filter(|id| globs.is_empty() || chosen.matches(id)) {
             let folder = root.join(id);
             let labels = match Labels::read(&folder.join(LABELS), &ids) {

@@ -31,10 +31,11 @@ fn every_faulty_case_is_named_before_any_call() {
 }
 
 #[test]
-fn a_suite_that_leaves_nothing_to_run_is_refused() {
+fn a_wrong_folder_or_choice_of_cases_is_refused() {
     bench().run().exits(2).logs("cannot read the suite");
     bench().file("suite/case.json", "{}").run().exits(2).logs("name the folder that holds");
-    one_defect().args(["--case", "z*"]).run().exits(2).logs("no case of suite is left");
+    one_defect().args(["--case", "a", "--case", "z*"]).run().exits(2).logs("z* fits no case");
+    one_defect().args(["--kind", "control"]).run().exits(2).logs("no case of suite is left");
     one_defect().args(["--trials", "0"]).run().exits(2);
 }
 
