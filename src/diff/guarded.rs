@@ -28,6 +28,8 @@ pub struct GuardedTree {
     paths: OnceCell<Vec<String>>,
     cache: Mutex<Cache>,
     trouble: OnceLock<Untrusted>,
+    /// The first file that was left out. Wider trouble is told before it.
+    left_out: OnceLock<Untrusted>,
 }
 
 #[derive(Default)]
@@ -38,7 +40,13 @@ struct Cache {
 
 impl GuardedTree {
     pub fn new(tree: Arc<dyn Tree>) -> Self {
-        Self { tree, paths: OnceCell::new(), cache: Mutex::default(), trouble: OnceLock::new() }
+        Self {
+            tree,
+            paths: OnceCell::new(),
+            cache: Mutex::default(),
+            trouble: OnceLock::new(),
+            left_out: OnceLock::new(),
+        }
     }
 
     /// The same as the free function [`is_refused`].
@@ -84,7 +92,9 @@ impl GuardedTree {
                     .filter(|bytes| bytes.len() <= MAX_FILE_BYTES && !looks_binary(bytes))
                     .map(|bytes| String::from_utf8_lossy(&bytes).as_ref().into());
                 if text.is_none() {
-                    self.note(&format!("{path} is over 200 KB, or is not text"));
+                    self.left_out.get_or_init(|| {
+                        unread_because(&format!("{path} is over 200 KB, or is not text"))
+                    });
                 }
                 cache.texts.insert(path, text);
             }
@@ -94,10 +104,14 @@ impl GuardedTree {
 
     /// Says why some context is missing, if any is.
     pub fn notice(&self) -> Option<Untrusted> {
-        self.trouble.get().cloned()
+        self.trouble.get().or(self.left_out.get()).cloned()
     }
 
     fn note(&self, why: &str) {
-        self.trouble.get_or_init(|| format!("Some related code was not read: {why}").into());
+        self.trouble.get_or_init(|| unread_because(why));
     }
+}
+
+fn unread_because(why: &str) -> Untrusted {
+    format!("Some related code was not read: {why}").into()
 }

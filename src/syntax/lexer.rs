@@ -44,6 +44,7 @@ pub fn spans(style: Style, text: &str, start: Start) -> Vec<Span> {
         match c {
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            '\'' if style.lifetimes && !is_character(&text[at + 1..]) => {}
             '"' | '\'' if found.is_none() && at >= unpaired_until[usize::from(c == '"')] => {
                 match short_string(text, at) {
                     Ok(end) => found = Some(Span { kind: SpanKind::Text, bytes: at..end }),
@@ -94,6 +95,11 @@ fn long_string(style: Style, text: &str, at: usize, depth: usize) -> Option<Span
     let docstring = style.docstrings && statement && depth == 0;
     let kind = if docstring { SpanKind::Comment } else { SpanKind::Text };
     Some(Span { kind, bytes: at..(end + quote.len()).min(text.len()) })
+}
+
+/// Whether the text after an apostrophe completes `'a'` or starts an escape.
+fn is_character(rest: &str) -> bool {
+    rest.starts_with('\\') || rest.chars().nth(1) == Some('\'')
 }
 
 /// The end of the string, or else of the line.

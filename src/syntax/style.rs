@@ -19,6 +19,8 @@ pub struct Style {
     /// Quotes that may stay open past the end of a line.
     pub long_quotes: &'static [&'static str],
     pub docstrings: bool,
+    /// An apostrophe may stand alone, as in Rust's `&'a str`.
+    pub lifetimes: bool,
     pub layout: Layout,
 }
 
@@ -31,6 +33,7 @@ const BRACES: Style = Style {
     block_comments: &[SLASH_STAR],
     long_quotes: &["\"\"\"", "`"],
     docstrings: false,
+    lifetimes: false,
     layout: Layout::Free,
 };
 
@@ -39,6 +42,7 @@ const SCRIPT: Style = Style {
     block_comments: &[],
     long_quotes: &[],
     docstrings: false,
+    lifetimes: false,
     layout: Layout::Words,
 };
 
@@ -47,6 +51,7 @@ const UNKNOWN: Style = Style {
     block_comments: &[SLASH_STAR, MARKUP],
     long_quotes: TRIPLE_QUOTES,
     docstrings: true,
+    lifetimes: false,
     layout: Layout::Words,
 };
 
@@ -61,6 +66,7 @@ impl Style {
             },
             Some(Language::Ruby) => Self { block_comments: &[("=begin", "=end")], ..SCRIPT },
             Some(Language::Php) => Self { line_comments: &["//", "#"], ..BRACES },
+            Some(Language::Rust) => Self { lifetimes: true, ..BRACES },
             Some(_) => BRACES,
             None => Self::by_name(&path.to_ascii_lowercase()),
         }
