@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::{Context, Output, RunError, command};
@@ -71,6 +72,12 @@ pub fn parse(output: &Output) -> Result<Option<Cli>, RunError> {
         Ok(cli) => Ok(Some(cli)),
         Err(help) if !help.use_stderr() => output.report(&help.to_string()).map(|()| None),
         Err(error) => {
+            if let Some(word) = second_word(&error) {
+                return Err(RunError::refused(format!(
+                    "{word} is one argument too many: a review is `quorum DIFF`, so pipe several \
+                     in with cat, and a command's name stands before any option (see --help)"
+                )));
+            }
             let text = error.to_string();
             let (problem, hints) = text.split_once("\n\n").unwrap_or((&text, ""));
             let words: Vec<_> = problem.trim_start_matches("error:").split_whitespace().collect();
@@ -79,6 +86,12 @@ pub fn parse(output: &Output) -> Result<Option<Cli>, RunError> {
             Err(RunError::refused(format!("{}{tip} (see --help)", words.join(" "))))
         }
     }
+}
+
+/// Clap takes any word after the diff for a command, and would call a second file one.
+fn second_word(error: &clap::Error) -> Option<&ContextValue> {
+    let is_conflict = error.kind() == ErrorKind::ArgumentConflict;
+    error.get(ContextKind::InvalidSubcommand).filter(|_| is_conflict)
 }
 
 fn completions(shell: clap_complete::Shell, output: &Output) -> Result<ExitCode, RunError> {

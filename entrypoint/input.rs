@@ -24,6 +24,10 @@ pub fn read_file_or_stdin(path: &Path, what: &str, limit: usize) -> Result<Vec<u
     }
 }
 
+pub fn is_missing(path: &Path) -> bool {
+    matches!(path.try_exists(), Ok(false))
+}
+
 pub fn stdin_is_terminal() -> bool {
     io::stdin().is_terminal()
 }

@@ -134,9 +134,27 @@ fn read_diff(path: Option<&Path>) -> Result<Diff, RunError> {
             "name a diff file, --range or --staged, or pipe a diff in (see --help)",
         ));
     }
+    if let Some(word) = path.filter(|path| input::is_missing(path)).and_then(Path::to_str)
+        && let Some(advice) = meant_by(word)
+    {
+        return Err(RunError::refused(format!(
+            "cannot read the diff {word}: there is no such file; {advice}"
+        )));
+    }
     let bytes =
         input::read_file_or_stdin(path.unwrap_or(Path::new("-")), "the diff", MAX_DIFF_BYTES)?;
     Diff::parse(&bytes).map_err(|error| RunError::refused(format!("cannot read the diff: {error}")))
+}
+
+/// What a word that names no file may have been meant as.
+fn meant_by(word: &str) -> Option<&'static str> {
+    if word.split('/').any(|step| step != ".." && step.contains("..")) {
+        Some("for a range of commits, put --range before it")
+    } else if word != "-" && !word.contains(['.', '/']) {
+        Some("a command's name stands before any option, and a branch takes --range (see --help)")
+    } else {
+        None
+    }
 }
 
 fn progress(output: &Output) -> OnProgress {

@@ -32,8 +32,12 @@ impl Problem {
                 && names_another)
     }
 
-    /// Whether both are about keys of one profile, and this one does not build on the other.
+    /// Whether they are about two rules' severities, or about keys of one profile of which this one
+    /// does not build on the other.
     fn is_beside(&self, cause: &Problem) -> bool {
+        if [self, cause].iter().all(|problem| problem.path.starts_with("rules.severity.")) {
+            return self.path != cause.path;
+        }
         let keys = [&self.path, &cause.path]
             .map(|path| path.strip_prefix("profiles.")?.split(['.', '[']).nth(1));
         matches!(keys, [Some(mine), Some(theirs)]

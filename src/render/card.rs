@@ -1,6 +1,6 @@
 //! One finding in Markdown: in full, as a row of a table, and as an inline comment.
 
-use super::phrase::Phrase;
+use super::phrase::{Phrase, unwrapped};
 use super::{evidence, wording};
 use crate::report::{Entry, Fix};
 use crate::text::{Markdown, Untrusted};
@@ -61,7 +61,7 @@ pub(super) fn row(entry: &Entry, setting: Setting) -> Markdown {
         }
         None => wording::grounds(entry),
     };
-    let claim = Phrase::default().short(&entry.summary, 300);
+    let claim = Phrase::default().short(&unwrapped(&entry.summary), 300);
     let cells =
         Phrase::joined([wording::title(entry), wording::place(entry), claim, grounds], " | ");
     Phrase::new("| ").then(cells).words(" |\n").cell()
@@ -72,7 +72,7 @@ fn dismiss_line(entry: &Entry) -> Untrusted {
 }
 
 fn claim(entry: &Entry) -> Markdown {
-    let mut claim = Phrase::new("**Problem:** ").text(&entry.summary).words("\n\n");
+    let mut claim = Phrase::new("**Problem:** ").prose(&entry.summary).words("\n\n");
     if let Some(said) = &entry.instruction {
         let source = claim.words("**It follows an instruction** in ").text(&said.source);
         claim = source.words(": ").text(&said.quote).words("\n\n");
@@ -102,7 +102,7 @@ fn grounds(entry: &Entry) -> Markdown {
                 None => ("- **No answer** on ", vote.error.as_ref().unwrap_or(&vote.reasoning)),
             };
             grounds =
-                grounds.words(answer).short(&vote.lens, 80).words(": ").text(words).words("\n");
+                grounds.words(answer).short(&vote.lens, 80).words(": ").prose(words).words("\n");
         }
         grounds = grounds.words("\n</details>\n\n");
     }

@@ -38,6 +38,11 @@ impl Phrase {
         self.text(&terminal_text(text, limit).into())
     }
 
+    /// A model's sentences, whose line breaks are layout and hide nothing.
+    pub fn prose(self, text: &Untrusted) -> Self {
+        self.text(&unwrapped(text))
+    }
+
     pub fn then(mut self, other: Self) -> Self {
         self.0.extend(other.0);
         self
@@ -98,4 +103,10 @@ impl Phrase {
         let places = figures.chars().filter_map(|figure| FIGURES.find(figure));
         places.fold(self, |phrase, at| phrase.words(&FIGURES[at..=at]))
     }
+}
+
+/// The text on one line.
+pub(super) fn unwrapped(text: &Untrusted) -> Untrusted {
+    let lines: Vec<_> = text.expose().lines().filter(|line| !line.is_empty()).collect();
+    lines.join(" ").into()
 }

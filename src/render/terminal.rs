@@ -6,7 +6,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use super::causes::{Cause, causes};
-use super::phrase::Phrase;
+use super::phrase::{Phrase, unwrapped};
 use super::{evidence, wording};
 use crate::diff::Side;
 use crate::report::{Entry, Fix, Outcome, Record, Vote};
@@ -81,7 +81,7 @@ fn note(level: Level<'static>, name: &'static str, words: Phrase) -> Element<'st
 }
 
 fn finding(entry: &Entry, level: Level<'static>) -> Vec<Group<'static>> {
-    let title = level.primary_title(terminal_text(&entry.summary, LINE_CHARS));
+    let title = level.primary_title(terminal_text(&unwrapped(&entry.summary), LINE_CHARS));
     let instruction = entry.instruction.iter().map(|said| {
         let words = Phrase::new("in ").text(&said.source).words(": ").text(&said.quote);
         note(Level::NOTE, "instruction", words)
@@ -118,7 +118,7 @@ fn vote(vote: &Vote) -> Element<'static> {
         Some(false) => ("reject", &vote.reasoning),
         None => ("failed", vote.error.as_ref().unwrap_or(&vote.reasoning)),
     };
-    note(Level::NOTE, name, Phrase::new("(").short(&vote.lens, 80).words(") ").text(words))
+    note(Level::NOTE, name, Phrase::new("(").short(&vote.lens, 80).words(") ").prose(words))
 }
 
 fn fix(fix: &Fix) -> Group<'static> {

@@ -75,10 +75,13 @@ pub(super) fn headline(record: &Record) -> Phrase {
         .count(record.meta.flags.len(), "place is worth a look", "places are worth a look"),
         Outcome::Pass => Phrase::new("Passed with no findings"),
     };
-    match record.meta.mode {
-        Mode::Panel => verdict,
-        Mode::RulesOnly => verdict.words(" (rules only, no model)"),
+    // A model can be set up and still go unasked, where no profile that runs reads code.
+    let unasked = record.meta.usage.calls == 0
+        && record.coverage.iter().any(|file| file.status == Status::RulesOnly);
+    if record.meta.mode == Mode::RulesOnly || unasked {
+        return verdict.words(" (rules only, no model)");
     }
+    verdict
 }
 
 /// What was read, as in "3 files (+20 -4) at 1a2b3c4".
@@ -211,7 +214,7 @@ pub(super) fn status_words(status: Status) -> &'static str {
         Status::RulesOnly => "read by the rules only",
         Status::Excluded => "excluded by the config",
         Status::Binary => "binary",
-        Status::NoContent => "renamed or changed in mode only",
+        Status::NoContent => "without changed lines",
         Status::Carried => "unchanged since an earlier review",
         Status::Gap => "not fully reviewed",
     }

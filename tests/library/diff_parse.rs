@@ -176,6 +176,15 @@ fn a_path_is_found_under_any_prefix_and_quoting() {
 }
 
 #[test]
+fn a_workflow_keeps_its_folder_when_it_is_compared_with_a_copy_elsewhere() {
+    for new in [".github/workflows/ci.yml", "/home/ann/shop/.github/workflows/ci.yml"] {
+        let diff = parse(format!("--- /tmp/ci.yml\n+++ {new}\n@@ -1 +1 @@\n-a\n+b\n"));
+
+        assert_eq!(paths(&diff), [".github/workflows/ci.yml"]);
+    }
+}
+
+#[test]
 fn sections_without_lines_are_listed() {
     let diff = parse(
         "\
@@ -306,6 +315,8 @@ fn no_silent_gap_in_a_damaged_diff_which_is_refused_at_its_line() {
         (EDIT.replace("src/app.py", &"x".repeat(5000)), "over 4096 bytes"),
         (EDIT.replace("index", "rename from a\nrename to b\nindex"), "names different files"),
         ("@@ -1 +1 @@\n x = [-1-]{+2+}\n".into(), "word diff"),
+        ("@@ -0,0 +1 @@\n{+new+}\n".into(), "word diff"),
+        ("commit 1a2b\nMerge: 3c4d 5e6f\n\n    Merge it\n".into(), "merge with `--first-parent`"),
         (format!("{EDIT}diff --cc x\n"), "line 10 starts a combined diff"),
         (
             format!("{EDIT}diff -r a/x b/x\n1c1\n< a\n---\n> b\n"),

@@ -12,6 +12,11 @@ pub enum DiffError {
     )]
     NotADiff { line: usize },
     #[error(
+        "the input is not a diff: from line {line} on it has a commit's message and no change; \
+         git shows the change with `-p`, and that of a merge with `--first-parent`"
+    )]
+    MessageOnly { line: usize },
+    #[error(
         "the input is not a diff: line {line} has NUL bytes, as an archive has, or UTF-16 \
          without a byte order mark; save the diff as UTF-8"
     )]
@@ -40,7 +45,7 @@ pub enum DiffError {
     Hunk { line: usize, cause: &'static str },
     #[error(
         "line {line} does not fit the line counts of the hunk at line {hunk}, as when a line is \
-         wrapped, edited or lost; regenerate the diff"
+         wrapped, edited or lost, or in a word diff; regenerate the diff"
     )]
     Miscounted { line: usize, hunk: usize },
     #[error("line {line} looks like a change but belongs to no hunk; regenerate the diff")]

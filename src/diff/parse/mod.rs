@@ -27,11 +27,13 @@ impl Diff {
         let text = input::uncoloured(text);
         match Reader::new(&text).read() {
             Err(_) if !text.contains('\n') && text.contains("\r@@ -") => Err(DiffError::LoneCr),
-            Err(error @ (DiffError::NotADiff { .. } | DiffError::Quoted { .. })) => {
-                quoting::unquoted(&text)
-                    .unwrap_or(Err(error))
-                    .and_then(|it| Reader::new(&it).read())
-            }
+            Err(
+                error @ (DiffError::NotADiff { .. }
+                | DiffError::MessageOnly { .. }
+                | DiffError::Quoted { .. }),
+            ) => quoting::unquoted(&text)
+                .unwrap_or(Err(error))
+                .and_then(|it| Reader::new(&it).read()),
             read => read,
         }
     }
@@ -90,6 +92,7 @@ impl<'a> Reader<'a> {
         self.end_message();
         match self.first_prose.filter(|_| self.files.is_empty()) {
             Some((line, text)) if text.contains('\0') => Err(DiffError::NotText { line }),
+            Some((line, text)) if starts_commit(text) => Err(DiffError::MessageOnly { line }),
             Some((line, _)) => Err(DiffError::NotADiff { line }),
             None => Ok(Diff::new(self.files, self.messages)),
         }

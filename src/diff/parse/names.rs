@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::diff::kind;
+
 const MAX_SPLITS_TRIED: usize = 64;
 
 /// What diff, Mercurial and Subversion write after a tab, which a terminal turns into spaces.
@@ -107,7 +109,16 @@ pub(super) fn unprefixed<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
     let length: usize = shared.map(|(part, _)| part.len() + 1).sum();
     // With nothing in common, as `x.orig` and `x`, the old name is only that of a backup.
     let path = if length > 1 { &new[new.len() + 1 - length..] } else { new };
+    let path = with_ci_folder(new, path);
     (path, path)
+}
+
+/// `.github/workflows/` is no prefix, though the old file lay elsewhere: the rules go by it.
+fn with_ci_folder<'a>(name: &'a str, path: &'a str) -> &'a str {
+    let prefix = &name[..name.len() - path.len()];
+    let starts = prefix.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
+    let mut longer = starts.take(MAX_SPLITS_TRIED).map(|at| &name[at..]);
+    longer.find(|tail| kind::is_ci(tail)).unwrap_or(path)
 }
 
 /// The path of a file whose other side is `/dev/null`.

@@ -38,3 +38,26 @@ fn bounded_spend_a_stream_without_end_is_refused_at_its_limit() {
     quorum().args(["--discussion", "/dev/zero"]).run().exits(2).logs("over the limit");
     quorum().args(["report", "/dev/zero"]).run().exits(2).logs("over the limit of 64 MiB");
 }
+
+#[test]
+fn a_word_that_is_no_diff_is_answered_with_what_to_type() {
+    let run = |args: &[&str]| {
+        let files = quorum().file("1.patch", defective()).file("2.patch", defective());
+        files.file("q.yml", "version: 1").args(args).run().exits(2)
+    };
+
+    run(&["1.patch", "2.patch"]).logs("pipe several in with cat");
+    run(&["review", "1.patch"]).logs("a review is `quorum DIFF`");
+    run(&["origin/main...HEAD"]).logs("put --range before it");
+    run(&["-c", "q.yml", "doctor"]).logs("a command's name stands before any option");
+}
+
+#[test]
+fn a_pass_that_no_model_had_a_part_in_says_so_though_one_is_set_up() {
+    let model = FakeModel::finding(DEFECT);
+
+    let ran = review(&model).args(["--profile", "trust-boundary"]).run();
+
+    ran.exits(0).logs("Passed with no findings (rules only, no model)");
+    assert!(model.requests().is_empty());
+}

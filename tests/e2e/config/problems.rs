@@ -125,3 +125,10 @@ fn the_largest_numbers_cause_no_crash() {
     run.run().exits(1);
     run.env("QUORUM_RESEARCH_CONTEXT_TOKENS", most.to_string()).arg("--dry-run").run().exits(0);
 }
+
+#[test]
+fn a_wrong_severity_does_not_hide_a_misspelt_rule_beside_it() {
+    let run = quorum().config("rules: { severity: { sqlinjection: off, weak-hash: false } }");
+
+    run.run().exits(2).logs("rules.severity.sqlinjection").logs("rules.severity.weak-hash");
+}

@@ -210,3 +210,17 @@ fn an_inline_comment_has_the_vote_split_and_the_line_that_dismisses_it() {
 
     assert!(comment.contains("3 of 3 votes") && comment.contains(DISMISS), "{comment}");
 }
+
+#[test]
+fn a_line_break_in_a_models_words_reads_as_a_space() {
+    let mut json = sample();
+    let mut kept = json["kept"].as_array_mut().unwrap().iter_mut();
+    let judged = kept.find(|entry| entry["votes"][0]["keep"] == true).unwrap();
+    judged["summary"] = json!("It leaks.\r\nAnyone can call it.");
+    judged["votes"][0]["reasoning"] = json!("It is public.\n\nNothing checks.\n");
+
+    for report in [render::text(&record(json.clone()), Colour::Off), summary(json)] {
+        assert!(report.contains("It leaks. Anyone can call it."), "{report}");
+        assert!(report.contains("It is public. Nothing checks."), "{report}");
+    }
+}
