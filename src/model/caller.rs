@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use super::budget::{Budget, Hold};
 use super::lane::{CacheWriter, Lane, lock, slots};
 use super::spent::Accounts;
-use super::{Failure, FailureKind, Prompt, Provider, Reply, Spent, token_bound};
+use super::{Failure, FailureKind, Prompt, Provider, Reply, Spent, Tokens, token_bound};
 use crate::text::Untrusted;
 
 const FIRST_OUTAGE_WAIT: Duration = Duration::from_millis(500);
@@ -95,7 +95,8 @@ impl Caller {
         {
             return result;
         }
-        Err(CallError::new(CallErrorKind::Deadline, provider, "reviewTimeoutMs ran out"))
+        let words = self.lane(provider).with_setbacks("reviewTimeoutMs ran out");
+        Err(CallError::new(CallErrorKind::Deadline, provider, &words))
     }
 
     pub fn spent(&self, account: &str) -> Spent {
@@ -186,7 +187,7 @@ impl Caller {
                 let words = format!(
                     "the call may take {worst} tokens, and maxReviewTokens has {left} left"
                 );
-                CallError::new(CallErrorKind::Budget, &lane.provider, &words)
+                CallError::new(CallErrorKind::Budget, &lane.provider, &lane.with_setbacks(&words))
             })?;
             if lane.stopped.get().is_none() && lane.paused_until().is_none() {
                 return Ok(Admission { hold, _slots: [own, shared] });
@@ -216,9 +217,11 @@ impl Caller {
             }
             return Err(error);
         }
-        let wait = wait_after(failure, attempts);
-        let at = Instant::now() + wait;
+        lane.note_setback(&words);
         let gives_up = attempts > provider.retries;
+        // A call that gives up holds the others back only for as long as the server asked.
+        let wait = wait_after(failure, if gives_up { 1 } else { attempts });
+        let at = Instant::now() + wait;
         if failure.kind == FailureKind::RateLimited && (!gives_up || failure.retry_after.is_some())
         {
             lane.pause(at);
@@ -243,6 +246,7 @@ impl Caller {
     fn book(&self, account: &str, provider: &Provider, result: &Result<Reply, Failure>) {
         let mut accounts = lock(&self.accounts);
         match result {
+            Err(failure) if failure.tokens == Some(Tokens::default()) => {}
             Ok(Reply { tokens: Some(tokens), .. }) | Err(Failure { tokens: Some(tokens), .. }) => {
                 accounts.count_tokens(account, provider, *tokens);
             }
@@ -299,11 +303,15 @@ fn charge(result: &Result<Reply, Failure>, input: u64, worst: u64) -> u64 {
 
 /// Never less than the server asked for. The jitter keeps parallel jobs from returning together.
 fn wait_after(failure: &Failure, attempts: u32) -> Duration {
-    if let Some(asked) = failure.retry_after {
-        return asked.min(NEVER).mul_f64(1.0 + fastrand::f64() / 10.0);
+    let own = |first: Duration| {
+        let full = first.saturating_mul(3u32.saturating_pow(attempts - 1)).min(LONGEST_OWN_WAIT);
+        full.mul_f64(1.0 - fastrand::f64() / 3.0)
+    };
+    match failure.retry_after.map(|asked| asked.min(NEVER).mul_f64(1.0 + fastrand::f64() / 10.0)) {
+        Some(asked) if attempts == 1 => asked,
+        // A gateway that always says "0" or "1" would use up every retry in a few seconds.
+        Some(asked) => asked.max(own(FIRST_OUTAGE_WAIT)),
+        None if failure.kind == FailureKind::RateLimited => own(FIRST_RATE_LIMIT_WAIT),
+        None => own(FIRST_OUTAGE_WAIT),
     }
-    let limited = failure.kind == FailureKind::RateLimited;
-    let first = if limited { FIRST_RATE_LIMIT_WAIT } else { FIRST_OUTAGE_WAIT };
-    let full = first.saturating_mul(3u32.saturating_pow(attempts - 1)).min(LONGEST_OWN_WAIT);
-    full.mul_f64(1.0 - fastrand::f64() / 3.0)
 }

@@ -19,6 +19,8 @@ pub(super) struct Lane {
     pub preflight: OnceCell<Result<(), CallError>>,
     pub stopped: OnceLock<CallError>,
     paused_until: Mutex<Option<Instant>>,
+    /// How many attempts met an outage, a timeout or a rate limit, and the words of the last.
+    setbacks: Mutex<(u64, String)>,
     prefixes: Mutex<HashMap<[u8; 32], Arc<Semaphore>>>,
 }
 
@@ -39,6 +41,7 @@ impl Lane {
             preflight: OnceCell::new(),
             stopped: OnceLock::new(),
             paused_until: Mutex::default(),
+            setbacks: Mutex::default(),
             prefixes: Mutex::default(),
         }
     }
@@ -55,6 +58,20 @@ impl Lane {
 
     pub fn paused_until(&self) -> Option<Instant> {
         lock(&self.paused_until).filter(|until| *until > Instant::now())
+    }
+
+    pub fn note_setback(&self, words: &str) {
+        let mut setbacks = lock(&self.setbacks);
+        *setbacks = (setbacks.0 + 1, words.to_owned());
+    }
+
+    /// An outage may be what used up the time or the budget, so the words for a limit name it.
+    pub fn with_setbacks(&self, words: &str) -> String {
+        match &*lock(&self.setbacks) {
+            (0, _) => words.to_owned(),
+            (1, last) => format!("{words}; before that, an attempt failed: {last}"),
+            (all, last) => format!("{words}; before that, {all} attempts failed, the last: {last}"),
+        }
     }
 
     /// Calls that start together would each pay to write the cache, and none would read it.

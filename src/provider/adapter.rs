@@ -2,9 +2,9 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::transport::Transport;
-use super::wire::{Messages, Options, Protocol, Request};
+use super::wire::{Dialect, Messages, Options, Protocol, Request, StructuredOutput};
 use super::{Endpoint, Network, anthropic, gemini, ollama, openai, truncation};
-use crate::model::{Failure, Model, Prompt, Reply};
+use crate::model::{Failure, FailureKind, Model, Prompt, Reply};
 
 /// A model behind an [`Endpoint`]. It opens no connection and loads no root before its first call.
 pub struct HttpModel {
@@ -51,12 +51,38 @@ impl HttpModel {
             Err(failure) => Err(Failure { tokens, ..failure }),
         }
     }
+
+    /// The failure as it may be shown. A server names its own fields, so this adds quorum's option.
+    fn explained(&self, failure: Failure) -> Failure {
+        let failure = self.transport.masked(failure);
+        let said = failure.detail.expose();
+        let names = |fields: &[&str]| fields.iter().any(|field| said.contains(field));
+        let hint = match failure.kind {
+            FailureKind::BadKey if !self.transport.sends_key() => {
+                "this provider has no key, so set apiKeyEnv"
+            }
+            FailureKind::Rejected
+                if self.options.protocol == Protocol::OpenAi(Dialect::MaxTokens)
+                    && names(&["max_completion_tokens"]) =>
+            {
+                "to send that field, set preset to openai and keep baseUrl"
+            }
+            FailureKind::Rejected
+                if self.options.structured_output != StructuredOutput::Prompt
+                    && names(&["response_format", "json_schema", "output_config"]) =>
+            {
+                "to leave that field out, set structuredOutput to prompt"
+            }
+            _ => return failure,
+        };
+        Failure { detail: format!("{}; {hint}", said.trim_end_matches('.')).into(), ..failure }
+    }
 }
 
 #[async_trait]
 impl Model for HttpModel {
     async fn complete(&self, prompt: &Prompt) -> Result<Reply, Failure> {
-        self.exchange(prompt).await.map_err(|failure| self.transport.masked(failure))
+        self.exchange(prompt).await.map_err(|failure| self.explained(failure))
     }
 
     async fn preflight(&self) -> Result<(), Failure> {
@@ -64,7 +90,7 @@ impl Model for HttpModel {
             return Ok(());
         }
         let checked = ollama::preflight(&self.transport, &self.options).await;
-        checked.map_err(|failure| self.transport.masked(failure))
+        checked.map_err(|failure| self.explained(failure))
     }
 }
 

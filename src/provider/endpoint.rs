@@ -183,6 +183,10 @@ impl Endpoint {
         self.headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
 
+    pub(super) fn has_key(&self) -> bool {
+        self.key.is_some() || self.headers.contains_key(header::AUTHORIZATION)
+    }
+
     pub(super) fn base(&self) -> &BaseUrl {
         &self.base
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::wire::{is_present, list};
-use crate::model::{Failure, FailureKind};
+use crate::model::{Failure, FailureKind, Tokens};
 
 /// Not "exceeded your current quota", which Gemini also says of a limit by the minute.
 const QUOTA: &[&str] = &[
@@ -14,7 +14,7 @@ const QUOTA: &[&str] = &[
     "credit_balance_exhausted",
     "spend_limit",
     "usage_limit_exceeded",
-    "usage limits",
+    "budget_exceeded",
     "credit balance is too low",
 ];
 const OVERFLOW: &[&str] = &[
@@ -57,14 +57,16 @@ pub fn classify(status: u16, body: &str) -> Failure {
 pub(super) fn error_inside(reply: &Value) -> Option<Failure> {
     let holder = [reply, &reply["choices"][0]].into_iter().find(|at| is_present(&at["error"]))?;
     let error = &holder["error"];
-    let status = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-    let status = status.unwrap_or(match error["type"].as_str() {
-        Some("rate_limit_error") => 429,
-        Some("overloaded_error" | "api_error" | "server_error") => 503,
-        _ => 200,
-    });
+    let status_in = |field: &str| match error[field].as_str() {
+        Some("rate_limit_error" | "rate_limit_exceeded") => Some(429),
+        Some("overloaded_error" | "api_error" | "server_error") => Some(500),
+        Some(digits) => digits.parse().ok(),
+        None => u16::try_from(error[field].as_u64()?).ok(),
+    };
+    let status = status_in("code").or_else(|| status_in("type")).unwrap_or(200);
     let detail = format!("an error inside HTTP 200: {}", message(holder));
-    Some(Failure { detail: detail.into(), ..failure(status, holder) })
+    // A 200 says that the request was taken, whatever became of it.
+    Some(Failure { detail: detail.into(), tokens: None, ..failure(status, holder) })
 }
 
 fn failure(status: u16, body: &Value) -> Failure {
@@ -79,6 +81,8 @@ fn failure(status: u16, body: &Value) -> Failure {
         402 => FailureKind::Quota,
         413 => FailureKind::TooLarge,
         _ if daily || says(QUOTA) => FailureKind::Quota,
+        // Anthropic's words for a spend limit, which a 429 may use of a limit by the minute.
+        400 if says(&["usage limits"]) => FailureKind::Quota,
         _ if says(OVERFLOW) => FailureKind::TooLarge,
         429 => FailureKind::RateLimited,
         408 | 409 | 500.. => FailureKind::Outage,
@@ -94,7 +98,9 @@ fn failure(status: u16, body: &Value) -> Failure {
         Duration::try_from_secs_f64(seconds).ok()
     });
     let detail = format!("HTTP {status}: {}", message(body));
-    Failure { retry_after, ..Failure::new(kind, detail.trim_end_matches([':', ' '])) }
+    // These turn a request away unread. Any other outage may come after the model's work.
+    let tokens = matches!(status, 503 | 529).then(Tokens::default);
+    Failure { retry_after, tokens, ..Failure::new(kind, detail.trim_end_matches([':', ' '])) }
 }
 
 fn message(body: &Value) -> String {

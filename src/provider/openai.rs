@@ -66,7 +66,7 @@ fn text(reply: &Value) -> Result<String, Failure> {
     }
     let reason = choice["finish_reason"].as_str();
     let kind = match reason {
-        Some("stop") => return Ok(content(&message["content"])),
+        Some("stop" | "eos" | "eos_token") => return Ok(content(&message["content"])),
         Some("length" | "model_length") => FailureKind::CutOff,
         Some("content_filter") => FailureKind::Filtered,
         Some("tool_calls" | "function_call") => FailureKind::ToolUsed,
@@ -94,12 +94,20 @@ fn filled_ollamas_window(reply: &Value) -> bool {
 fn tokens(usage: &Value) -> Option<Tokens> {
     let input = usage["prompt_tokens"].as_u64()?;
     let details = &usage["prompt_tokens_details"];
+    let cached = count(&details["cached_tokens"])
+        .max(count(&usage["prompt_cache_hit_tokens"]))
+        .max(count(&usage["cache_read_input_tokens"]));
+    let cache_written =
+        count(&details["cache_write_tokens"]).max(count(&usage["cache_creation_input_tokens"]));
+    // A gateway in front of Anthropic may count the cache apart, which would look like a cut.
+    let in_cache = cached.saturating_add(cache_written);
+    let input = if in_cache > input { input.saturating_add(in_cache) } else { input };
     // xAI leaves reasoning out of the completion.
     let beyond_input = count(&usage["total_tokens"]).saturating_sub(input);
     Some(Tokens {
         input,
-        cached: count(&details["cached_tokens"]).max(count(&usage["prompt_cache_hit_tokens"])),
-        cache_written: count(&details["cache_write_tokens"]),
+        cached,
+        cache_written,
         output: count(&usage["completion_tokens"]).max(beyond_input),
         cost_usd: usage["cost"].as_f64(),
     })

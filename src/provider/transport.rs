@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::error::{classify, error_inside};
 use super::network::{build, root_cause};
 use super::{Endpoint, Network, NetworkError, is_loopback};
-use crate::model::{Failure, FailureKind};
+use crate::model::{Failure, FailureKind, Tokens};
 use crate::text::{cut, shapes};
 
 /// Room for the longest reply that is parsed, a million characters, with every one escaped.
@@ -56,7 +56,11 @@ impl Transport {
         if bytes.trim_ascii().is_empty() {
             return Err(Failure::new(FailureKind::Outage, "the server sent an empty body"));
         }
-        let reply = serde_json::from_slice(&bytes).map_err(|_| {
+        let reply = serde_json::from_slice(&bytes).map_err(|error| {
+            // Where no length was stated, a connection that broke looks like the body's end.
+            if error.is_eof() {
+                return Failure::new(FailureKind::Outage, "the server's answer broke off");
+            }
             let words = "the server's answer is not JSON; check baseUrl and protocol";
             Failure::new(FailureKind::Rejected, words)
         })?;
@@ -64,6 +68,10 @@ impl Transport {
             Some(failure) => Err(advised(failure, response.headers())),
             None => Ok(reply),
         }
+    }
+
+    pub fn sends_key(&self) -> bool {
+        self.endpoint.has_key()
     }
 
     /// Masks, then cuts, so that no half of a secret is left.
@@ -84,13 +92,14 @@ impl Transport {
     }
 
     fn broken(&self, error: reqwest::Error) -> Failure {
+        let tokens = error.is_connect().then(Tokens::default);
         let cause = root_cause(&error.without_url());
         let words = format!("{}: {cause}", self.endpoint.base().origin());
         if cause.contains("certificate") {
             let words = format!("{words}; name a private CA in QUORUM_CA_BUNDLE");
             return Failure::new(FailureKind::Misconfigured, words);
         }
-        Failure::new(FailureKind::Outage, words)
+        Failure { tokens, ..Failure::new(FailureKind::Outage, words) }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Log lines and annotations. Each starts with fixed words.
 
+use std::collections::BTreeMap;
+
 use super::causes::causes;
 use super::phrase::Phrase;
 use super::wording;
 use crate::diff::Side;
 use crate::report::{Entry, Outcome, Record};
-use crate::text::{Annotation, Level, LogLine, MASK, json_line};
+use crate::text::{Annotation, Level, LogLine, MASK, Untrusted, json_line};
 
 /// The runner shows no more of one level for a step.
 const ANNOTATIONS_PER_LEVEL: usize = 10;
@@ -33,6 +35,7 @@ pub fn log_lines(record: &Record) -> Vec<LogLine> {
     add("dismissed: ", &mut { dismissed });
     add("finding: ", &mut advice.into_iter().map(finding));
     add("unreviewed: ", &mut record.unreviewed.iter().map(finding));
+    add("vote: ", &mut failed_votes(record.kept.iter().chain(&record.unreviewed)));
     add("gap: ", &mut causes(record).iter().map(|cause| cause.sentence()));
     add("accepted: ", &mut meta.accepted.iter().map(wording::acceptance));
     add("blocking: ", &mut blocking.into_iter().map(finding));
@@ -54,6 +57,18 @@ fn masks(record: &Record) -> usize {
     let texts = json_line(&(kept, discarded, unreviewed, dismissed, meta));
     let names = coverage.iter().map(|file| file.file.expose());
     names.chain([texts.as_str()]).map(|text| text.matches(MASK).count()).sum()
+}
+
+/// Why votes failed. One outage is one line, however many votes it took.
+fn failed_votes<'r>(entries: impl IntoIterator<Item = &'r Entry>) -> impl Iterator<Item = Phrase> {
+    let votes = entries.into_iter().flat_map(|entry| &entry.votes);
+    let mut counts: BTreeMap<&Untrusted, usize> = BTreeMap::new();
+    for error in votes.filter_map(|vote| vote.error.as_ref()) {
+        *counts.entry(error).or_default() += 1;
+    }
+    counts.into_iter().map(|(error, count)| {
+        Phrase::default().number(count as u64).words(" failed: ").short(error, 600)
+    })
 }
 
 fn finding(entry: &Entry) -> Phrase {
@@ -113,6 +128,7 @@ fn on_line(entry: &Entry, level: Level, start: &'static str) -> Annotation {
         Side::New => (entry.line, claim(entry)),
         Side::Old => (None, wording::place(entry).words(": ").then(claim(entry))),
     };
+    let message = Phrase::joined([message].into_iter().chain(failed_votes([entry]).take(1)), ". ");
     Annotation {
         level,
         title: wording::title(entry).log("quorum: "),

@@ -5,6 +5,7 @@
 mod claude_code;
 mod doctor;
 mod failures;
+mod gateways;
 mod keys;
 mod network;
 mod options;

@@ -76,12 +76,12 @@ fn bounded_spend_concurrency_holds_over_all_profiles_and_for_one_provider() {
 
 #[test]
 fn bounded_spend_retries_count_toward_max_review_tokens() {
-    let model = FakeModel::start(|_| Fault::Unavailable.into());
+    let model = FakeModel::start(|_| Fault::Dropped.into());
     let quorum = review(&model).config("maxReviewTokens: 20000");
     let quorum =
         quorum.env("QUORUM_RESEARCH_RETRIES", "100").env("QUORUM_RESEARCH_MAX_TOKENS", "99");
 
-    let result = quorum.run().exits(4).json();
+    let result = quorum.run().exits(4).logs("attempts failed, the last: the server is").json();
 
     assert_eq!(gaps(&result), ["budget-exhausted"]);
     assert!(model.calls().len() > 1 && input_tokens(&model) <= 20_000);
