@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::setup::{isolated, required, root, succeed};
-use crate::support::github::state::{Access, HeadRepository, MAINTAINER, Place};
+use crate::support::github::state::{Access, MAINTAINER, Place};
 use crate::support::github::{Exchange, GitHub};
 use crate::support::tokens::github_token;
 
@@ -91,7 +91,7 @@ fn every_request_and_every_reply_of_the_fake_fits_githubs_schemas() {
         "pulls/update-review-comment",
         "reactions/create-for-issue-comment",
         "reactions/create-for-pull-request-review-comment",
-        "repos/compare-commits",
+        "repos/compare-commits-with-basehead",
         "repos/create-commit-status",
         "repos/get-collaborator-permission-level",
         "repos/get-content",
@@ -135,7 +135,10 @@ fn stage(github: &GitHub, payload: &Value, number: u64, head: &Value) -> String 
     let head = head.as_str().unwrap_or(&real).to_owned();
     github.with(|state| {
         let mut pull = state.pulls.pop_first().unwrap().1;
-        (pull.head, pull.head_repository) = (head.clone(), HeadRepository::Same);
+        pull.head = head.clone();
+        if let Some(fork) = payload["workflow_run"]["head_repository"]["full_name"].as_str() {
+            state.fork = fork.to_owned();
+        }
         pull.branch = payload["workflow_run"]["head_branch"].as_str().unwrap_or("any").to_owned();
         state.pulls.insert(number, pull);
         state.name = payload["repository"]["full_name"].as_str().unwrap().to_owned();

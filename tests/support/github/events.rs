@@ -69,7 +69,7 @@ fn pull_payload(state: &mut State, number: u64) -> Value {
     let base = shapes::repository(&state.name);
     let head = match pull.head_repository {
         HeadRepository::Same => base.clone(),
-        HeadRepository::Fork => shapes::repository(&format!("{}/fork", pull.text.author)),
+        HeadRepository::Fork => shapes::repository(&state.fork),
         HeadRepository::DeletedFork => Value::Null,
     };
     json!({ "action": "synchronize", "number": number, "sender": shapes::user(&pull.text.author),

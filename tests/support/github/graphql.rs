@@ -218,7 +218,7 @@ impl Run<'_> {
         let pull = self.state.pulls.get(&number)?;
         let head_repository = match pull.head_repository {
             HeadRepository::Same => repository(&self.state.name),
-            HeadRepository::Fork => repository(&format!("{}/fork", pull.text.author)),
+            HeadRepository::Fork => repository(&self.state.fork),
             HeadRepository::DeletedFork => Value::Null,
         };
         let fields = json!({ "__typename": "PullRequest", "id": format!("PR_{number}"),

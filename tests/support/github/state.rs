@@ -104,6 +104,8 @@ pub struct WorkflowRun {
 
 pub struct State {
     pub name: String,
+    /// The name of the fork that pull requests come from.
+    pub fork: String,
     pub repo: Repo,
     pub token: String,
     /// Whom the token acts as.
@@ -135,6 +137,7 @@ impl State {
         ];
         Self {
             name: REPOSITORY.to_owned(),
+            fork: format!("{STRANGER}/fork"),
             repo,
             token: format!("job-token-{}", "7".repeat(24)),
             viewer: ACTIONS_BOT.to_owned(),
