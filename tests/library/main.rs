@@ -14,6 +14,7 @@ mod discussion;
 mod encoders;
 mod flags;
 mod gate;
+mod layout;
 mod limits;
 mod parts;
 mod related;
