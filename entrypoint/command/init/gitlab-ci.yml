@@ -3,7 +3,7 @@
 # "quorum". A merge request can edit the CI file that it runs with: before strangers contribute,
 # move this job out of their reach, as docs/gitlab.md in quorum's repository shows.
 quorum:
-  image: ghcr.io/OWNER/quorum:0.1.0-gitlab
+  image: ghcr.io/OWNER/quorum:1.0.0-gitlab
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   # Nothing of the change runs here: no checkout, artifact, cache or before_script.
