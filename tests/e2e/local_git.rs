@@ -271,13 +271,14 @@ fn assert_traps_are_armed(repo: &Repo, mark: &std::path::Path) {
     for (command, trap) in [
         ("diff main...done -- .gitmodules", "diff.external"),
         ("diff main...done -- app.py", "diff.driven.command"),
-        ("diff --no-ext-diff main...done -- docs", "diff.converted.textconv"),
         ("hash-object app.py", "filter.plain.clean"),
         ("cat-file --filters done:app.py", "filter.plain.smudge"),
         ("hash-object docs/guide.txt", "filter.long.process"),
         ("ls-files", "core.fsmonitor"),
-        ("update-index --force-write-index", "post-index-change"),
         ("branch other", "reference-transaction"),
+        // These would start the long filter first, and stop when that trap does not answer.
+        ("-c filter.long.process= diff --no-ext-diff main...done docs", "diff.converted.textconv"),
+        ("-c filter.long.process= update-index --force-write-index", "post-index-change"),
     ] {
         fs::write(mark, "").unwrap();
         drop(repo.try_git(&command.split(' ').collect::<Vec<_>>(), b""));
