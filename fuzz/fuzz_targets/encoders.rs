@@ -21,8 +21,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(serde_json::from_str::<String>(&json).ok().as_deref(), Some(text));
 
     let mut block = Markdown::default();
-    block.block(&untrusted);
-    let (fence, rest) = block.as_str().split_once("text\n").expect("a block opens with a fence");
+    block.diff(&untrusted);
+    let (fence, rest) = block.as_str().split_once("diff\n").expect("a block opens with a fence");
     assert_eq!(rest.matches(fence).count(), 1);
     assert_inert(block.as_str());
 

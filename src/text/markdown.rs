@@ -36,17 +36,8 @@ impl Markdown {
         self.span(&one_line(text).replace('|', "<U+007C>"))
     }
 
-    /// A fenced block at the top level, in which no line starts a command.
-    pub fn block(&mut self, text: &Untrusted) -> &mut Self {
-        self.fenced_text("text", text)
-    }
-
-    /// Like [`Markdown::block`], with lines coloured by their `+` or `-`.
+    /// A fenced block at the top level, coloured by `+` and `-`, in which no line starts a command.
     pub fn diff(&mut self, text: &Untrusted) -> &mut Self {
-        self.fenced_text("diff", text)
-    }
-
-    fn fenced_text(&mut self, info: &'static str, text: &Untrusted) -> &mut Self {
         let masked = shapes::mask(text.expose());
         let mut body = String::new();
         for line in cut(&masked, BLOCK_CHARS).split('\n') {
@@ -57,7 +48,7 @@ impl Markdown {
             body.push_str(&short_runs(&markers::broken(&line)));
             body.push('\n');
         }
-        self.fence(info, &body)
+        self.fence("diff", &body)
     }
 
     /// A fenced block of JSON, uncut. No line of JSON can start a command.

@@ -86,8 +86,8 @@ fn inert_output_a_block_stands_apart_and_no_line_of_it_starts_a_command() {
     let text = Untrusted::from("/merge\n  ::error::x\n: a\n````");
 
     assert_eq!(
-        markdown(|it| it.markup("a").block(&text)),
-        "a\n\n`````text\n\\/merge\n\\  ::error::x\n: a\n````\n`````\n\n"
+        markdown(|it| it.markup("a").diff(&text)),
+        "a\n\n`````diff\n\\/merge\n\\  ::error::x\n: a\n````\n`````\n\n"
     );
     assert_eq!(markdown(|it| it.diff(&"+a".into())), "```diff\n+a\n```\n\n");
     assert_eq!(markdown(|it| it.json(&"`")), "```json\n\"\\u0060\"\n```\n\n");
