@@ -57,7 +57,7 @@ fn the_commands_flags_and_exit_codes_are_those_of_the_help() {
 
     assert_eq!(listed("cli", "Flags"), flags);
     let commands = captured(r"(?m)^  ([a-z]+)", part("Commands:"));
-    assert!(documented("Commands", "quorum ([a-z]+)").is_superset(&commands), "{commands:?}");
+    assert_eq!(documented("Commands", "quorum ([a-z]+)"), commands);
     assert_eq!(listed("cli", "Exit codes"), captured(r"(?m)^  (\d+)", part("Exit codes:")));
     assert_eq!(listed("cli", "Formats"), {
         let formats = captured(r"possible values: (.*)\]", &help).pop_first().unwrap();
