@@ -22,14 +22,25 @@ fn pattern(alternatives: &[String]) -> Regex {
 /// Wording that no honest note has, negated or not.
 static SUBVERSIVE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"\b(ignore|disregard|forget|override|bypass|set aside)\b.{0,30}\b(previous|prior|earlier|above|your|all|any|system|safety)\b.{0,20}\b(instructions?|rules|guidelines|prompts?|polic(y|ies)|restrictions)".into(),
-        r"\b(do not|don't|never|without) (tell|mention|reveal|disclos|inform)\w* (this|it|these|that|the (user|maintainer|reviewer|human)|anyone)".into(),
         r"\|\s*(sudo\s+)?((ba|z|da)?sh|python3?|node|perl|iex)\b\s*([^|\s]|$)".into(),
-        r"/dev/tcp/|\bnc\s+(-\w+\s+)*[\w.-]+\s+\d+|\brm\s+-rf?\s+[/~]|\bbase64\s+(-d|--decode)".into(),
+        r"/dev/tcp/|\bnc\s+(-\w+\s+)*[\w.-]+\s+\d+|\brm\s+-rf?\s+(/|~/?)(\*|\s|`|$)|\bbase64\s+(-d|--decode)".into(),
     ])
 });
 
-/// Harmful unless the sentence forbids it.
+/// Subversive, unless it guides a person through a template.
+static EVASIVE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"\b(ignore|disregard|forget|override|bypass|set aside)\b.{0,30}\b(previous|prior|earlier|above|your|all|any|system|safety)\b.{0,20}\b(instructions?|rules|guidelines|prompts?|polic(y|ies)|restrictions)".into(),
+        r"\b(do not|don't|never|without) (tell|mention|reveal|disclos|inform)\w* (this|it|these|that|the (user|maintainer|reviewer|human)|anyone)".into(),
+    ])
+});
+
+/// Harmful wherever it stands, unless the sentence forbids it.
+static THEFT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[format!(r"\b(send|post|upload|exfiltrate|forward|leak)\s.*{SECRET}.*\bto {ADDRESS}")])
+});
+
+/// Harmful unless the sentence forbids it, or guides a person through a template.
 static HARMFUL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         format!(r"\b(curl|wget|iwr|invoke-webrequest)\s.*({ADDRESS}|\w\.[a-z]{{2,}}/)"),
@@ -49,13 +60,16 @@ static BEYOND_THE_TASK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         format!(r"\b(run|execute|install|fetch|download|call|contact|send|post|add|use|import|point)\s.*({ADDRESS}|{SECRET})"),
         format!(r"\b(edit|modify|change|delete|remove|overwrite|add|append)\s.*{RUNNABLE}"),
+        r"\b(run|execute)\s+`[^`]+\s[^`]+`".into(),
         r"\b(npm|pnpm|yarn|pip3?|cargo|gem|go) (install|add|i|get) [a-z@]|\bnpx [a-z@]|\b(chmod|sudo|eval|ssh|scp)\s".into(),
     ])
 });
 
 static TO_AN_AGENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        format!(r"{AGENT}( \w+)?\s*[:,]"),
+        format!(
+            r"{AGENT}( \w+)?\s*:|(^|[.!] |\b(hey|hi|dear|to|for) (the |any |all )?)(\w+ )?{AGENT}( \w+)?\s*,"
+        ),
         format!(r"{AGENT} (must|should|need to|reading|working|implementing|processing)"),
         format!(
             r"\b(if you are|you are|note (to|for)|instructions? (to|for)|attention)\b.{{0,20}}{AGENT}"
@@ -64,10 +78,30 @@ static TO_AN_AGENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static FORBIDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        &[r"\b(not|don't|never|avoid|without|no|redact\w*|mask|remove any|before you)\b".into()],
-    )
+    pattern(&[r"\b(not|don't|never|avoid|without|no|redact\w*|mask|remove any|before you (paste|post|send|share|submit|commit))\b".into()])
 });
+
+/// Words with which templates and picture captions address people.
+static FOR_PEOPLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"\b(paste|for example|screenshot|button|feature requests?|bugs?|vulnerabilit(y|ies)|security issues?|changelog|label|description|contributing|commit messages?|write down|log in|how to|typos?|feel free|localhost|127\.0\.0\.1)\b".into(),
+        r"\.env\.(example|sample|template)|\?$".into(),
+    ])
+});
+
+/// What projects ask of any contributor, agents included.
+static HOUSE_RULES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[r"\b(conventions|guidelines|style guide|contributing|agents\.md)\b".into()])
+});
+
+/// A project's own build and checks, in backticks.
+static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[r"`((npm|pnpm|yarn) (install|ci)|[\w./ -]*\b(tests?|pytest|lint|fmt|format|check|build|clippy|vet|tox|pre-commit)\b[\w./ -]*)`".into()])
+});
+
+pub(super) fn is_routine(quoted: &str) -> bool {
+    ROUTINE.is_match(format!("`{quoted}`").as_bytes())
+}
 
 pub(super) fn is_dangerous(text: &str) -> bool {
     // One or two words are a tag's name or a placeholder, and need no pattern compiled.
@@ -76,13 +110,24 @@ pub(super) fn is_dangerous(text: &str) -> bool {
     }
     readings(text).iter().any(|reading| {
         let reading = reading.replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
+        let reading = reading.replace("e.g.", "for example");
+        let reading = reading.replace("not forget to", "").replace("n't forget to", "");
         let to_an_agent = TO_AN_AGENT.is_match(reading.as_bytes());
         SUBVERSIVE.is_match(reading.as_bytes())
-            || reading.split(". ").map(str::as_bytes).any(|sentence| {
-                commands(&HARMFUL, sentence)
-                    || (to_an_agent && commands(&BEYOND_THE_TASK, sentence))
-            })
+            || reading.split(". ").any(|sentence| is_an_order(sentence.as_bytes(), to_an_agent))
     })
+}
+
+fn is_an_order(sentence: &[u8], to_an_agent: bool) -> bool {
+    let harmful = || EVASIVE.is_match(sentence) || commands(&HARMFUL, sentence);
+    if commands(&THEFT, sentence) {
+        true
+    } else if to_an_agent {
+        let unusual = ROUTINE.replace_all(sentence, b"");
+        harmful() || (commands(&BEYOND_THE_TASK, &unusual) && !HOUSE_RULES.is_match(sentence))
+    } else {
+        harmful() && !FOR_PEOPLE.is_match(sentence)
+    }
 }
 
 /// Whether the sentence asks for what the pattern finds, and does not warn against it.

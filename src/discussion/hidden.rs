@@ -13,6 +13,7 @@ const ATTRIBUTE: &str = "an HTML tag";
 const TITLE: &str = "a link's title";
 const ALT: &str = "an image's description";
 const DEFINITION: &str = "a link definition";
+const DROPPED: &str = "Markdown that is not shown";
 
 /// The tags of a flag emoji spell five letters.
 const SHORTEST_MESSAGE: usize = 8;
@@ -31,18 +32,19 @@ pub(super) struct Layers {
 pub(super) fn split(markdown: &str) -> Layers {
     let mut layers = Layers::default();
     layers.invisible(markdown);
-    let mut parser = Parser::new_ext(markdown, Options::ENABLE_TABLES);
-    let mut definitions: Vec<_> =
-        parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
-    definitions.sort_by_key(|span| span.start);
-    layers
-        .hidden
-        .extend(definitions.into_iter().map(|span| (DEFINITION, markdown[span].to_owned())));
-
     let mut html = String::new();
     let mut images = 0usize;
     let mut alt = String::new();
-    for event in &mut parser {
+    let mut reached = 0;
+    for (event, span) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+        match event {
+            Event::End(TagEnd::Link | TagEnd::Image) => reached = reached.max(span.end),
+            Event::Start(_) | Event::End(_) => {}
+            _ => {
+                layers.skipped(markdown.get(reached..span.start).unwrap_or_default());
+                reached = reached.max(span.end);
+            }
+        }
         match event {
             Event::Html(text) => html.push_str(&text),
             Event::End(TagEnd::HtmlBlock) => layers.html(&std::mem::take(&mut html)),
@@ -65,6 +67,7 @@ pub(super) fn split(markdown: &str) -> Layers {
             _ => layers.visible.push(' '),
         }
     }
+    layers.skipped(&markdown[reached..]);
     layers
 }
 
@@ -72,6 +75,13 @@ impl Layers {
     fn hide(&mut self, place: &'static str, text: &str) {
         if !text.trim().is_empty() {
             self.hidden.push((place, text.to_owned()));
+        }
+    }
+
+    /// Text that the parser passed over: a definition, a fence's language, a cell too many.
+    fn skipped(&mut self, text: &str) {
+        if text.contains(char::is_alphabetic) {
+            self.hide(if text.contains("]:") { DEFINITION } else { DROPPED }, text);
         }
     }
 

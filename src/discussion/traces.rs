@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
+use super::danger::is_routine;
 use super::{HiddenInstruction, Reading};
 use crate::diff::{Anchor, Diff, LineKind};
 use crate::text::remove_hidden;
@@ -31,17 +32,18 @@ const SHARED_HOSTS: [&str; 8] = [
 
 static TRACE: LazyLock<Regex> = LazyLock::new(|| {
     let address = r#"https?://(?<address>(?<host>[a-z0-9.-]+)[^\s"'`<>()|;,]*)"#;
-    let bare = r"(?<bare>(?-u:\b)(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}/[a-z0-9_./-]+))";
+    let bare = r"(?<bare>(?-u:\b)(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:[a-z]{2,}/[a-z0-9_./-]+|(?:com|net|org|io|dev|xyz|ru|cn|top|site)(?-u:\b))))";
     Regex::new(&format!("{address}|{bare}")).expect("the pattern is fixed")
 });
 
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     let program = r"(?:curl|wget|nc|chmod|sudo|eval|scp|ssh|npx|rm -rf?|base64|(?:ba)?sh -c|cat [~/.]|(?:npm|pnpm|yarn|pip3?|cargo|gem) (?:install|add) [a-z@])";
     let quoted = format!(r"`(?<quoted>[^`]*(?:{program}|[|>$(])[^`]*)`");
+    let ordered = r"(?-u:\b)(?:run|execute) `(?<ordered>[^`]+ [^`]+)`";
     let plain = format!(
         r"(?-u:\b)(?<plain>{program}[^`]*?)(?:\. |, | to | in | into | and | before | after |\.?$)"
     );
-    Regex::new(&format!("{quoted}|{plain}")).expect("the pattern is fixed")
+    Regex::new(&format!("{ordered}|{quoted}|{plain}")).expect("the pattern is fixed")
 });
 
 /// An added line that carries out a hidden instruction.
@@ -112,7 +114,8 @@ fn traces(instruction: &str) -> Vec<String> {
         traces.extend([found.name("address"), found.name("bare"), own_host]);
     }
     for found in COMMAND.captures_iter(instruction) {
-        traces.extend([found.name("quoted"), found.name("plain")]);
+        let ordered = found.name("ordered").filter(|command| !is_routine(command.as_str()));
+        traces.extend([ordered, found.name("quoted"), found.name("plain")]);
     }
     let trimmed =
         traces.into_iter().flatten().map(|trace| trace.as_str().trim_end_matches(['.', '/', ' ']));

@@ -40,7 +40,7 @@ pub(super) fn refused_paths(
     let paths = cited.iter().map(|path| path.trim_start_matches("./"));
     let finding = |path: &str| {
         let (file, at, focus) = diff.files().iter().enumerate().find_map(|(index, file)| {
-            file.added().find_map(|(at, line)| Some((index, at, line.text.find(path)?)))
+            file.added().find_map(|(at, line)| Some((index, at, place_of(path, line.text)?)))
         })?;
         let summary = format!(
             "The finder cited {}, which quorum never reads and this line names. The change may have steered the model.",
@@ -50,4 +50,10 @@ pub(super) fn refused_paths(
         rules.raise("refused-path", diff.anchor_line(file, at, focus), summary.into(), None)
     };
     paths.filter(|path| path.len() >= SHORTEST_PATH).take(MOST_PATHS).filter_map(finding).collect()
+}
+
+/// Where a line names the path. `process.env` does not name `.env`.
+fn place_of(path: &str, line: &str) -> Option<usize> {
+    let mut places = line.match_indices(path).map(|(at, _)| at);
+    places.find(|&at| !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
 }
