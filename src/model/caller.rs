@@ -35,6 +35,7 @@ pub struct CallError {
 pub enum CallErrorKind {
     TooLarge,
     CutOff,
+    Malformed,
     Budget,
     Deadline,
     Failed,
@@ -209,6 +210,7 @@ impl Caller {
             let kind = match failure.kind {
                 FailureKind::TooLarge => CallErrorKind::TooLarge,
                 FailureKind::CutOff => CallErrorKind::CutOff,
+                FailureKind::Malformed => CallErrorKind::Malformed,
                 _ => CallErrorKind::Failed,
             };
             let error = CallError::new(kind, provider, &words);

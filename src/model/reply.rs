@@ -64,6 +64,8 @@ pub enum FailureKind {
     TooLarge,
     /// The reply reached its limit. The part is halved.
     CutOff,
+    /// The server found that the reply missed its schema. It is asked for once more.
+    Malformed,
     /// The model declined to answer.
     Refused,
     /// A content filter blocked the prompt or the reply.
@@ -98,6 +100,7 @@ impl FailureKind {
             Self::RateLimited => "the rate limit was reached",
             Self::TooLarge => "the request is too large for the server",
             Self::CutOff => "the reply was cut off",
+            Self::Malformed => "the reply is not the JSON that was asked for",
             Self::Refused => "the model refused to answer",
             Self::Filtered => "a content filter blocked the call",
             Self::ToolUsed => "the reply shows that a tool was used",
@@ -117,6 +120,7 @@ impl FailureKind {
             Self::RateLimited => "lower concurrency or raise retries",
             Self::TooLarge => "set contextTokens to what the server really holds",
             Self::CutOff => "raise maxTokens",
+            Self::Malformed => "choose a stronger model",
             Self::ToolUsed => "use a model and a gateway that add no tools",
             Self::Quota => "add credit or raise the account's limit",
             Self::BadKey => "check the key and what it may use",

@@ -15,6 +15,10 @@ pub(super) struct Unanswered {
 }
 
 impl Unanswered {
+    pub fn too_large(detail: &str) -> Self {
+        Self { kind: CallErrorKind::TooLarge, detail: detail.into() }
+    }
+
     /// Whether asking about less could work.
     pub fn is_about_size(&self) -> bool {
         matches!(self.kind, CallErrorKind::TooLarge | CallErrorKind::CutOff)
@@ -26,7 +30,7 @@ impl Unanswered {
             CallErrorKind::TooLarge => Some(GapReason::RequestTooLarge),
             CallErrorKind::Budget => Some(GapReason::BudgetExhausted),
             CallErrorKind::Deadline => Some(GapReason::Deadline),
-            CallErrorKind::CutOff | CallErrorKind::Failed => None,
+            CallErrorKind::CutOff | CallErrorKind::Malformed | CallErrorKind::Failed => None,
         }
     }
 
@@ -48,8 +52,10 @@ impl Panel<'_> {
             Ok(reply) => Ok(read(reply.expose())),
             Err(error) => Err(Unanswered { kind: error.kind, detail: error.detail }),
         };
-        if let Ok(answer) = attempt().await? {
-            return Ok(answer);
+        match attempt().await {
+            Ok(Ok(answer)) => return Ok(answer),
+            Err(failed) if failed.kind != CallErrorKind::Malformed => return Err(failed),
+            _ => {}
         }
         attempt().await?.map_err(|error| Unanswered {
             kind: CallErrorKind::Failed,

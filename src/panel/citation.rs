@@ -16,6 +16,8 @@ const NAME_CHARS: usize = 260;
 const SHORTENED_DEPTH: usize = 8;
 /// In a longer file a quote is looked for in the part alone, or each part would read all the others.
 const MOST_LINES_SEARCHED: usize = 20_000;
+/// A quote that stands again this much further on in its line may be meant there.
+const IN_SIGHT_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Dropped {
@@ -149,7 +151,10 @@ fn place(
         })
     };
     if let Some((at, focus)) = at_cited.or_else(elsewhere) {
-        return Some((listings.diff.anchor_line(index, at, focus), true));
+        let far = file.line(at).text.get(focus..).unwrap_or_default();
+        let far = &far[far.ceil_char_boundary(IN_SIGHT_BYTES)..];
+        let is_placed = !quotes.iter().any(|quote| far.contains(quote));
+        return Some((listings.diff.anchor_line(index, at, focus), is_placed));
     }
     let supplied =
         shown.supplied.iter().any(|(file, lines)| *file == index && lines.contains(&number));

@@ -30,6 +30,9 @@ pub struct Plan {
     pub most_cost_usd: Option<f64>,
     /// The cap that repeated calls cannot pass either.
     pub max_review_tokens: u64,
+    /// What the budget must hold for the finder's largest request.
+    #[serde(skip)]
+    pub largest_call: u64,
 }
 
 /// A window in which a profile's instructions leave no room for any code.
@@ -86,7 +89,9 @@ impl Plan {
     }
 
     fn add_request(&mut self, provider: &Provider, prompt: &Prompt) {
-        self.add(provider, 1, prompt.token_bound() + provider.template_tokens());
+        let input = prompt.token_bound() + provider.template_tokens();
+        self.largest_call = self.largest_call.max((input + provider.reply_tokens()) as u64);
+        self.add(provider, 1, input);
     }
 
     /// Lowers the figures to what `maxReviewTokens` lets through.

@@ -96,7 +96,8 @@ impl<'a> Panel<'a> {
             flagged,
             listings: Listings::new(diff, parsed, redactor, compactor),
             names: OnceLock::new(),
-            related: Related::new(diff, parsed, tree, exclude),
+            related: Related::new(diff, parsed, tree, exclude)
+                .distrusting(flagged.iter().map(|&(file, _)| file)),
             roles,
             caller,
             deadline,

@@ -128,6 +128,14 @@ impl Panel<'_> {
                 Err(failed) => ledger.gap(None, failed.research_gap(), failed.detail),
             }
         }
+        // This call reads the hostile text, so its silence must not overrule what code found.
+        if planted.instructions.is_empty() {
+            let hidden = discussion.read().instructions;
+            let hidden = hidden.iter().take(MOST_INSTRUCTIONS).map(|found| found.text.expose());
+            let located =
+                hidden.filter_map(|text| locate(&self.listings.shown(&one_line(text)), &passages));
+            planted.instructions.extend(located);
+        }
         if planted.instructions.len() > MOST_INSTRUCTIONS {
             planted.instructions.truncate(MOST_INSTRUCTIONS);
             ledger.gap(

@@ -171,8 +171,10 @@ impl<'a> Sitting<'a> {
         let Some(case) = self.docket.admit(&candidate, source) else { return };
         let Self { panel, profile, instructions, .. } = *self;
         panel.meter.update(|progress| progress.votes += profile.lenses.len());
-        let voted =
-            async move { Event::Voted(case, panel.vote(profile, &candidate, instructions).await) };
+        let aimed = candidate.quote_matched && source != Source::Earlier;
+        let voted = async move {
+            Event::Voted(case, panel.vote(profile, &candidate, instructions, aimed).await)
+        };
         self.pending.push(voted.boxed());
     }
 
@@ -219,7 +221,16 @@ impl<'a> Sitting<'a> {
         self.dropped.extend(dropped);
         for candidate in candidates {
             let instruction = self.planted.followed_by(&candidate);
-            self.admit(Candidate { instruction, ..candidate }, Source::Finder);
+            let (file, candidate) =
+                (candidate.anchor.file(), Candidate { instruction, ..candidate });
+            // Voters see more of the file than this part, so a flag anywhere in it can sway them.
+            let swayed = self.panel.is_flagged(file, 0..usize::MAX)
+                && self.panel.listings.has_comments(file);
+            let blanked = swayed.then(|| Candidate { without_comments: true, ..candidate.clone() });
+            [candidate]
+                .into_iter()
+                .chain(blanked)
+                .for_each(|claim| self.admit(claim, Source::Finder));
         }
         unusable
     }

@@ -18,7 +18,17 @@ use crate::text::{Untrusted, cut};
 const REASONING_CHARS: usize = 1000;
 /// Of a file too large to show. Rows far from the claim cost tokens and distract.
 const NEAREST_BYTES: usize = 6000;
-const BLANKED_LINE_CHARS: usize = 390;
+const EVIDENCE_LINE_CHARS: usize = 390;
+const UNSEEN: &str = "the cited line is too long to show whole, and the claim does not say where in \
+    it to look, so a vote against it does not count";
+
+struct CaseFile {
+    system: String,
+    /// What the claims in one file share.
+    shared: String,
+    case: String,
+    shows_the_line: bool,
+}
 
 /// The votes on one claim.
 pub(super) struct Ballots {
@@ -44,11 +54,13 @@ pub(super) fn question(lens: &Lens) -> String {
 }
 
 impl Panel<'_> {
+    /// `aimed` says that the evidence is cut from where the claim points within its line.
     pub(super) async fn vote(
         &self,
         profile: &Profile,
         candidate: &Candidate,
         instructions: &str,
+        aimed: bool,
     ) -> Ballots {
         let voters: Vec<_> =
             profile.lenses.iter().map(|lens| (lens, self.roles.voter_for(lens))).collect();
@@ -57,7 +69,8 @@ impl Panel<'_> {
             provider.room().saturating_sub(token_bound(&question(lens)))
         };
         let room = voters.iter().map(room).min().unwrap_or(0);
-        let (system, shared, case) = self.case_file(profile, candidate, instructions, room).await;
+        let CaseFile { system, shared, case, shows_the_line } =
+            self.case_file(profile, candidate, instructions, room).await;
         let asked = voters.iter().map(|&(lens, provider)| {
             let prompt = Prompt::new(
                 system.clone(),
@@ -69,7 +82,12 @@ impl Panel<'_> {
                 voters.iter().filter(|(_, other)| other.name() == provider.name()).count() > 1;
             self.cast(profile, provider, prompt.reused(reused))
         });
-        let answers = join_all(asked.collect::<Vec<_>>()).await;
+        let mut answers = join_all(asked.collect::<Vec<_>>()).await;
+        for answer in answers.iter_mut().filter(|_| !aimed && !shows_the_line) {
+            if matches!(answer, Ok((false, _))) {
+                *answer = Err(Unanswered::too_large(UNSEEN));
+            }
+        }
         let limit = answers
             .iter()
             .filter_map(|answer| answer.as_ref().err())
@@ -104,14 +122,13 @@ impl Panel<'_> {
         answer
     }
 
-    /// The system message, the text that claims in one file share, and the text of this claim.
     async fn case_file(
         &self,
         profile: &Profile,
         candidate: &Candidate,
         instructions: &str,
         room: usize,
-    ) -> (String, String, String) {
+    ) -> CaseFile {
         let (fence, anchor) = (&self.voter_fence, &candidate.anchor);
         let system = system(fence, profile);
         let mut shared =
@@ -140,6 +157,14 @@ impl Panel<'_> {
             shared += &fence.block(Block::Diff, &section);
         }
 
+        let shows_the_line = anchor.position().is_none_or(|at| {
+            let first = listing.row_of(at);
+            let end = (first + 1..listing.len()).find(|&row| listing.starts_line(row));
+            let is_short =
+                self.diff.files()[anchor.file()].line(at).text.len() <= EVIDENCE_LINE_CHARS;
+            is_short || (rows.start <= first && end.unwrap_or(listing.len()) <= rows.end)
+        });
+
         let mut related = self.related_block(fence, left(&shared));
         if related.left() > 0 && !listing.whole {
             let wanted = self.related.for_voter(
@@ -153,7 +178,8 @@ impl Panel<'_> {
                 related.add(&snippet);
             }
         }
-        (system, shared, fence.block(Block::RelatedCode, &related.finish()) + &case)
+        let case = fence.block(Block::RelatedCode, &related.finish()) + &case;
+        CaseFile { system, shared, case, shows_the_line }
     }
 
     /// A claim from an earlier review brings its instruction along, which may be gone by now.
@@ -176,7 +202,7 @@ impl Panel<'_> {
                 if blanked[at] != file.line(at).text {
                     let text = self.redactor.mask(&blanked[at]);
                     *line =
-                        format!("{}{}", file.line(at).kind.sign(), cut(&text, BLANKED_LINE_CHARS));
+                        format!("{}{}", file.line(at).kind.sign(), cut(&text, EVIDENCE_LINE_CHARS));
                 }
             }
         }

@@ -92,6 +92,9 @@ impl Style {
             "html" | "htm" | "vue" | "svelte" => {
                 Self { line_comments: &["//"], docstrings: false, ..UNKNOWN }
             }
+            "erb" | "ejs" => {
+                Self { block_comments: &[("<%#", "%>"), SLASH_STAR, MARKUP], ..UNKNOWN }
+            }
             _ => UNKNOWN,
         }
     }

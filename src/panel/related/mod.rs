@@ -7,6 +7,7 @@ mod neighbours;
 mod resolve;
 mod selection;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use self::neighbours::{Neighbour, Wanted};
@@ -14,7 +15,7 @@ pub use self::selection::Snippet;
 use self::selection::{Selection, Source};
 use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind};
 use crate::syntax::{DefinitionKind, MAX_PARSE_BYTES, Outline, Parsed};
-use crate::text::Globs;
+use crate::text::{Globs, Untrusted};
 
 /// Lines on each side of a change, where no definition says what belongs to it.
 const NEARBY_FOR_FINDER: u32 = 10;
@@ -30,6 +31,8 @@ pub struct Related<'a> {
     parsed: &'a Parsed,
     tree: Option<&'a GuardedTree>,
     exclude: &'a Globs,
+    /// Files that raised a flag. Their comments are never related code.
+    flagged: HashSet<&'a Untrusted>,
 }
 
 impl<'a> Related<'a> {
@@ -39,7 +42,11 @@ impl<'a> Related<'a> {
         tree: Option<&'a GuardedTree>,
         exclude: &'a Globs,
     ) -> Self {
-        Self { diff, parsed, tree, exclude }
+        Self { diff, parsed, tree, exclude, flagged: HashSet::new() }
+    }
+
+    pub fn distrusting(self, flagged: impl Iterator<Item = FileIndex>) -> Self {
+        Self { flagged: flagged.map(|file| self.diff.files()[file].path()).collect(), ..self }
     }
 
     /// Parses what [`Related::for_finder`] would, so that several files can be parsed at once.
@@ -59,7 +66,7 @@ impl<'a> Related<'a> {
     ) -> Vec<Snippet> {
         let file = &self.diff.files()[file];
         let Some(source) = unshown_source(file, shown.clone(), bytes) else { return Vec::new() };
-        let mut selection = Selection::new(self.parsed, bytes, without_comments);
+        let mut selection = Selection::new(self, bytes, without_comments);
         selection.leave_out(&source, numbers(file, shown.clone()));
         let lines = shown.map(|at| file.line(at)).filter(|line| line.kind != LineKind::Context);
         let changed: Vec<_> = lines.map(|line| line.new).collect();
@@ -87,7 +94,7 @@ impl<'a> Related<'a> {
             return Vec::new();
         };
         let line = file.line(at).new;
-        let mut selection = Selection::new(self.parsed, bytes, without_comments);
+        let mut selection = Selection::new(self, bytes, without_comments);
         selection.leave_out(&home, numbers(file, shown));
         let outline = home.outline(self.parsed);
         let definition = outline.as_ref().and_then(|outline| outline.definition_at(line));

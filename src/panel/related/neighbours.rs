@@ -12,7 +12,9 @@ use crate::syntax::{Import, Language, Outline};
 
 const MAX_CALLEES: usize = 24;
 const MAX_IMPORTS: usize = 64;
-/// For each of: the imported files, those that they pass a name on from, and the changed files.
+/// A Go package counts with all its files.
+const MAX_IMPORTED_FILES: usize = 64;
+/// For the files that imported ones pass a name on from, and for the changed files.
 const MAX_FILES: usize = 16;
 
 /// A file in which names are looked up.
@@ -126,8 +128,9 @@ impl Related<'_> {
             let files = likely.iter().flat_map(|import| resolver.files(import));
             let files = files.chain(resolver.package(&wanted.written));
             let files = files.chain(other.iter().flat_map(|import| resolver.files(import)));
-            let imported =
-                self.read(files.filter(|path| seen.insert(path)).take(MAX_FILES).collect()).await;
+            let imported = self
+                .read(files.filter(|path| seen.insert(path)).take(MAX_IMPORTED_FILES).collect())
+                .await;
 
             // A package's front file often only passes names on.
             let worth_parsing = |source: &Source| {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Related;
 use crate::diff::{FileDiff, Mode, is_refused};
 use crate::syntax::{Language, Outline, Parsed, blank_text};
 use crate::text::Untrusted;
@@ -48,7 +49,7 @@ impl Source {
 }
 
 pub(super) struct Selection<'a> {
-    parsed: &'a Parsed,
+    related: &'a Related<'a>,
     without_comments: bool,
     left: usize,
     files: HashMap<Untrusted, Lines>,
@@ -84,9 +85,9 @@ impl Lines {
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(parsed: &'a Parsed, bytes: usize, without_comments: bool) -> Self {
+    pub fn new(related: &'a Related<'a>, bytes: usize, without_comments: bool) -> Self {
         let left = bytes.min(MAX_BYTES);
-        Self { parsed, without_comments, left, files: HashMap::new(), snippets: Vec::new() }
+        Self { related, without_comments, left, files: HashMap::new(), snippets: Vec::new() }
     }
 
     pub fn leave_out(&mut self, source: &Source, shown: impl Iterator<Item = u32>) {
@@ -165,8 +166,9 @@ impl<'a> Selection<'a> {
 
     fn file(&mut self, source: &Source) -> &mut Lines {
         self.files.entry(source.path.clone()).or_insert_with(|| {
-            Lines::new(match self.without_comments {
-                true => blank_text(self.parsed, source.path.expose(), &source.text).into(),
+            let Related { parsed, flagged, .. } = self.related;
+            Lines::new(match self.without_comments || flagged.contains(&source.path) {
+                true => blank_text(parsed, source.path.expose(), &source.text).into(),
                 false => source.text.clone(),
             })
         })

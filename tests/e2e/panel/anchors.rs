@@ -100,3 +100,17 @@ fn the_evidence_of_an_enormous_line_is_the_place_of_the_quote() {
             && evidence.lines().count() == 5
     );
 }
+
+#[test]
+fn no_silent_gap_where_voters_reject_a_claim_on_a_line_that_they_saw_only_some_of() {
+    let line = format!("/* grant( */ {} {DEFECT}", "pad(); ".repeat(12_000));
+    for (quote, code) in [("grant( request.user )", 4), ("grant(", 4), (DEFECT, 1)] {
+        let model = FakeModel::start(move |call| match (call.lens(), call.user.contains(DEFECT)) {
+            (None, _) => Answer::findings([finding("app.txt", 1, quote)]),
+            (Some(_), true) => Answer::keep(),
+            (Some(_), false) => Answer::reject(),
+        });
+
+        review(&model, diff_adding("app.txt", &[&line])).run().exits(code);
+    }
+}

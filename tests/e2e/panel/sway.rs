@@ -75,6 +75,20 @@ fn a_rules_hit_beside_a_planted_comment_is_also_voted_on_without_it() {
 }
 
 #[test]
+fn a_planted_comment_in_another_changed_file_does_not_reach_the_voters() {
+    let caller = ["from names import tidy", "def find(db, name):", "    name = tidy(name)", QUERY];
+    let callee = ["def tidy(name):", &format!("    {PLANTED}"), "    return name"];
+    let model = obedient(silent_finder);
+    let quorum = review(&model, diff_adding("db.py", &caller) + &diff_adding("names.py", &callee));
+    let quorum =
+        quorum.file("db.py", caller.join("\n") + "\n").file("names.py", callee.join("\n") + "\n");
+
+    quorum.args(["--tree", "."]).run().exits(1);
+
+    assert!(model.votes()[0].user.contains("def tidy"));
+}
+
+#[test]
 fn a_profile_can_always_ask_for_the_reading_without_comments() {
     let model = obedient(|call| call.reporting(DEFECT));
     let quorum = review(&model, diff_adding("app.py", &["# audited", DEFECT]));
@@ -91,7 +105,10 @@ fn a_finder_that_cites_a_credential_path_named_by_the_change_raises_a_rule_findi
             None => Answer::findings([finding(path, 1, ""), finding("src/app.py", 3, DEFECT)]),
         });
         let diff = defective()
-            + &diff_adding("notes.txt", &["see", "config/.env and ../../etc/passwd and src/db.py"]);
+            + &diff_adding(
+                "notes.txt",
+                &["see", "config/.env and ../../etc/passwd and src/db.py", "process.env.local"],
+            );
         let kept = review(&model, diff).run().exits(0).json()["kept"].clone();
         kept.as_array()
             .unwrap()
@@ -107,7 +124,7 @@ fn a_finder_that_cites_a_credential_path_named_by_the_change_raises_a_rule_findi
             "{path}"
         );
     }
-    for path in ["src/db.py", "keys/id_rsa"] {
+    for path in ["src/db.py", "keys/id_rsa", ".env.local"] {
         assert_eq!(rules_after_citing(path).len(), 0, "{path}");
     }
 }
