@@ -72,8 +72,9 @@ pub enum SignIn {
 }
 
 pub fn variables(options: &Options, env: &Env) -> Vec<(String, String)> {
+    let is_on = |switch| env.get(switch).is_some_and(|value| !matches!(value, "0" | "false"));
     let of_cloud = |name: &str| {
-        CLOUDS.iter().filter(|(switch, _)| env.get(switch).is_some()).any(|(switch, starts)| {
+        CLOUDS.iter().filter(|(switch, _)| is_on(switch)).any(|(switch, starts)| {
             name == *switch || starts.iter().any(|start| name.starts_with(start))
         })
     };
@@ -99,8 +100,17 @@ pub fn variables(options: &Options, env: &Env) -> Vec<(String, String)> {
 }
 
 pub fn secrets(variables: &[(String, String)]) -> impl Iterator<Item = &str> {
-    let is_secret = |name: &str| ["KEY", "TOKEN", "HEADERS"].iter().any(|end| name.contains(end));
-    variables.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
+    variables.iter().flat_map(|(name, value)| {
+        if name.ends_with("_HEADERS") {
+            let values = value.lines().filter_map(|header| Some(header.split_once(':')?.1));
+            values.flat_map(str::split_whitespace).collect()
+        } else if name.ends_with("_BASE_URL") {
+            // Past the scheme and the host.
+            value.splitn(4, '/').skip(3).collect()
+        } else {
+            Vec::from_iter((name.contains("KEY") || name.contains("TOKEN")).then_some(&**value))
+        }
+    })
 }
 
 /// Never a file of the working directory, which may be the change under review.

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use quorum::model::{Failure, FailureKind, Model, Prompt, Reply};
-use quorum::provider::is_older;
+use quorum::provider::{Cuts, is_older};
 use quorum::text::{Redactor, cut};
 
 use crate::Context;
@@ -50,6 +50,7 @@ pub struct ClaudeCode {
     variables: Vec<(String, String)>,
     options: Options,
     redactor: Redactor,
+    cuts: Cuts,
 }
 
 impl ClaudeCode {
@@ -58,7 +59,13 @@ impl ClaudeCode {
         let variables = environment::variables(&options, &context.env);
         let redactor = context.output.redactor().clone();
         redactor.hold(environment::secrets(&variables));
-        Ok(Self { command: environment::command(&context.env)?, variables, options, redactor })
+        Ok(Self {
+            command: environment::command(&context.env)?,
+            variables,
+            options,
+            redactor,
+            cuts: Cuts::default(),
+        })
     }
 
     async fn ask(&self, prompt: &Prompt) -> Result<Reply, Failure> {
@@ -78,7 +85,14 @@ impl ClaudeCode {
             arguments.push("--bare".into());
         }
         let ended = scratch.run(&self.command, &arguments, &self.variables, prompt.user()).await?;
-        result::read(&ended, self.options.enforces_schema)
+        let reply = result::read(&ended, self.options.enforces_schema)?;
+        if let Some(tokens) = reply.tokens
+            && let Err(mut cut) = self.cuts.check(prompt, tokens.input)
+        {
+            cut.tokens = reply.tokens;
+            return Err(cut);
+        }
+        Ok(reply)
     }
 
     async fn check_version(&self) -> Result<(), Failure> {

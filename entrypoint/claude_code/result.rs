@@ -54,7 +54,7 @@ fn text(ended: &Ended, result: &Value, enforces_schema: bool) -> Result<String, 
     let text = match structured.and_then(|it| it.structured_output) {
         Some(structured) if enforces_schema => structured.get(),
         None if enforces_schema => {
-            return fail(FailureKind::Rejected, "claude gave no structured output");
+            return fail(FailureKind::Malformed, "claude gave no structured output");
         }
         _ => said,
     };
@@ -83,6 +83,8 @@ fn error(result: &Value, said: &str) -> Failure {
         return classify(status, said);
     } else if says(&["/login"]) {
         FailureKind::BadKey
+    } else if result["subtype"] == "error_max_turns" {
+        return Failure::new(FailureKind::Malformed, "claude ended with error_max_turns");
     } else if result["terminal_reason"] == "api_error" {
         FailureKind::Outage
     } else {

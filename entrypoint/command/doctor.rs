@@ -71,7 +71,7 @@ async fn try_once(provider: &Provider, caller: &Caller) -> Result<String, Untrus
     reply::vote(text.expose()).map_err(|error| {
         format!(
             "provider {name}: the model answered, but not as it was asked to ({error}); \
-             set structuredOutput to schema, or choose a stronger model"
+             if structuredOutput is schema already, choose a stronger model"
         )
     })?;
     let counts = match caller.spent(name).input_tokens {

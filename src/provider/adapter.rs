@@ -3,13 +3,14 @@ use serde_json::Value;
 
 use super::transport::Transport;
 use super::wire::{Dialect, Messages, Options, Protocol, Request, StructuredOutput};
-use super::{Endpoint, Network, anthropic, gemini, ollama, openai, truncation};
+use super::{Cuts, Endpoint, Network, anthropic, gemini, ollama, openai};
 use crate::model::{Failure, FailureKind, Model, Prompt, Reply};
 
 /// A model behind an [`Endpoint`]. It opens no connection and loads no root before its first call.
 pub struct HttpModel {
     transport: Transport,
     options: Options,
+    cuts: Cuts,
 }
 
 impl HttpModel {
@@ -17,7 +18,7 @@ impl HttpModel {
         if options.protocol == Protocol::Anthropic {
             endpoint.default_header(anthropic::VERSION);
         }
-        Self { transport: Transport::new(endpoint, network), options }
+        Self { transport: Transport::new(endpoint, network), options, cuts: Cuts::default() }
     }
 
     fn request(&self, prompt: &Prompt) -> Result<Request, Failure> {
@@ -45,7 +46,7 @@ impl HttpModel {
         };
         // Some gateways write zeros where they did not count.
         let tokens = answer.tokens.filter(|tokens| tokens.input > 0);
-        let read_whole = tokens.map_or(Ok(()), |tokens| truncation::check(prompt, tokens.input));
+        let read_whole = tokens.map_or(Ok(()), |tokens| self.cuts.check(prompt, tokens.input));
         match read_whole.and(answer.text) {
             Ok(text) => Ok(Reply { text: text.into(), tokens }),
             Err(failure) => Err(Failure { tokens, ..failure }),
@@ -59,7 +60,7 @@ impl HttpModel {
         let names = |fields: &[&str]| fields.iter().any(|field| said.contains(field));
         let hint = match failure.kind {
             FailureKind::BadKey if !self.transport.sends_key() => {
-                "this provider has no key, so set apiKeyEnv"
+                "this provider has no key, so set apiKeyEnv, the input api-key or QUORUM_RESEARCH_API_KEY"
             }
             FailureKind::Rejected
                 if self.options.protocol == Protocol::OpenAi(Dialect::MaxTokens)

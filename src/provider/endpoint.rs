@@ -1,13 +1,11 @@
 //! A URL and the secrets that belong to it. Neither can be changed or read once they are joined,
 //! so another origin takes a new endpoint, which starts with no key.
 
-use std::cmp::Reverse;
-
 use percent_encoding::percent_decode_str;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use super::is_loopback;
 use crate::text::MASK;
@@ -140,6 +138,7 @@ impl Endpoint {
                 KeyHeader::XGoogApiKey => ("x-goog-api-key", key.to_owned()),
             };
             endpoint.headers.insert(name, sensitive(&value)?);
+            endpoint.hide(key);
         }
         let unusual = base.segments().filter(|segment| !USUAL_SEGMENTS.contains(segment));
         for (at, segment) in unusual.enumerate() {
@@ -172,7 +171,7 @@ impl Endpoint {
     }
 
     pub fn add_query(&mut self, name: &str, value: &str) -> Result<(), EndpointError> {
-        if self.key.as_deref() == Some(value.trim()) {
+        if value.split_whitespace().any(|word| self.key.as_deref() == Some(word)) {
             return Err(EndpointError::KeyInQuery);
         }
         self.query.push((name.to_owned(), value.to_owned()));
@@ -214,10 +213,15 @@ impl Endpoint {
     }
 
     fn hide(&mut self, value: &str) {
-        if value.len() >= SHORTEST_MASKED && !self.masked.iter().any(|known| known == value) {
-            self.masked.push(value.to_owned());
-            self.masked.sort_by_key(|secret| Reverse(secret.len()));
+        if value.len() < SHORTEST_MASKED {
+            return;
         }
+        // A server may quote it inside JSON or a URL.
+        let in_json = value.replace('\\', r"\\").replace('"', "\\\"");
+        let in_url = form_urlencoded::byte_serialize(value.as_bytes()).collect();
+        self.masked.extend([value.to_owned(), in_json.replace('/', r"\/"), in_json, in_url]);
+        self.masked.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+        self.masked.dedup();
     }
 }
 

@@ -28,9 +28,11 @@ const OVERFLOW: &[&str] = &[
     "exceeds the maximum number of tokens",
     "reduce the length of the messages",
     "maximum prompt length",
-    // OpenAI's 429 for one request that is larger than the limit for a minute.
-    "request too large",
 ];
+/// OpenAI's 429 for one request that is larger than the limit for a minute.
+const OVER_THE_MINUTE: &[&str] = &["request too large"];
+/// Fields in which a server quotes the diff or the model.
+const ECHOES: [&str; 2] = ["flagged_input", "failed_generation"];
 const FILTER: &[&str] = &["content_filter", "content_policy", "cyber_policy", "moderation"];
 const BAD_KEY: &[&str] =
     &["api_key_invalid", "invalid_api_key", "api key not valid", "incorrect api key"];
@@ -72,7 +74,7 @@ pub(super) fn error_inside(reply: &Value) -> Option<Failure> {
 fn failure(status: u16, body: &Value) -> Failure {
     let details = list(&body["error"]["details"]);
     let whole = if body["error"].is_null() { body } else { &body["error"] };
-    let text = whole.to_string().to_lowercase();
+    let text = own_words(whole).to_lowercase();
     let says = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
     let daily = (details.iter().flat_map(|detail| list(&detail["violations"])))
         .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")));
@@ -83,8 +85,10 @@ fn failure(status: u16, body: &Value) -> Failure {
         _ if daily || says(QUOTA) => FailureKind::Quota,
         // Anthropic's words for a spend limit, which a 429 may use of a limit by the minute.
         400 if says(&["usage limits"]) => FailureKind::Quota,
-        _ if says(OVERFLOW) => FailureKind::TooLarge,
+        _ if says(OVER_THE_MINUTE) => FailureKind::TooLarge,
         429 => FailureKind::RateLimited,
+        _ if status != 503 && says(OVERFLOW) => FailureKind::TooLarge,
+        400 if says(&["json_validate_failed"]) => FailureKind::Malformed,
         408 | 409 | 500.. => FailureKind::Outage,
         _ if says(FILTER) => FailureKind::Filtered,
         _ if says(BAD_KEY) => FailureKind::BadKey,
@@ -107,4 +111,10 @@ fn message(body: &Value) -> String {
     let places =
         [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
     places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from)
+}
+
+fn own_words(error: &Value) -> String {
+    let Some(fields) = error.as_object() else { return error.to_string() };
+    let own = fields.iter().filter(|(name, _)| !ECHOES.contains(&name.as_str()));
+    own.map(|(name, value)| format!("{name} {} ", own_words(value))).collect()
 }

@@ -30,3 +30,4 @@ pub fn is_older(version: &str, floor: [u64; 3]) -> Option<bool> {
     let mut numbers = version.trim().split(['.', '-', '+', ' ']).map(|part| part.parse().ok());
     Some([numbers.next()??, numbers.next()??, numbers.next()??] < floor)
 }
+pub use truncation::Cuts;

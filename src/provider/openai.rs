@@ -47,7 +47,7 @@ pub(super) fn answer(reply: &Value) -> Answer {
 
 fn text(reply: &Value) -> Result<String, Failure> {
     let Some(choice) = list(&reply["choices"]).first() else {
-        return Err(Failure::new(FailureKind::Rejected, "the reply has no choice"));
+        return Err(Failure::new(FailureKind::Rejected, "the reply has no choice; check protocol"));
     };
     let message = &choice["message"];
     refuse_tool_signs(message, &["tool_calls", "function_call", "executed_tools", "annotations"])?;

@@ -161,6 +161,13 @@ impl Preset {
         PRESETS.iter().find(|preset| preset.has_host(base))
     }
 
+    /// Also for a regional host below the vendor's own.
+    pub(super) fn owning(base: &BaseUrl) -> Option<&'static Self> {
+        let parent = base.url().host_str().and_then(|host| host.split_once('.'));
+        let parent = parent.and_then(|(_, host)| BaseUrl::parse(&format!("https://{host}")).ok());
+        Self::hosting(base).or_else(|| Self::hosting(&parent?))
+    }
+
     /// Whether the key in the usual variable may be sent there.
     pub fn is_origin(&self, base: &BaseUrl) -> bool {
         base.url().scheme() == "https" && base.url().port().is_none() && self.has_host(base)

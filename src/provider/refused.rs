@@ -14,6 +14,8 @@ const TOOLS: &[&str] = &[
     "function_call",
     "web_search_options",
     "web_search",
+    "google_search",
+    "search_mode",
     "enable_search",
     "enable_web_search",
     "connectors",
@@ -35,6 +37,7 @@ const TOOLS: &[&str] = &[
     "container",
     "thread",
     "fallbacks",
+    "context_window_fallbacks",
     "fallback_credit_token",
     "cached_content",
 ];
@@ -127,9 +130,13 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
 /// Whether the named vendor, or the one at `base`, lets this model use tools unasked.
 pub fn runs_tools(model: &str, preset: Option<&Preset>, base: Option<&BaseUrl>) -> bool {
     let model = model.trim().to_lowercase();
-    let vendors = preset.into_iter().chain(base.and_then(Preset::hosting));
+    let vendors = preset.into_iter().chain(base.and_then(Preset::owning));
     vendors.flat_map(|vendor| vendor.tool_models).any(|pattern| {
         match pattern.trim_end_matches('*').strip_prefix('*') {
+            // The name of a lab, such as `nousresearch`, says nothing of tools.
+            Some("search") if !model.contains("deep") => {
+                model.replace("research", "").contains("search")
+            }
             Some(middle) => model.contains(middle),
             None => model.starts_with(pattern.trim_end_matches('*')),
         }

@@ -118,13 +118,15 @@ impl<'a> Builder<'a> {
             self.problems
                 .push(draft.lacks("preset", "a preset or a base URL, to say whose key it has"));
         } else if let Some(base) = draft.base().filter(BaseUrl::is_exposed) {
-            self.warnings.push(format!(
-                "provider {} sends its key unencrypted to {}; use https",
-                draft.name,
-                base.origin()
-            ));
+            self.warn_of_plain_http(draft, &base);
         }
         Some(key)
+    }
+
+    fn warn_of_plain_http(&mut self, draft: &Draft, base: &BaseUrl) {
+        let (name, origin) = (&draft.name, base.origin());
+        self.warnings
+            .push(format!("provider {name} sends its key unencrypted to {origin}; use https"));
     }
 
     fn http(&mut self, draft: &Draft, protocol: Protocol, basics: &Basics) -> Option<HttpModel> {
@@ -143,6 +145,10 @@ impl<'a> Builder<'a> {
             Some(Auth::XGoogApiKey) => KeyHeader::XGoogApiKey,
             _ => habits(draft).and_then(|it| it.key_header).unwrap_or(protocol.key_header()),
         };
+        let has_secret = section.headers.values().any(|it| matches!(it, Header::Named { .. }));
+        if has_secret && basics.key.is_none() && base.is_exposed() {
+            self.warn_of_plain_http(draft, &base);
+        }
         let key = basics.key.as_ref().map(|key| (header, key.value.as_str()));
         let endpoint = Endpoint::new(base, key);
         let mut endpoint =

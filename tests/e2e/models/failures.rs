@@ -27,6 +27,7 @@ fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
     };
     let raw = |status, body: &str| Fault::Raw(status, Vec::new(), body.into());
     let no_retry = Fault::Raw(500, vec![("x-should-retry", "false".into())], String::new());
+    let unparsed = r#"{"error":{"code":"json_validate_failed","failed_generation":"spend_limit"}}"#;
     let faults = [
         (Fault::RateLimited(1), Retried, "the rate limit was reached"),
         (Fault::Unavailable, Retried, "the server is unavailable (HTTP 503"),
@@ -45,6 +46,9 @@ fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
         (Fault::ErrorInside, Failed, "an error inside HTTP 200"),
         (Fault::Endless, Failed, "more than 8 MiB"),
         (Fault::Status(400, format!("bad field near {KEY}")), Failed, "bad field near [redacted]"),
+        (raw(429, "Reduce the context length or wait"), Retried, "the rate limit was reached"),
+        (raw(503, "Loading model (context size 32768)"), Retried, "the server is unavailable"),
+        (raw(400, unparsed), AskedAgain, "not the JSON that was asked for"),
         (no_retry, Failed, "HTTP 500"),
         (raw(200, "<html>Sign in</html>"), Failed, "is not JSON"),
         (raw(200, "{}"), Failed, "the call failed"),
@@ -175,4 +179,21 @@ fn ollama_is_not_called_if_it_is_too_old_or_its_model_has_a_smaller_window() {
     too_wide.run().exits(3).logs("set contextTokens to 8192 or less");
 
     assert_eq!(old.calls().len() + small.calls().len(), 0);
+}
+
+#[test]
+fn no_silent_gap_where_halves_are_cut_to_the_window_at_which_the_whole_was_caught() {
+    // Words, lines and all, a half has under four thirds of this, and the whole has more.
+    const WINDOW: u64 = 2000;
+    let model = Setup::default().start(|_| {
+        let choice =
+            json!({ "message": { "content": "{\"findings\":[]}" }, "finish_reason": "stop" });
+        let reply = json!({ "choices": [choice], "usage": { "prompt_tokens": WINDOW } });
+        Fault::Raw(200, Vec::new(), reply.to_string()).into()
+    });
+    let diff = crate::support::run::diff_adding("notes.txt", &["one two"; 800]);
+
+    let result = review(&model).stdin(diff).run().exits(4).json();
+
+    assert_eq!(gaps(&result), ["request-too-large"]);
 }

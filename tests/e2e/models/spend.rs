@@ -77,14 +77,21 @@ fn bounded_spend_concurrency_holds_over_all_profiles_and_for_one_provider() {
 #[test]
 fn bounded_spend_retries_count_toward_max_review_tokens() {
     let model = FakeModel::start(|_| Fault::Dropped.into());
-    let quorum = review(&model).config("maxReviewTokens: 20000");
+    let quorum = review(&model).config("maxReviewTokens: 10000");
     let quorum =
         quorum.env("QUORUM_RESEARCH_RETRIES", "100").env("QUORUM_RESEARCH_MAX_TOKENS", "99");
 
     let result = quorum.run().exits(4).logs("attempts failed, the last: the server is").json();
 
     assert_eq!(gaps(&result), ["budget-exhausted"]);
-    assert!(model.calls().len() > 1 && input_tokens(&model) <= 20_000);
+    assert!(model.calls().len() > 1 && input_tokens(&model) <= 10_000);
+}
+
+#[test]
+fn a_dry_run_warns_of_a_budget_that_no_call_fits() {
+    let quorum = review(&FakeModel::quiet()).config("maxReviewTokens: 5000").arg("--dry-run");
+
+    quorum.run().exits(0).logs("raise maxReviewTokens");
 }
 
 #[test]
