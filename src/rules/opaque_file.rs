@@ -63,7 +63,8 @@ impl Family for OpaqueFile {
             title: "Code that cannot be read in a diff".into(),
             finds: "An added or replaced executable or archive, a changed submodule URL, and a \
                 file that holds a long encoded text and runs what it decodes. A new submodule, and \
-                an archive among tests, is at most `medium`."
+                an archive among tests, is at most `medium`. A program is known by its extension \
+                or its executable bit."
                 .into(),
             why: "Neither a person nor a model reviews these bytes, and they can run in every \
                 build."

@@ -5,6 +5,8 @@ use crate::diff::{Mode, kind};
 use crate::report::Severity;
 
 const ID: &str = "symlink-escape";
+/// What the files of a container image link to.
+const USUAL: [&str; 3] = ["/dev/stdout", "/dev/stderr", "/usr/share/zoneinfo/"];
 
 pub(super) struct SymlinkEscape;
 
@@ -17,7 +19,8 @@ impl Family for SymlinkEscape {
             title: "A link out of the repository, or to its secrets".into(),
             finds: "A new, changed or moved symbolic link whose target is absolute, climbs above \
                 the root, lies in `.git` or is a credential file. It is at most `high` for a \
-                `.pem` file, for a link that is itself named as a credential file, and for a target such as `a/../b`, \
+                `.pem` file, a standard stream or a time zone, for a link that is itself named as \
+                a credential file, and for a target such as `a/../b`, \
                 which leads elsewhere if `a` is a link too. `/dev/null` is left alone."
                 .into(),
             why: "A build, an archive or an agent that follows the link reads or overwrites files \
@@ -45,7 +48,9 @@ impl Family for SymlinkEscape {
                 Some((at, _)) => Hit::line(ID, at, summary),
                 None => Hit::file(ID, summary),
             };
-            scan.report(hit.at_most(at_most));
+            let is_usual =
+                USUAL.iter().any(|start| target.starts_with(start)) && !target.contains("..");
+            scan.report(hit.at_most(at_most.or(is_usual.then_some(Severity::High))));
         }
     }
 }

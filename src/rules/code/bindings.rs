@@ -36,7 +36,8 @@ pub enum Origin<'t> {
 impl<'t> Bindings<'t> {
     pub fn read(root: &Node<'t>) -> Self {
         let mut bindings: HashMap<String, Vec<Binding<'t>>> = HashMap::new();
-        let (mut scopes, mut blocks) = (vec![0..usize::MAX], vec![0..usize::MAX]);
+        let file = 0..usize::MAX;
+        let (mut scopes, mut blocks) = (vec![file.clone()], vec![file]);
         for node in root.dfs().filter(Node::is_named) {
             for open in [&mut scopes, &mut blocks] {
                 while open.pop_if(|last| last.end <= node.range().start).is_some() {}

@@ -81,7 +81,12 @@ impl Family for Secrets {
                     scan.report(Hit::line(GENERIC, at, summary).focus(value.start));
                 }
             }
-            for token in tokens.filter(|token| !old.contains(&line.text[token.range.clone()])) {
+            // A signed address holds the key's id, and is made to be shared.
+            let is_public =
+                |token: &Token| line.text[..token.range.start].ends_with("X-Amz-Credential=");
+            for token in tokens
+                .filter(|token| !old.contains(&line.text[token.range.clone()]) && !is_public(token))
+            {
                 let summary = format!("This line holds a secret: {}.", token.kind.name);
                 let hit = Hit::line(SECRET, at, summary).focus(token.range.start);
                 scan.report(hit.at_most(ceiling(&token)));
@@ -142,8 +147,9 @@ pub(super) fn to_mask(file: &FileDiff) -> Vec<String> {
         found.extend(
             private_key::find(&block.lines).iter().flat_map(|key| &key.runs).map(|run| run.1),
         );
+        found.extend(password::beside_aws_ids(&block.lines));
         for &line in &block.lines {
-            found.extend(password::find(line).map(|at| &line[at]));
+            found.extend(password::find(line).flat_map(|at| password::maskable(&line[at])));
             if holds_keys {
                 found.extend(password::in_credential_file(line));
                 let runs = private_key::base64_runs(line).flat_map(|run| run.split('='));

@@ -34,12 +34,14 @@ pub(super) fn is_placeholder(value: &str) -> bool {
 
 /// Whether it mixes letters and digits as a generator does. Names change class only between words.
 pub(super) fn looks_generated(value: &str) -> bool {
+    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
     let pairs = value.as_bytes().windows(2);
     let changes = pairs.filter(|pair| {
         let (a, b) = (pair[0], pair[1]);
         (a.is_ascii_lowercase() && b.is_ascii_uppercase())
             || (a.is_ascii_digit() && b.is_ascii_alphabetic())
             || (a.is_ascii_alphabetic() && b.is_ascii_digit())
+            || (has_digit && b"!@#%^&*".contains(&a) != b"!@#%^&*".contains(&b))
     });
     changes.count() * 4 >= value.len() && entropy(value) >= 3.0
 }

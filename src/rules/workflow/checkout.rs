@@ -1,5 +1,6 @@
 //! `untrusted-checkout`: a job with secrets that fetches a pull request's code and runs it.
 
+use super::head::{Heads, returns_to_base};
 use super::model::{Job, Workflow};
 use super::yaml::Node;
 use crate::report::Severity;
@@ -10,19 +11,6 @@ const ID: &str = "untrusted-checkout";
 
 /// Events that a stranger can cause, and that run with secrets and a token that can write.
 const PRIVILEGED: [&str; 3] = ["pull_request_target", "workflow_run", "issue_comment"];
-
-const HEADS: [&str; 10] = [
-    "pull_request.head.sha",
-    "pull_request.head.ref",
-    "github.head_ref",
-    "merge_commit_sha",
-    "refs/pull/",
-    "pull/${{",
-    "workflow_run.head_sha",
-    "workflow_run.head_branch",
-    "workflow_run.head_commit.id",
-    "workflow_run.pull_requests",
-];
 
 /// Programs that run what the files in their folder say.
 const RUNNERS: [&str; 36] = [
@@ -67,7 +55,8 @@ const RUNNING_ACTIONS: [&str; 4] =
     ["./", "pre-commit/action@", "docker/build-push-action@", "cypress-io/github-action@"];
 
 /// Words of a condition that lets only some pull requests through.
-const GUARDS: [&str; 8] = [
+const GUARDS: [&str; 9] = [
+    "event_name == 'pull_request'",
     "label",
     "author_association",
     ".full_name",
@@ -86,8 +75,10 @@ pub(super) fn rule() -> Rule {
         title: "A privileged workflow that runs a pull request's code".into(),
         finds: "Under `pull_request_target`, `workflow_run` or `issue_comment`, a job that checks \
             out the head of the pull request and then runs a build tool, a script or a local \
-            action. It is at most `high` behind an environment, another job, or a condition on \
-            who or what started it, and for a checkout into a folder of its own."
+            action. It is at most `high` behind an environment, another job, a label, a check \
+            of access or a condition on who or what started it, and for a checkout into a folder \
+            of its own. The head is followed through `env` and a step's outputs, but not from \
+            another job."
             .into(),
         why: "These events run with the repository's secrets and a token that can write, and the \
             author of the pull request decides what a build does."
@@ -107,26 +98,33 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
         && workflow
             .nodes()
             .any(|node| node.get(trigger).is_some_and(|on| on.get("branches").is_some()));
+    let on_a_label = trigger == "pull_request_target"
+        && workflow
+            .nodes()
+            .filter_map(|node| node.get(trigger)?.get("types"))
+            .any(|types| types.items().chain([types]).filter_map(Node::as_str).eq(["labeled"]));
+    let heads = Heads::of(workflow);
     let site = |job: &Job<'_>| {
         let (at, checkout) = job
             .steps
             .iter()
             .enumerate()
-            .find_map(|(at, &step)| Some((at, head_checkout(step)?)))?;
-        let runner = job.steps[at..].iter().find(|&&step| runs_the_folder(step))?;
+            .find_map(|(at, &step)| Some((at, heads.checkout(step)?)))?;
+        let mut at_head = job.steps[at..].iter().take_while(|&&step| !returns_to_base(step));
+        let runner = at_head.find(|&&step| runs_the_folder(step))?;
         let step = job.steps[at];
         let is_apart = step.get("with").is_some_and(|with| with.get("path").is_some());
         let is_gated =
-            job.node.is_some_and(|job| job.get("environment").or(job.get("needs")).is_some());
-        let conditions =
+            job.node.is_some_and(|job| job.get("environment").or(job.get("needs")).is_some())
+                || job.steps[..at].iter().any(|&step| checks_access(step));
+        let mut conditions =
             job.node.into_iter().chain([step, *runner]).filter_map(|node| node.text_of("if"));
-        let is_guarded =
-            conditions.into_iter().any(|when| GUARDS.iter().any(|word| when.contains(word)));
         let summary = format!(
             "Under {trigger}, this job checks out the pull request's head and runs it at line {}.",
             runner.line()
         );
-        let is_unsure = is_apart || is_gated || is_guarded || on_some_branches;
+        let is_unsure =
+            is_apart || is_gated || conditions.any(is_guard) || on_some_branches || on_a_label;
         Some(
             Site::new(ID, checkout.line(), "", summary)
                 .at_most(is_unsure.then_some(Severity::High)),
@@ -135,35 +133,36 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
     workflow.jobs().iter().filter_map(site).collect()
 }
 
-/// The `ref` or the script by which a step fetches the head.
-fn head_checkout(step: Node<'_>) -> Option<Node<'_>> {
-    let names_head = |text: &str| {
-        let text = text.to_ascii_lowercase();
-        HEADS.iter().any(|head| text.contains(head))
-    };
-    if step
-        .text_of("uses")
-        .is_some_and(|action| action.to_ascii_lowercase().starts_with("actions/checkout@"))
-    {
-        return step.get("with")?.get("ref").filter(|name| name.as_str().is_some_and(names_head));
-    }
-    let run = step.get("run")?;
-    let script = run.as_str()?;
-    let switches = ["git checkout", "git switch", "git merge ", "git reset", "git pull"];
-    let by_git = switches.iter().any(|command| script.contains(command)) && names_head(script);
-    (by_git || script.contains("gh pr checkout")).then_some(run)
+fn is_guard(condition: &str) -> bool {
+    // To shut one account out lets every stranger in.
+    let condition = condition.replace("github.actor !=", "").replace("user.login !=", "");
+    GUARDS.iter().any(|word| condition.contains(word))
+}
+
+fn checks_access(step: Node<'_>) -> bool {
+    let script = step.get("with").and_then(|with| with.text_of("script"));
+    let texts = [script, step.text_of("run"), step.text_of("uses")];
+    texts.into_iter().flatten().any(|text| text.to_ascii_lowercase().contains("permission"))
 }
 
 fn runs_the_folder(step: Node<'_>) -> bool {
     let action = step.text_of("uses").unwrap_or_default();
-    let commands = step.text_of("run").unwrap_or_default().split(['\n', ';', '&', '|', '(']);
+    let only_prints = |line: &&str| {
+        let quoted = line.trim().strip_prefix("echo '").and_then(|rest| rest.strip_suffix('\''));
+        quoted.is_some_and(|text| !text.contains('\''))
+    };
+    let lines = step.text_of("run").unwrap_or_default().lines().filter(|line| !only_prints(line));
+    let commands = lines.flat_map(|line| line.split([';', '&', '|', '(']));
     let mut programs = commands.filter_map(|command| {
-        command
-            .split_whitespace()
-            .find(|word| !word.contains('=') && !["sudo", "then", "do", "time"].contains(word))
+        let mut words = command.split_whitespace();
+        let program = words
+            .find(|word| !word.contains('=') && !["sudo", "then", "do", "time"].contains(word))?;
+        Some((program, words.eq(["--version"])))
     });
     RUNNING_ACTIONS.iter().any(|known| action.starts_with(known))
-        || programs.any(|program| {
-            program.starts_with("./") || program.ends_with(".sh") || RUNNERS.contains(&program)
+        || programs.any(|(program, asks_version)| {
+            program.starts_with("./")
+                || program.ends_with(".sh")
+                || (RUNNERS.contains(&program) && !asks_version)
         })
 }

@@ -47,8 +47,9 @@ pub(super) fn rule() -> Rule {
         title: "A stranger's text expanded into a workflow's script".into(),
         finds: "A `${{ }}` expression in `run` or `script` whose value anyone can choose, such as \
             a title, a body, a commit message or a branch name, also by way of `env`. It is at \
-            most `medium` for inputs and for text that needs write access, and at most `high` \
-            where a hunk does not show that the line is part of a script."
+            most `medium` for inputs, for text that needs write access and where no trigger \
+            brings a stranger's, and at most `high` where a hunk does not show that the line is \
+            part of a script. Text is not followed through a matrix or a step's outputs."
             .into(),
         why: "The runner pastes the text into the script before the shell reads it, so quoting \
             does not help. The text then runs with the job's token and secrets."
@@ -64,11 +65,25 @@ pub(super) struct Sources {
     env: HashMap<String, Author>,
     /// Inputs whose type leaves no room for code.
     typed_inputs: HashSet<String>,
+    /// No event that starts the workflow brings a stranger's text, or a stranger's branch.
+    only_by_members: bool,
+    has_no_head: bool,
 }
 
 impl Sources {
     pub fn of(workflow: &Workflow) -> Self {
-        let mut sources = Self { env: HashMap::new(), typed_inputs: HashSet::new() };
+        let triggers = workflow.triggers();
+        let only_on = |events: &[&str]| {
+            workflow.is_whole
+                && !triggers.is_empty()
+                && triggers.iter().all(|it| events.contains(it))
+        };
+        let mut sources = Self {
+            env: HashMap::new(),
+            typed_inputs: HashSet::new(),
+            only_by_members: only_on(&["schedule", "workflow_dispatch"]),
+            has_no_head: only_on(&["schedule", "workflow_dispatch", "push", "release"]),
+        };
         let under =
             |key| workflow.nodes().filter_map(move |node| node.get(key)).flat_map(Node::entries);
         let lower = |name: Node<'_>| name.as_str().unwrap_or_default().to_ascii_lowercase();
@@ -96,6 +111,9 @@ impl Sources {
             let author = match (input, path.strip_prefix("env.")) {
                 (Some(name), _) => (!self.typed_inputs.contains(name)).then_some(Author::Member),
                 (_, Some(name)) => self.env.get(name).copied(),
+                _ if self.only_by_members || (self.has_no_head && path == "github.head_ref") => {
+                    expression::author(&path).and(Some(Author::Member))
+                }
                 _ => expression::author(&path),
             };
             Some((author?, path))

@@ -3,6 +3,7 @@
 mod checkout;
 mod env_fix;
 mod expression;
+mod head;
 mod injection;
 mod model;
 mod permissions;

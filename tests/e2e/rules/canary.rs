@@ -190,3 +190,18 @@ fn inert_output_no_secret_is_in_what_the_action_prints_writes_or_posts() {
     }
     canaries.assert_absent_from_requests(&model);
 }
+
+#[test]
+fn the_secret_half_of_an_aws_key_and_a_password_with_brackets_are_masked() {
+    let [half, start, end] =
+        [(40, 1), (14, 2), (16, 3)].map(|(n, seed)| crate::support::tokens::alphanumeric(n, seed));
+    let lines =
+        [format!("{}QX7TB3RM5ZK2WD6N,{half}", "AKIA"), format!("password = '{start}){end}'")];
+    let model = FakeModel::quiet();
+    let diff = diff_adding("keys.txt", &[&lines[0], &lines[1]]);
+
+    let ran = quorum().envs(model.env()).stdin(diff).run().exits(1);
+
+    let seen = ran.stdout + &model.finder_calls()[0].user;
+    assert!([half, start, end].iter().all(|secret| !seen.contains(secret)), "{seen}");
+}

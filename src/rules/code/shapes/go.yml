@@ -11,6 +11,16 @@
     kind: call_expression
     has: { field: function, regex: '[.\s]((Query(Row)?x?|(Must)?Exec|Prepare)(Context)?|Raw|Get|Select)$' }
 
+- id: sql-injection
+  message: This clause is built from a variable. Pass the value as a bound parameter.
+  words: Where
+  when: [built]
+  rule:
+    kind: call_expression
+    all:
+      - has: { field: function, regex: '[.\s]Where$' }
+      - has: { field: arguments, regex: "(=|LIKE) ?'" }
+
 - id: command-injection
   message: A variable is the script of `sh -c`. Start the program with its arguments apart.
   words: Command CommandContext
@@ -47,12 +57,12 @@
 
 - id: path-traversal
   message: The request chooses this path, and `../` can leave the folder.
-  words: Open OpenFile Create ReadFile WriteFile ReadDir Remove RemoveAll
+  words: Open OpenFile Create ReadFile WriteFile ReadDir Remove RemoveAll File
   needs: r req c ctx
   when: [path]
   rule:
     kind: call_expression
-    has: { field: function, regex: ^(os|ioutil)\.(Open|Create|(Open|Read|Write)File|ReadDir|Remove(All)?)$ }
+    has: { field: function, regex: ^(os|ioutil)\.(Open|Create|(Open|Read|Write)File|ReadDir|Remove(All)?)$|^(c|ctx)\.File$ }
 
 - id: path-traversal
   message: The request chooses this path, and `../` can leave the folder.

@@ -10,6 +10,14 @@
       field: function
       regex: (^|[.\s])(query|execute|exec|raw|prepare|run|all|get|each|any|one|none|many|unsafe|\$(query|execute)RawUnsafe)$
 
+- id: sql-injection
+  message: This clause is built from a variable. Pass the value as a bound parameter.
+  words: whereRaw orWhereRaw andWhereRaw havingRaw
+  when: [built]
+  rule:
+    kind: call_expression
+    has: { field: function, regex: '\.(where|orWhere|andWhere|having)Raw$' }
+
 - id: command-injection
   message: A variable reaches a shell. Use `execFile` or `spawn` with a list of arguments.
   words: exec execSync
@@ -111,6 +119,24 @@
   rule:
     kind: call_expression
     has: { field: function, regex: '(?s)^(res|response|reply)\.(.*\.)?(send|write|end)$' }
+
+- id: xss
+  message: A string that is put together from a variable is written as markup. Use `.text()`.
+  words: html
+  when: [built]
+  rule:
+    kind: call_expression
+    has: { field: function, regex: '(?s)^(\$|jQuery).*\.html$' }
+
+# Express sends a string as HTML.
+- id: xss
+  message: The response is sent as HTML and holds unescaped text from the request.
+  words: send
+  needs: req
+  rule:
+    kind: call_expression
+    regex: ^res\.send\(\s*("[^"]*"|'[^']*')\s*\+\s*req\.(query|params|body)\.\w+\s*\)$
+    not: { regex: < }
 
 - id: path-traversal
   message: The request chooses this path, and `../` can leave the folder.

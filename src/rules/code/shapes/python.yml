@@ -178,9 +178,10 @@
 
 - id: tls-verification-off
   message: This TLS context accepts any certificate or host name.
-  words: _create_unverified_context CERT_NONE check_hostname
+  words: _create_unverified_context CERT_NONE check_hostname TCPConnector
   rule:
     any:
+      - { kind: call, regex: '^(aiohttp\.)?TCPConnector\([^()]*\bssl\s*=\s*False' }
       - { kind: attribute, regex: ^ssl\._create_unverified_context$ }
       - { kind: keyword_argument, regex: '^cert_reqs\s*=\s*(ssl\.|["''])?CERT_NONE' }
       - { kind: assignment, regex: '^[\w.]+\.(verify_mode\s*=\s*(ssl\.)?CERT_NONE|check_hostname\s*=\s*False)$' }
