@@ -50,7 +50,8 @@ pub struct Call {
 impl Outline {
     pub(super) fn read(language: Language, text: &str, tree: &Tree) -> Self {
         let roles = roles(language);
-        let mut reader = Reader { language, text, outline: Self::default(), function_end: 0 };
+        let mut reader =
+            Reader { language, text, outline: Self::default(), function_end: 0, attributes: None };
         let mut cursor = tree.walk();
         let mut parents: Vec<Node<'_>> = Vec::new();
         loop {
@@ -63,6 +64,8 @@ impl Outline {
             }
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
+                    // A function in an attribute is met before the one that the attribute starts.
+                    reader.outline.definitions.sort_by_key(|found| found.lines.start);
                     return reader.outline;
                 }
                 parents.pop();
@@ -103,10 +106,15 @@ struct Reader<'a> {
     outline: Outline,
     /// The byte at which the last outermost function ends.
     function_end: usize,
+    /// The first line and the last byte of the latest run of attributes and comments.
+    attributes: Option<(u32, usize)>,
 }
 
 impl<'a> Reader<'a> {
     fn visit(&mut self, node: Node<'_>, role: Role, parent: Option<Node<'_>>) {
+        if self.language == Language::Rust || self.language.is_ecmascript() {
+            self.note_attribute(node);
+        }
         if matches!(role, Role::Binding | Role::Import) && self.language.is_ecmascript() {
             self.default_export(node);
         }
@@ -174,7 +182,26 @@ impl<'a> Reader<'a> {
     ) {
         // A decorator often is the route, or the check of who may call it.
         let whole = parent.filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
-        self.outline.definitions.push(Definition { kind, name: name.into(), lines: lines(whole) });
+        let mut lines = lines(whole);
+        lines.start = self.attributes_before(whole).unwrap_or(lines.start);
+        self.outline.definitions.push(Definition { kind, name: name.into(), lines });
+    }
+
+    /// Rust and TypeScript have these beside a definition, not in it.
+    fn note_attribute(&mut self, node: Node<'_>) {
+        let first = match node.kind() {
+            "attribute_item" | "decorator" => {
+                self.attributes_before(node).or(Some(lines(node).start))
+            }
+            "comment" | "line_comment" | "block_comment" => self.attributes_before(node),
+            _ => None,
+        };
+        self.attributes = first.map(|line| (line, node.end_byte())).or(self.attributes);
+    }
+
+    fn attributes_before(&self, node: Node<'_>) -> Option<u32> {
+        let (line, end) = self.attributes?;
+        self.text.get(end..node.start_byte())?.chars().all(char::is_whitespace).then_some(line)
     }
 
     /// `export default …` or `module.exports = …`.

@@ -53,7 +53,7 @@ impl Refusal {
             Self::NoCommit => {
                 "accept needs the head commit's whole SHA, since a short one can be forged"
             }
-            Self::NoReason => "it needs a reason, on the same line",
+            Self::NoReason => "it needs a reason in your own words, on the same line",
             Self::OtherCommit => "the commit that it names is not the head of this pull request",
             Self::UnknownFinding => "no finding has that id; copy the line from the latest summary",
             Self::CodeChanged => "the code that it dismissed a finding in has changed since",
@@ -144,7 +144,7 @@ fn parse(line: &str, replied_to: impl Fn() -> Option<String>) -> Result<Command,
     let (verb, arguments) = word(line);
     let (target, rest) = word(arguments);
     let reason = |text: &str| match text {
-        "" => Err(Refusal::NoReason),
+        "" | "REASON" => Err(Refusal::NoReason),
         _ => Ok(shortened(text, REASON_CHARS)),
     };
     match verb.to_ascii_lowercase().as_str() {

@@ -113,9 +113,8 @@ impl Annotator<'_, '_> {
         let found = self.code.find(&mark.spot, std::slice::from_ref(&mark.spot.code));
         let mut label = Label::Fixed;
         if let Found::Unchanged(place) | Found::Changed(place) = found {
-            let is_same = found == Found::Unchanged(place)
-                || self.code.is_same_file(&mark.spot, place)
-                    && self.code.is_same_line(&mark.spot, place);
+            let is_same = self.code.is_same_file(&mark.spot, place)
+                && (found == Found::Unchanged(place) || self.code.is_same_line(&mark.spot, place));
             let free = current.iter_mut().filter(|now| !now.has_comment && !is_unseen(now.finding));
             let near = free.filter_map(|now| match now.place == place {
                 true => (finder(now.finding) == mark.finder).then_some((0, now)),

@@ -1,6 +1,7 @@
 //! What to write to a pull request. A forge only carries it out.
 
-use super::{Comment, InlineComment};
+use super::{Comment, Identity, InlineComment};
+use crate::text::{Markdown, Untrusted};
 
 /// GitHub refuses a longer body.
 pub const MAX_COMMENT_CHARS: usize = 65_536;
@@ -14,6 +15,21 @@ pub struct Plan {
     pub inline: Vec<InlineComment>,
     /// These wait for the summary, since one may empty a second summary of its state.
     pub edits: Vec<Edit>,
+}
+
+impl Plan {
+    /// Takes down an earlier verdict where the review of `head` could not start. The state stays.
+    pub fn withdrawing(identity: &Identity, comments: &[Comment], head: &Untrusted) -> Self {
+        let Some(&summary) = identity.summaries(comments).first() else { return Self::default() };
+        let mut text = Markdown::default();
+        text.markup("❗ **Quorum:** no verdict on ").code(head);
+        text.markup(", because the review is set up wrongly. The job's log says how.\n");
+        Self {
+            summary: Some(format!("{}\n{}", summary.first_line(), text.as_str())),
+            summary_comment: Some(summary.clone()),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -50,9 +50,18 @@ impl Sketch {
         self.0.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Which of its features, by number, the other has too.
+    pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&n| other.0.binary_search(&self.0[n]).is_ok())
+    }
+
     /// The share of features that both have, in percent.
     pub fn likeness(&self, other: &Self) -> usize {
-        let shared = self.0.iter().filter(|hash| other.0.binary_search(hash).is_ok()).count();
+        let shared = self.shared_with(other).count();
         (200 * shared).checked_div(self.0.len() + other.0.len()).unwrap_or(0)
     }
 

@@ -16,6 +16,10 @@ pub(super) const NEIGHBOURS: usize = 2;
 const LIKELIEST: usize = 8;
 /// Each comparison reads a file. Past this many, the search gives up and says so.
 const MOST_COMPARISONS: usize = 200;
+/// A line with fewer words has them all in much other code.
+const FEWEST_WORDS: usize = 4;
+/// The most lines that one line is spread over.
+const WRAPPED_LINES: usize = 40;
 
 /// Where a finding stood, in terms that outlive line numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,16 +128,15 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_same_file(&self, spot: &Spot, place: Place) -> bool {
-        Key::of(self.diff.files()[place.file].path().expose()) == spot.file
+        let file = &self.diff.files()[place.file];
+        let mut paths = std::iter::once(file.path()).chain(file.renamed_from());
+        paths.any(|path| Key::of(path.expose()) == spot.file)
     }
 
     /// Code with one of these `prints` is unchanged, even in another file.
     pub fn find(&mut self, spot: &Spot, prints: &[Key]) -> Found {
         let files = self.diff.files();
-        let is_home = |&index: &FileIndex| {
-            let mut paths = std::iter::once(files[index].path()).chain(files[index].renamed_from());
-            paths.any(|path| Key::of(path.expose()) == spot.file)
-        };
+        let is_home = |&file: &FileIndex| self.is_same_file(spot, Place { file, at: None });
         let (home, abroad): (Vec<_>, Vec<_>) = (0..files.len()).partition(is_home);
         let mut likeliest = Vec::new();
         for (indexes, at_home) in [(&home, true), (&abroad, false)] {
@@ -152,12 +155,41 @@ impl<'a> Code<'a> {
             }
             likeliest.extend(leads.into_iter().next());
         }
+        let rewrapped: Vec<_> =
+            (0..files.len()).flat_map(|index| self.rewrapped(spot, index)).collect();
+        for &place in rewrapped.iter().take(LIKELIEST) {
+            if prints.contains(&self.print(place)) {
+                return Found::Unchanged(place);
+            }
+        }
         let unread = home.iter().find(|&&index| is_unread(&files[index]));
         match (unread, likeliest.iter().min_by_key(|lead| Reverse(lead.score))) {
             (Some(&index), _) => Found::Unsure(index),
             (None, Some(lead)) => Found::Changed(lead.place),
-            (None, None) => Found::Gone,
+            (None, None) => rewrapped.first().map_or(Found::Gone, |&place| Found::Changed(place)),
         }
+    }
+
+    /// Where all the words of the cited line stand close together on added lines, as they do once a
+    /// formatter has spread it out or joined it to its neighbours.
+    fn rewrapped(&mut self, spot: &Spot, index: FileIndex) -> Vec<Place> {
+        let mut places = Vec::new();
+        if spot.side == Side::Old || spot.words.len() < FEWEST_WORDS {
+            return places;
+        }
+        let file = &self.diff.files()[index];
+        let rows = self.rows(index);
+        let mut last_seen = vec![None; spot.words.len()];
+        for (at, _) in file.added() {
+            spot.words.shared_with(&rows[at].words).for_each(|word| last_seen[word] = Some(at));
+            let near = last_seen.iter().flatten().filter(|&&seen| at - seen <= WRAPPED_LINES);
+            // One feature is the punctuation, which wrapping divides.
+            if near.clone().count() + 1 >= last_seen.len() {
+                places.push(Place { file: index, at: near.min().copied() });
+                last_seen.fill(None);
+            }
+        }
+        places
     }
 
     /// In the finding's own file, a line's surroundings are enough, since it may be rewritten.

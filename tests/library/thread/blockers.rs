@@ -37,6 +37,23 @@ fn one_commit_a_finding_follows_its_code_into_another_file() {
 }
 
 #[test]
+fn one_commit_a_finding_follows_code_that_is_moved_and_wrapped_at_once() {
+    let call = "load_any(key, tenant=request.tenant, fields=FIELDS, cache=False, timeout=30)";
+    let long = flawed().replace("load_any(key)", call);
+    for (end, votes) in [("30\n    )", 0), ("30,\n    )", 3)] {
+        let mut pull = Pull::new(&[(FILE, SOUND)]);
+        pull.push(FILE, &long).review(Script::finding(FLAW)).exits(1);
+        let wrapped =
+            long.replace("any(", "any(\n        ").replace(", ", ",\n        ").replace("30)", end);
+
+        let run =
+            pull.remove(FILE).push("lib/views.py", &wrapped).review(Script::keeping()).exits(1);
+
+        assert_eq!(run.requests(Stage::Voter).len(), votes);
+    }
+}
+
+#[test]
 fn one_commit_in_a_file_without_definitions_a_finding_holds_while_its_hunk_does() {
     let lines: String = (0..30).map(|n| format!("option_{n} on\n")).collect();
     let mut pull = Pull::new(&[("site.conf", &lines)]);

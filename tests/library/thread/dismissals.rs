@@ -114,3 +114,28 @@ fn accept_lifts_the_gaps_of_one_commit_and_never_a_finding() {
     accept(&mut pull);
     pull.review(Script::finding(FLAW)).exits(1);
 }
+
+#[test]
+fn one_commit_a_dismissal_ends_when_the_guard_above_its_definition_changes() {
+    let body = "{\n    one();\n    two();\n    load_any(id);\n}\n";
+    for (path, text) in [
+        ("show.ts", format!("class C {{\n@Guard(admin)\n@Get()\nshow(id: string) {body}}}\n")),
+        ("show.rs", format!("#[guard(admin)]\n/// Shows.\nfn show(id: Id) {body}")),
+    ] {
+        let mut pull = Pull::new(&[]);
+        pull.key = KEY;
+        let id = pull.push(path, &text).review(Script::finding(FLAW)).exits(1).id();
+        pull.dismiss(&id).review(Script::finding(FLAW)).exits(0);
+
+        pull.push(path, &text.replace("admin", "anyone")).review(Script::finding(FLAW)).exits(1);
+    }
+}
+
+#[test]
+fn the_offered_line_dismisses_nothing_until_its_reason_is_filled_in() {
+    let (mut pull, id) = blocked(None);
+
+    pull.say(MAINTAINER, &format!("/quorum dismiss {id} REASON"));
+
+    pull.review(Script::blind()).exits(1).notes("in your own words");
+}
