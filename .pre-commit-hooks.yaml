@@ -5,6 +5,7 @@
   language: rust
   pass_filenames: false
   always_run: true
+  verbose: true
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0
 
@@ -15,5 +16,6 @@
   language: system
   pass_filenames: false
   always_run: true
+  verbose: true
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0

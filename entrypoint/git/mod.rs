@@ -49,7 +49,14 @@ pub async fn staged(exclude: &Globs, env: &Env) -> Result<Change, RunError> {
     let repository = Repository::new(env);
     // Before the first commit there is no HEAD, and all of the index is new.
     let base = repository.store.commit("HEAD").await?;
-    repository.change(base.as_deref(), Head::Index, exclude).await
+    let change = repository.change(base.as_deref(), Head::Index, exclude).await?;
+    // With no index, every file seems to be deleted.
+    if change.diff.files().iter().all(|file| file.after().is_none())
+        && repository.git.run(&["rev-parse", "--is-bare-repository"]).await?.starts_with(b"true")
+    {
+        return Err(RunError::refused("a bare repository has nothing staged; use --range"));
+    }
+    Ok(change)
 }
 
 /// Two dots mean the same as three, and a side that is left out is HEAD, as in `git log`.
@@ -84,8 +91,24 @@ impl Repository {
         } else {
             "check the name, or fetch it"
         };
+        self.refuse_ambiguous(name).await?;
         let unknown = || RunError::refused(format!("git knows no commit named {name}; {advice}"));
         self.store.commit(name).await?.ok_or_else(unknown)
+    }
+
+    /// Git would take the tag, and only warn.
+    async fn refuse_ambiguous(&self, name: &str) -> Result<(), RunError> {
+        let mut found = Vec::new();
+        for kind in ["tags", "heads", "remotes"].iter().filter(|_| !name.contains(['@', ':'])) {
+            let full = format!("refs/{kind}/{name}");
+            found.extend(self.store.commit(&full).await?.map(|id| (full, id)));
+        }
+        match found.windows(2).find(|pair| pair[0].1 != pair[1].1) {
+            Some([(one, _), (other, _)]) => {
+                Err(RunError::refused(format!("{name} is ambiguous; write {one} or {other}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     async fn merge_base(&self, base: &str, head: &str) -> Result<Option<String>, RunError> {

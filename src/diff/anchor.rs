@@ -59,8 +59,10 @@ pub struct Anchor {
 #[derive(Clone, Default)]
 pub(super) struct Anchoring {
     occurrences: OnceLock<Vec<u32>>,
-    long: OnceLock<Arc<Mutex<HashMap<usize, Arc<Surroundings>>>>>,
+    long: OnceLock<Arc<Mutex<ByPosition>>>,
 }
+
+type ByPosition = HashMap<usize, Arc<Surroundings>>;
 
 /// All that an anchor reads of a line and its neighbours.
 struct Surroundings {

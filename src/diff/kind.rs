@@ -17,15 +17,21 @@ const LANGUAGES: &[&[&str]] = &[
     &["clj", "cljs"], &["ml"], &["zig"], &["nim"], &["sol"], &["tcl"], &["awk"], &["el"], &["vim"],
     &["sql"], &["html", "htm"], &["vue"], &["svelte"], &["astro"], &["ipynb"], &["tf", "hcl"],
     &["nix"], &["bzl", "bazel"], &["cmake"], &["mk", "am"], &["m4", "ac"],
+    &["ejs"], &["twig"], &["hbs", "handlebars"], &["j2", "jinja", "jinja2", "njk"], &["liquid"],
+    &["pug"], &["haml"], &["slim"],
 ];
 
 #[rustfmt::skip]
 const SCRIPT_NAMES: &[&str] = &[
     "makefile", "gnumakefile", "justfile", "rakefile", "vagrantfile", "procfile", "configure",
     "gradlew", "mvnw", "cmakelists.txt", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".envrc",
+    ".npmrc", ".yarnrc",
 ];
 
 const SETTINGS_EXTENSIONS: &[&str] = &["yml", "yaml", "toml", "json", "ini", "cfg", "conf", "pth"];
+
+/// Text that Windows tools save as UTF-16, which git calls binary.
+const TEXT_EXTENSIONS: &[&str] = &["txt", "md", "csv", "xml", "config", "properties", "env", "reg"];
 
 #[rustfmt::skip]
 const CI_NAMES: &[&str] = &[
@@ -136,7 +142,15 @@ pub fn is_always_text(path: &str) -> bool {
 
 /// Whether a file that is called binary must be looked at before that is believed.
 pub fn may_be_script(path: &str, mode: Mode) -> bool {
-    mode != Mode::Regular || extension(path).is_empty() || is_always_text(path)
+    mode != Mode::Regular
+        || extension(path).is_empty()
+        || among(extension(path), TEXT_EXTENSIONS)
+        || is_always_text(path)
+}
+
+/// An executable file with no extension.
+pub(super) fn is_command(path: &str, mode: Mode) -> bool {
+    mode == Mode::Executable && extension(path).is_empty()
 }
 
 /// Whether the trusted patterns take a file from the models. One that steers the build is taken

@@ -179,6 +179,46 @@ fn no_silent_gap_for_a_lost_or_swapped_blob_and_the_other_files_are_read() {
 }
 
 #[test]
+fn a_name_that_is_a_tag_and_a_branch_is_refused_and_so_is_an_index_that_does_not_exist() {
+    let repo = started();
+    repo.git(&["tag", "work"]);
+    repo.write("app.py", secret()).commit("Add a key");
+
+    range(&repo, "main...work").exits(2).logs("write refs/tags/work or refs/heads/work");
+    range(&repo, "main...refs/heads/work").exits(1);
+
+    repo.git(&["clone", "--quiet", "--bare", ".", "bare.git"]);
+    inside(&repo)
+        .in_folder(repo.path().join("bare.git"))
+        .arg("--staged")
+        .run()
+        .exits(2)
+        .logs("bare");
+}
+
+#[test]
+fn no_silent_gap_for_text_in_utf16_a_command_with_no_shebang_or_a_template() {
+    let utf16 = format!("\u{FEFF}{}", secret())
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect::<Vec<_>>();
+    let repo = started();
+    repo.write("notes.txt", utf16).write("page.ejs", "<%# \0 %>\n");
+    repo.write("deploy", "# Deploys.\n#\0\n").make_executable("deploy");
+    repo.write("tool", "\x7fELF\0\n").make_executable("tool").commit("Add");
+
+    assert_eq!(
+        coverage(&range(&repo, "main...work").exits(1)),
+        [
+            "deploy rules-only +2 -0",
+            "notes.txt rules-only +1 -0",
+            "page.ejs rules-only +1 -0",
+            "tool binary +0 -0"
+        ]
+    );
+}
+
+#[test]
 fn a_git_error_fails_the_review() {
     let repo = started();
     repo.write("src/a.py", "a = 2\n").commit("Add");

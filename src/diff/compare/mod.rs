@@ -47,6 +47,17 @@ pub fn is_binary(path: &str, mode: Mode, bytes: &[u8]) -> bool {
         && mode.is_file()
         && !bytes.starts_with(b"#!")
         && !kind::is_always_text(path)
+        && !(is_utf16(bytes) && kind::may_be_script(path, mode))
+        && !(kind::is_command(path, mode) && a_shell_would_run(bytes))
+}
+
+fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
+/// It needs no shebang, and refuses only a NUL in the first line, which every compiled program has.
+fn a_shell_would_run(bytes: &[u8]) -> bool {
+    bytes.iter().find(|byte| matches!(byte, 0 | b'\n')) == Some(&b'\n')
 }
 
 /// False for a pure rename or a mode change.
@@ -197,8 +208,8 @@ impl Version {
         }
         // The mark of UTF-16 is not obeyed: before a shell script, it would turn the code to noise.
         // Without its NULs, the ASCII of either reading is in plain sight.
-        let narrowed: Option<Vec<u8>> = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
-            .then(|| bytes[2..].iter().copied().filter(|&byte| byte != 0).collect());
+        let narrowed: Option<Vec<u8>> =
+            is_utf16(bytes).then(|| bytes[2..].iter().copied().filter(|&byte| byte != 0).collect());
         let text = String::from_utf8_lossy(narrowed.as_deref().unwrap_or(bytes));
         self.text = Some(text.as_ref().into());
         Body::Text

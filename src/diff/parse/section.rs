@@ -150,8 +150,7 @@ pub(super) fn version(path: &str, mode: Mode) -> Version {
 /// One NUL makes git call a script binary, so that alone is not believed.
 pub(super) fn binary_body(version: Option<&Version>) -> Body {
     let script = version.is_some_and(|Version { path, mode, .. }| {
-        kind::is_always_text(path.expose())
-            || (*mode == Mode::Executable && kind::extension(path.expose()).is_empty())
+        kind::is_always_text(path.expose()) || kind::is_command(path.expose(), *mode)
     });
     if !script {
         return Body::Binary;
