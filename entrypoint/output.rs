@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use quorum::text::{Annotation, LogLine, Redactor, terminal_text};
-use rustix::fs::{CWD, Mode, OFlags, mkdirat, open, openat};
+use rustix::fs::{CWD, Mode, OFlags, fstat, mkdirat, open, openat};
 use serde_json::Value;
 
 use crate::{Env, RunError};
@@ -55,9 +55,11 @@ impl Output {
         self.is_terminal() && !self.plain
     }
 
-    /// Whether log lines go to a terminal.
-    pub fn logs_to_terminal(&self) -> bool {
-        io::stderr().is_terminal()
+    /// Whether both streams go to one terminal, pipe or file.
+    pub fn logs_beside_the_report(&self) -> bool {
+        let streams = [fstat(io::stdout()), fstat(io::stderr())];
+        let [report, log] = streams.map(|stream| stream.ok().map(|it| (it.st_dev, it.st_ino)));
+        report == log
     }
 
     pub fn log(&self, line: LogLine) {

@@ -77,6 +77,7 @@ fn totals(score: &Score) -> Vec<(&'static str, String)> {
     let cost = match usage.cost_usd {
         Some(cost) => format!("{cost:.4} USD, {:.4} a review", cost / *reviews as f64),
         None if usage.calls == 0 => "none".into(),
+        None if usage.input_tokens == 0 => "unknown, since no call reported its tokens".into(),
         None => "unknown; give the provider a price to see it".into(),
     };
     let [total, median, longest] =

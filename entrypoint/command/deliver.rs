@@ -133,14 +133,13 @@ pub fn deliver(
         written.push(output.append_file(path, &render::audit(record, &time)));
     }
     let stopped = record.meta.error.is_some() && record.coverage.is_empty();
-    // On one terminal, the text report and the log would say everything twice.
-    let on_one_terminal =
-        format == Format::Text && output.is_terminal() && output.logs_to_terminal();
+    // In one terminal or pipe, the text report and the log would say everything twice.
+    let in_one_place = format == Format::Text && output.logs_beside_the_report();
     if !(stopped && format == Format::Text) {
         written.push(format.print(record, output));
     }
     let failures: Vec<_> = written.into_iter().filter_map(Result::err).collect();
-    if stopped || !on_one_terminal {
+    if stopped || !in_one_place {
         render::log_lines(record).into_iter().for_each(|line| output.log(line));
     }
     if failures.is_empty() || record.exit_code == REFUSED {

@@ -8,7 +8,7 @@ use quorum::diff::MAX_DIFF_BYTES;
 use quorum::discussion::{MAX_DISCUSSION_BYTES, Post};
 use quorum::panel::{OnProgress, Progress};
 use quorum::review::{Change, Reviewer};
-use quorum::text::json_pretty;
+use quorum::text::{LogLine, json_pretty};
 use quorum::{Diff, Record};
 
 use super::{Format, ReportArgs, deliver, recorded};
@@ -81,6 +81,10 @@ async fn review(args: &Args, context: &Context) -> Result<Record, RunError> {
 async fn print_plan(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     let reviewer = configure(args, context).await?.reviewer()?;
     let plan = reviewer.plan(&change(args, &reviewer, &context.env).await?);
+    if plan.largest_call > plan.max_review_tokens {
+        let warning = LogLine::new("warning: one call may take ").number(plan.largest_call);
+        context.output.log(warning.words(" tokens, so it will not be made; raise maxReviewTokens"));
+    }
     context.output.report(&match Format::or_default(args.report.format, &context.output) {
         Format::Text => super::plan::text(&plan),
         Format::Json => json_pretty(&plan) + "\n",

@@ -13,7 +13,7 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 const MOST_FILES: usize = 64;
 
 /// The text of each file by the name that the config gives it, or why there is none. A config that
-/// is only checked has no entries.
+/// is only checked lacks the entries that are not known.
 pub type Texts = BTreeMap<String, Result<String, String>>;
 
 /// A folder that the user named, or a commit that the author of the change cannot write to.
@@ -55,11 +55,43 @@ impl ConfigFile<'_> {
             Err(problem) => return Ok(Err(problem)),
         };
         Ok(match self.files.read(&path).await? {
-            None => Err(format!("there is no file {path}; names count from the config's folder")),
-            Some(bytes) if bytes.len() > MAX_FILE_BYTES => Err(format!("{path} is over 1 MiB")),
+            None => Err(missing(&path)),
+            Some(bytes) if bytes.len() > MAX_FILE_BYTES => Err(too_large(&path)),
             Some(bytes) => input::exact_text(&bytes).map_err(|why| format!("in {path}, {why}")),
         })
     }
+}
+
+/// What is known of a file as it would be after a merge.
+pub enum Foreseen<'a> {
+    Text(&'a str),
+    Missing,
+    Unknown,
+}
+
+pub(super) fn foreseen<'a, 'n>(
+    config: &str,
+    names: impl Iterator<Item = &'n str>,
+    look_up: impl Fn(&str) -> Foreseen<'a>,
+) -> Texts {
+    let text = |named| match beside(config, named) {
+        Err(problem) => Some(Err(problem)),
+        Ok(path) => match look_up(&path) {
+            Foreseen::Text(text) if text.len() > MAX_FILE_BYTES => Some(Err(too_large(&path))),
+            Foreseen::Text(text) => Some(Ok(text.trim_start_matches('\u{FEFF}').to_owned())),
+            Foreseen::Missing => Some(Err(missing(&path))),
+            Foreseen::Unknown => None,
+        },
+    };
+    names.take(MOST_FILES).filter_map(|named| Some((named.to_owned(), text(named)?))).collect()
+}
+
+fn missing(path: &str) -> String {
+    format!("there is no file {path}; names count from the config's folder")
+}
+
+fn too_large(path: &str) -> String {
+    format!("{path} is over 1 MiB")
 }
 
 fn beside(config: &str, named: &str) -> Result<String, String> {

@@ -15,12 +15,12 @@ mod rules;
 use std::time::Duration;
 
 use quorum::review::{Reviewer, Settings};
-use quorum::text::Globs;
+use quorum::text::{Globs, LogLine};
 use serde_json::Value;
 
 use document::Document;
 use files::Texts;
-pub use files::{ConfigFile, LocalConfig, MAX_FILE_BYTES, TrustedFiles};
+pub use files::{ConfigFile, Foreseen, LocalConfig, MAX_FILE_BYTES, TrustedFiles};
 pub use keys::Config;
 use layers::Layers;
 pub use layers::Overrides;
@@ -66,6 +66,11 @@ pub async fn load(
         let lines: Vec<_> = problems.iter().map(|problem| problem.in_file(name)).collect();
         return Err(RunError::refused(lines.join("\n")));
     }
+    if settings.roles.is_none() && !overrides.rules_only && !layers.profiles().is_empty() {
+        context
+            .output
+            .log(LogLine::new("warning: no model is set, so the chosen profiles do not run"));
+    }
     let profiles = profile::shown(&reading.config.profiles, &settings.profiles);
     let Models { shown: providers, shown_roles: roles, every, .. } = models;
     let config = Config { providers, roles, profiles, ..reading.config };
@@ -73,11 +78,12 @@ pub async fn load(
 }
 
 /// Checks a config as data. It reads no variable and no file, so a stranger's config is safe here.
-pub fn check(bytes: &[u8]) -> Vec<Problem> {
+pub fn check<'a>(name: &str, bytes: &[u8], look_up: impl Fn(&str) -> Foreseen<'a>) -> Vec<Problem> {
     let mut reading = Reading::of(bytes);
     let mut problems = Vec::new();
     let models = provider::check(&reading.config, &mut problems);
-    settings(&reading.config, &models, &Texts::new(), &[], &mut problems);
+    let texts = files::foreseen(name, reading.config.files(), look_up);
+    settings(&reading.config, &models, &texts, &[], &mut problems);
     reading.with(problems)
 }
 

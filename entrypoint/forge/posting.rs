@@ -10,6 +10,7 @@ const TRIES: usize = 3;
 /// Refusals after which no smaller batch is tried. It takes six to find one bad line of thirty.
 const MOST_REFUSALS: usize = 12;
 const READ_ONLY: &str = "This token cannot write comments, so none was posted and no finding is remembered for the next run. The log and the job's reports hold the whole review.";
+const UNRESOLVED: &str = "A thread could not be resolved or reopened, which takes the Developer role. Its first note is up to date.";
 
 pub struct Poster<'a> {
     conversation: &'a dyn Conversation,
@@ -97,12 +98,14 @@ impl<'a> Poster<'a> {
         }
     }
 
-    async fn apply(&self, edits: &[Edit]) -> Result<(), WriteError> {
+    async fn apply(&mut self, edits: &[Edit]) -> Result<(), WriteError> {
         for Edit { comment, body, resolved } in edits {
             self.edit(comment, body).await?;
-            if let Some(resolved) = *resolved {
-                // The comment says it already, and a token may lack the right to resolve.
-                let _ = self.conversation.set_resolved(comment, resolved).await;
+            if let Some(resolved) = *resolved
+                && self.conversation.set_resolved(comment, resolved).await.is_err()
+                && !self.notices.contains(&UNRESOLVED.into())
+            {
+                self.notices.push(UNRESOLVED.into());
             }
         }
         Ok(())

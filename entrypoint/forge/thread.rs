@@ -3,12 +3,12 @@
 
 use std::collections::HashMap;
 
-use quorum::report::{Earlier, Record};
+use quorum::report::{Earlier, Outcome, Record, Stop};
 use quorum::review::{Change, Reviewer};
 use quorum::text::{Redactor, Untrusted};
 use quorum::thread::{
-    Comment, CommentId, Head, Identity, Memory, Request, Ruling, Subject, check_now, refusal_reply,
-    requests,
+    Comment, CommentId, Head, Identity, Memory, Plan, Request, Ruling, Subject, check_now,
+    refusal_reply, requests,
 };
 
 use super::conversation::Conversation;
@@ -18,9 +18,9 @@ use crate::error::RunError;
 /// Strangers can post commands too, and each new account costs a request.
 const MOST_ACCOUNTS: usize = 50;
 const REPLACED: &str =
-    "This commit is no longer the head of the pull request, so its findings were not posted.";
-const HEAD_UNKNOWN: &str =
-    "The pull request's head could not be read again, so no findings were posted.";
+    "This commit is no longer the head of its branch, so its findings were not posted.";
+const HEAD_UNKNOWN: &str = "The branch's head could not be read again, so no findings were posted.";
+const ADVISORY: &str = "Quorum runs in advisory mode, so its job passes all the same.";
 
 const QUEUED: &str = "This is a merge queue's commit. Its pull request has met the panel already, so the rules ran alone, with that pull request's dismissals and accept.";
 
@@ -49,7 +49,12 @@ pub enum Answer {
 impl Thread<'_> {
     /// Comments that cannot be read are an error, since they may hold an open finding. Comments
     /// that cannot be written are a notice.
-    pub async fn review(&self, reviewer: &Reviewer, change: &Change) -> Result<Record, RunError> {
+    pub async fn review(
+        &self,
+        reviewer: &Reviewer,
+        change: &Change,
+        advisory: bool,
+    ) -> Result<Record, RunError> {
         let redactor = &reviewer.settings().redactor;
         let before = self.conversation.comments().await?;
         let mut memory = Memory::recall(subject(reviewer, change), &self.identity, &before);
@@ -67,12 +72,27 @@ impl Thread<'_> {
         report.notices.extend(stale.map(Untrusted::from));
         memory.fold(&mut report, &comments, &rulings, head);
         let mut record = report.record(redactor);
+        if advisory && record.outcome != Outcome::Pass {
+            record.meta.notices.insert(0, ADVISORY.into());
+        }
         if self.posting == Posting::On {
             let plan = memory.plan(&report, &record, &comments, self.conversation.dialect(), head);
             let notices = Poster::new(self.conversation).carry_out(plan, &self.identity).await;
             record.meta.notices.extend(notices.iter().map(|notice| redactor.redact(notice)));
         }
         Ok(record)
+    }
+
+    /// After a mistake in the set-up, the summary must not go on showing an earlier commit's pass.
+    pub async fn withdraw(&self, error: &RunError, head: &str) {
+        if error.stop == Stop::Refused
+            && self.posting == Posting::On
+            && self.conversation.head().await.is_ok_and(|now| now == head)
+            && let Ok(comments) = self.conversation.comments().await
+        {
+            let plan = Plan::withdrawing(&self.identity, &comments, &head.into());
+            Poster::new(self.conversation).carry_out(plan, &self.identity).await;
+        }
     }
 
     /// For a merge queue's commit, with a reviewer that has no models. It posts nothing.

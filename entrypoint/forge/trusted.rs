@@ -1,14 +1,16 @@
 //! Where the config of a forge's review comes from: a place that the change's author cannot write
 //! to. A change to that place is pointed out, and never used.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
-use quorum::diff::Diff;
+use quorum::Change;
+use quorum::diff::Version;
 use quorum::text::Untrusted;
 
-use crate::config::{self, ConfigFile, LocalConfig, TrustedFiles};
+use crate::config::{self, ConfigFile, Foreseen, LocalConfig, Problem, TrustedFiles};
 use crate::{Env, RunError};
 
 const PROBLEMS_SHOWN: usize = 10;
@@ -32,6 +34,7 @@ pub struct BranchConfig {
 pub struct Steering {
     /// Where the config stands, or would.
     config: Option<String>,
+    bytes: Vec<u8>,
     paths: Vec<String>,
 }
 
@@ -81,7 +84,8 @@ impl Source {
             Self::Branch(it) => it.read.lock().unwrap_or_else(PoisonError::into_inner).clone(),
         };
         paths.push(path.to_owned());
-        Steering { config: Some(path.to_owned()), paths }
+        let bytes = self.file().map(|file| file.bytes.to_vec()).unwrap_or_default();
+        Steering { config: Some(path.to_owned()), bytes, paths }
     }
 }
 
@@ -94,26 +98,65 @@ impl TrustedFiles for BranchConfig {
 }
 
 impl Steering {
-    /// Notices of edits to these files, or to the one that defines the job. A new config is checked.
-    pub fn edits(&self, diff: &Diff, job_file: &str) -> Vec<Untrusted> {
-        let mut notices = Vec::new();
-        for file in diff.files() {
-            let paths =
-                file.before().into_iter().chain(file.after()).map(|side| side.path.expose());
-            let steers = |path: &&str| *path == job_file || self.paths.iter().any(|it| it == path);
-            let Some(path) = paths.into_iter().find(steers) else { continue };
-            notices.push(format!(
+    /// Notices of edits to these files, or to those that define the job. What the config would be
+    /// after the merge is checked.
+    pub async fn edits(&self, change: &Change, job_files: &[&str]) -> Vec<Untrusted> {
+        let sides = change
+            .diff
+            .files()
+            .iter()
+            .flat_map(|file| file.before().into_iter().chain(file.after()));
+        let touched: BTreeSet<_> = sides.map(|side| side.path.expose()).collect();
+        let own = self.paths.iter().map(String::as_str);
+        let steering: BTreeSet<_> = own.clone().chain(job_files.iter().copied()).collect();
+        let edit = |path| {
+            format!(
                 "This change edits {path}, which steers quorum's reviews. Read that part yourself."
-            ));
-            let is_config = self.config.as_deref() == Some(file.path().expose());
-            let text = file.new_text().filter(|_| is_config);
-            let problems = text.map(|text| config::check(text.as_bytes())).unwrap_or_default();
-            notices.extend(problems.iter().take(PROBLEMS_SHOWN).map(|problem| {
-                let problem = problem.in_file(file.path().expose());
-                format!("Once merged, this would stop every review: {problem}")
-            }));
+            )
+        };
+        let mut notices: Vec<_> = steering.intersection(&touched).map(edit).collect();
+        if let Some(config) = &self.config {
+            let misnamed = config.replace(".yml", ".yaml");
+            if misnamed != *config && touched.contains(misnamed.as_str()) {
+                notices.push(format!("Quorum reads {config}, and ignores {misnamed}."));
+            }
+            if own.clone().any(|path| touched.contains(path)) {
+                let problems = self.problems(config, change).await;
+                notices.extend(problems.iter().take(PROBLEMS_SHOWN).map(|problem| {
+                    format!(
+                        "Once merged, this would stop every review: {}",
+                        problem.in_file(config)
+                    )
+                }));
+            }
         }
         notices.into_iter().map(Untrusted::from).collect()
+    }
+
+    async fn problems(&self, config: &str, change: &Change) -> Vec<Problem> {
+        let files = change.diff.files();
+        let changed = |path: &str| {
+            let is_at =
+                |side: Option<&Version>| side.is_some_and(|side| side.path.expose() == path);
+            match files.iter().find(|file| is_at(file.after())) {
+                Some(file) => Some(file.new_text().map_or(Foreseen::Unknown, Foreseen::Text)),
+                None => files.iter().any(|file| is_at(file.before())).then_some(Foreseen::Missing),
+            }
+        };
+        let bytes = match changed(config) {
+            Some(Foreseen::Text(text)) => text.as_bytes(),
+            Some(_) => return Vec::new(),
+            None => &self.bytes,
+        };
+        let at_head = match &change.tree {
+            Some(tree) => tree.paths().await.ok(),
+            None => None,
+        };
+        config::check(config, bytes, |path| {
+            let lacks = |paths: &Vec<String>| !paths.iter().any(|it| it == path);
+            let is_missing = lacks(&self.paths) && at_head.as_ref().is_some_and(lacks);
+            changed(path).unwrap_or(if is_missing { Foreseen::Missing } else { Foreseen::Unknown })
+        })
     }
 }
 

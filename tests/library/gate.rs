@@ -98,7 +98,7 @@ fn no_silent_gap_every_reason_fails_the_gate_until_someone_waives_it() {
             report.accepted = Some(Acceptance::new("a".into(), "b".into(), "c".into()))
         };
         let not_gating = |report: &mut Report| {
-            drop(report.profiles.insert("p".into(), ProfileSummary::default()))
+            report.profiles.insert("p".into(), ProfileSummary::default());
         };
 
         assert_eq!(exit(reason, |_| {}), plain, "{reason:?}");

@@ -62,7 +62,7 @@ async fn act(
         Reaction::Review(subject) => {
             let target = step.start(&job, &subject).await?;
             report.reserve_files(&context.output)?;
-            review::in_workflow(&job, &target).await.map(Some)
+            review::in_workflow(&job, &target, report.advisory).await.map(Some)
         }
         Reaction::Done(words) => {
             context.output.log(LogLine::new("no review in this job: ").words(words));

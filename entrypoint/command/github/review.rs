@@ -8,8 +8,20 @@ use super::setup::{Setup, advised};
 use crate::RunError;
 use crate::forge::github::{Comparison, PullComments, Target, Writings, discussion};
 
-pub async fn in_workflow(job: &Job<'_>, target: &Target) -> Result<Record, RunError> {
-    let (setup, mut change, writings) = gather(job, target).await?;
+pub async fn in_workflow(
+    job: &Job<'_>,
+    target: &Target,
+    advisory: bool,
+) -> Result<Record, RunError> {
+    let gathered = gather(job, target).await;
+    if let Err(error) = &gathered
+        && let Some(pull) = target.pull.as_ref().filter(|_| !target.queued)
+    {
+        let comments =
+            PullComments::new(&job.client, pull.number, &target.head, Some(job.workflow()));
+        job.thread(&comments, pull.number).withdraw(error, target.head.as_str()).await;
+    }
+    let (setup, mut change, writings) = gathered?;
     let Some(pull) = &target.pull else {
         let notice = "The queue's branch names no pull request, so the rules ran alone and \
             without any dismissal.";
@@ -24,7 +36,7 @@ pub async fn in_workflow(job: &Job<'_>, target: &Target) -> Result<Record, RunEr
     if target.queued {
         return thread.review_queued(&setup.reviewer, &change, pull.head_ref_oid.as_str()).await;
     }
-    let mut record = thread.review(&setup.reviewer, &change).await?;
+    let mut record = thread.review(&setup.reviewer, &change, advisory).await?;
     record.meta.pull_request = Some(pull.number);
     record.meta.error = record.meta.error.map(|error| advised(&error, setup.advice.as_deref()));
     Ok(record)
@@ -53,7 +65,8 @@ async fn gather(
     let mut change = comparison.into_change(client, &setup.reviewer.settings().exclude).await?;
     change.gaps.extend(target.gaps.iter().cloned());
     change.notices.extend(setup.notices.iter().cloned());
-    change.notices.extend(setup.steering.edits(&change.diff, job.workflow()));
+    let edits = setup.steering.edits(&change, &[job.workflow()]).await;
+    change.notices.extend(edits);
     if let Some((writings, issues)) = &written {
         let notices;
         (change.discussion, notices) = discussion(writings, issues);

@@ -89,7 +89,10 @@ async fn source(job: &Job<'_>, target: &Target, path: &str) -> Result<Source, Ru
         Some(repository) => {
             let token = inputs.config_token.unwrap_or(inputs.token);
             let client = Client::new(&job.api, repository.clone(), token)?;
-            let branch = default_branch(&client).await?;
+            let branch = default_branch(&client).await.map_err(|error| RunError {
+                message: advised(&error.message, Some("Check config-repository and config-token.")),
+                ..error
+            })?;
             (client, vec![branch])
         }
         None => (job.client.clone(), target.branches.clone()),

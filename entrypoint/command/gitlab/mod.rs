@@ -18,6 +18,8 @@ use crate::{Context, RunError};
 use pipeline::Pipeline;
 
 const CONFIG: &str = ".gitlab/quorum.yml";
+/// Where `quorum init` puts the job.
+const JOB: &str = ".gitlab/quorum-ci.yml";
 
 #[derive(clap::Args)]
 #[command(mut_arg("format", |format| format.help("The format on standard output [default: text]")))]
@@ -45,19 +47,23 @@ async fn review(report: &ReportArgs, context: &Context) -> Result<Record, RunErr
         discussion(&client, &target),
     )
     .await;
-    let ((reviewer, steering), comparison, (discussion, notices)) = (setup?, comparison?, written?);
-    let mut change = comparison.into_change(&client, &reviewer.settings().exclude).await?;
-    change.discussion = discussion;
-    change.notices.extend(steering.edits(&change.diff, target.ci_file()));
-    change.notices.extend(notices);
-
     let state_key = context.env.get("QUORUM_STATE_KEY");
     let thread = Thread {
         conversation: &Notes::new(&client, &target),
         identity: Identity::new(&target.project_id().to_string(), iid, job, state_key),
         posting: Posting::On,
     };
-    thread.review(&reviewer, &change).await
+    if let Err(error) = &setup {
+        thread.withdraw(error, target.head().as_str()).await;
+    }
+    let ((reviewer, steering), comparison, (discussion, notices)) = (setup?, comparison?, written?);
+    let mut change = comparison.into_change(&client, &reviewer.settings().exclude).await?;
+    change.discussion = discussion;
+    let edits = steering.edits(&change, &[target.ci_file(), JOB]).await;
+    change.notices.extend(edits);
+    change.notices.extend(notices);
+
+    thread.review(&reviewer, &change, report.advisory).await
 }
 
 async fn setup(

@@ -50,7 +50,7 @@ impl Forge {
             Self::Github => reference.split_once('@').is_some_and(|(repository, version)| {
                 repository.contains('/') && is_word(repository) && is_word(version)
             }),
-            Self::Gitlab => reference.split([':', '@']).all(is_word),
+            Self::Gitlab => reference.replace("@sha256", "").split(':').all(is_word),
         }
     }
 
@@ -88,7 +88,8 @@ fn github_steps(key: Key, steps: &mut Vec<&'static str>) {
 
 fn gitlab_steps(key: Key, steps: &mut Vec<&'static str>) {
     steps.extend([
-        "Add the job to .gitlab-ci.yml:\n     include: [{ local: .gitlab/quorum-ci.yml }]",
+        "Add the job to .gitlab-ci.yml:\n     include: [{ local: .gitlab/quorum-ci.yml }]\n   \
+         If your `stages` lack `test`, give the job one of yours.",
         "Give your other jobs a rule for merge_request_event too, or they stop gating the merge.",
         "Make an access token with the Reporter role and the api scope. Store it as GITLAB_TOKEN,\n   \
          a masked CI/CD variable in the environment scope `quorum`.",

@@ -111,6 +111,10 @@ impl Target {
         Ok(Self { route, merge_request, version: Version { base, start, head }, project, viewer })
     }
 
+    pub fn head(&self) -> &ObjectId {
+        &self.version.head
+    }
+
     /// It survives a rename and a transfer.
     pub fn project_id(&self) -> u64 {
         self.project.id

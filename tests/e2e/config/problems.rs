@@ -84,6 +84,7 @@ fn an_unknown_profile_is_refused_with_those_that_exist() {
     let told = problems(quorum().args(["-p", "style"]));
 
     assert_starts(&told, &["there is no profile style; there are security, "]);
+    quorum().args(["-p", "security", "--print-config"]).run().exits(0).logs("profiles do not run");
 }
 
 #[test]

@@ -124,3 +124,28 @@ fn trusted_config_from_quorum_config_must_lie_outside_the_checkout() {
     run("workspace/inside.yml").exits(2).logs("QUORUM_CONFIG");
     run("home/link/inside.yml").exits(2).logs("QUORUM_CONFIG");
 }
+
+#[test]
+fn a_change_that_breaks_a_file_which_the_config_names_is_seen_before_it_lands() {
+    let config = "profiles: { security: { guidelines: [{ file: notes.md }] } }\n";
+    let github = GitHub::new(&[(".github/quorum.yml", config), (".github/notes.md", "Be strict.")]);
+    let foreseen = |number| {
+        let notices =
+            with_result(github.on_pull_request_target(number)).1["meta"]["notices"].clone();
+        let notices = notices.as_array().unwrap().iter().filter_map(|notice| notice.as_str());
+        notices.filter(|notice| notice.starts_with("Once merged")).collect::<Vec<_>>().join("\n")
+    };
+    let with_rules = format!("{config}rules: {{ custom: [rules.yml] }}\n");
+
+    let deleted = github.open(|repo| repo.remove(".github/notes.md"));
+    let absent = github.open(|repo| repo.write(".github/quorum.yml", &with_rules));
+    let broken = github.open(|repo| {
+        repo.write(".github/quorum.yml", &with_rules).write(".github/rules.yml", "a: [")
+    });
+    let sound = github.open(|repo| repo.write(".github/notes.md", "Be kind."));
+
+    assert!(foreseen(deleted).contains("there is no file .github/notes.md"));
+    assert!(foreseen(absent).contains("there is no file .github/rules.yml"));
+    assert!(foreseen(broken).contains("rules.custom"));
+    assert_eq!(foreseen(sound), "");
+}

@@ -49,8 +49,11 @@ fn advisory_reports_the_true_outcome_and_passes_but_for_a_wrong_setting() {
 
     let step = job().run().exits(0);
     assert_eq!((&*step.outputs["outcome"], &*step.outputs["exit-code"]), ("blocked", "1"));
+    let summary = || github.conversation(number)[0].text.body.clone();
+    assert!(step.summary.contains("advisory mode") && summary().contains("advisory mode"));
 
     job().input("context-tokens", "").run().exits(2);
+    assert!(summary().contains("no verdict"), "{}", summary());
 }
 
 #[test]

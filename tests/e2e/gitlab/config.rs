@@ -116,3 +116,17 @@ fn the_page_lists_each_variable_that_the_command_reads_and_no_other() {
 
     assert_eq!(names(r"`(\w+)`", &first_cells), names(r#""([A-Z]+_[A-Z0-9_]+)""#, &source));
 }
+
+#[test]
+fn a_config_that_breaks_takes_the_earlier_pass_down() {
+    let gitlab = GitLab::new(&[]);
+    let iid = gitlab.open(|repo| repo.write(".gitlab/quorum-ci.yml", "{}\n"));
+    let result = gitlab.job(iid).run().exits(0).json();
+    assert!(notices(&result).contains("This change edits .gitlab/quorum-ci.yml,"));
+    gitlab.push(iid, leaking);
+
+    gitlab.job(iid).env("QUORUM_RESEARCH_MODEL", "no-window").run().exits(2);
+
+    let summary = gitlab.summary(iid).body;
+    assert!(summary.contains("no verdict") && !summary.contains("Passed"), "{summary}");
+}

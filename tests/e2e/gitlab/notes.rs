@@ -58,8 +58,12 @@ fn a_suggestion_applied_as_gitlab_applies_it_fixes_its_finding() {
     assert!(first + 1 < last && fixed.contains("date\n        env:"), "{fixed}");
     gitlab.push(iid, |repo| repo.write(path, fixed));
 
-    assert_eq!(gitlab.job(iid).run().exits(0).json()["kept"], json!([]));
-    assert!(gitlab.inline(iid)[0].resolved);
+    let result = gitlab.job(iid).run().exits(0).json();
+    assert_eq!(result["kept"], json!([]));
+    // A Reporter's token can mark the finding, and cannot resolve its thread.
+    let note = gitlab.inline(iid).remove(0);
+    assert!(note.body.contains("Fixed") && !note.resolved);
+    assert!(notices(&result).contains("takes the Developer role"));
 }
 
 #[test]

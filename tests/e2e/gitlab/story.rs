@@ -1,12 +1,13 @@
 //! A merge request from its opening to its fix.
 
 use super::*;
-use crate::support::gitlab::state::{DEVELOPER, REPORTER, STRANGER};
+use crate::support::gitlab::state::{BOT, DEVELOPER, REPORTER, STRANGER};
 use crate::support::listener::Tls;
 
 fn open_push_dismiss_and_fix(tls: Option<&Tls>) {
     let gitlab = GitLab::serving(Repo::holding(&[(ACCOUNTS, SOUND)]), tls);
     gitlab.with(|state| state.page_limit = 2);
+    gitlab.with(|state| state.user(BOT).access_level = Some(30));
     let iid = gitlab.open(|repo| repo.write(ACCOUNTS, flawed()));
     (0..3).for_each(|_| _ = gitlab.say(iid, "reader", "Looks useful."));
     let (alert, blind) = (FakeModel::finding(FLAW), FakeModel::quiet());

@@ -41,6 +41,11 @@ pub fn edit(state: &mut State, iid: u64, id: &str, sent: &Value) -> Answer {
 
 pub fn resolve(state: &mut State, iid: u64, id: &str, sent: &Value) -> Answer {
     let first = own(state, iid, |note| thread_id(note.id) == id)?;
+    // GitLab grants `resolve_note` to Developers, and to the author of the merge request.
+    let is_author = state.merge_request(iid).topic.author == state.viewer;
+    if !is_author && state.users[state.viewer as usize].access_level < Some(30) {
+        return Err(forbidden());
+    }
     let resolved = sent["resolved"].as_bool().ok_or_else(|| error(400, "resolved is missing"))?;
     let now = state.now();
     for note in state.notes.iter_mut().filter(|note| note.thread == first) {
