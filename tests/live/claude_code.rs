@@ -107,7 +107,7 @@ fn no_silent_gap_no_failure_behind_real_claude_code_passes() {
         ("", Fault::CutOff.into(), 3, "claude resumed it"),
         (plain, Fault::CutOff.into(), 3, "claude resumed it"),
         ("", Fault::Refusal.into(), 3, "the model refused"),
-        ("", Answer::text("All is well."), 3, "the call failed"),
+        ("", Answer::text("All is well."), 3, "not the JSON that was asked for"),
         ("", Fault::BadKey.into(), 3, "the key was not accepted"),
         ("", Fault::Overflow.into(), 4, "too large"),
     ];
