@@ -52,6 +52,8 @@ impl Document {
                 max_nodes: MOST_NODES,
                 max_depth: MOST_DEPTH,
                 max_total_scalar_bytes: MOST_TEXT_BYTES,
+                // The bounds above hold after expansion, so one anchor may be used often.
+                enforce_alias_anchor_ratio: false,
             },
         };
         let shape = match serde_saphyr::from_str_with_options(text, options) {

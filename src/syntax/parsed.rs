@@ -5,8 +5,10 @@
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use ast_grep_core::AstGrep;
@@ -57,18 +59,24 @@ struct Slot {
 
 impl Parsed {
     pub fn outline(&self, language: Language, text: &Untrusted) -> Result<Arc<Outline>, Unparsed> {
-        let _turn = self.turn(text.expose());
         let read = || {
             let tree = self.parse(language, text.expose())?;
             Ok(Arc::new(Outline::read(language, text.expose(), &tree)))
         };
-        self.slot(language, text).outline.get_or_init(read).clone()
+        let outline = &self.slot(language, text).outline;
+        let known = outline.get().cloned();
+        known.unwrap_or_else(|| self.in_turn(text.expose(), |_| outline.get_or_init(read).clone()))
     }
 
-    /// Hold it for as long as a tree of this text lives. `None` for a text that need not wait.
-    pub fn turn(&self, text: &str) -> Option<MutexGuard<'_, ()>> {
-        (text.len() > LARGE_BYTES)
-            .then(|| self.large.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Runs work that holds a tree of this text, and tells it whether the text is a large one.
+    pub fn in_turn<T: Send>(&self, text: &str, work: impl FnOnce(bool) -> T + Send) -> T {
+        if text.len() <= LARGE_BYTES {
+            return work(false);
+        }
+        let _turn = self.large.lock().unwrap_or_else(PoisonError::into_inner);
+        // glibc keeps what a thread freed for that thread, or for the next once it has ended.
+        let done = thread::scope(|scope| scope.spawn(|| work(true)).join());
+        done.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// The tree of a whole file, whose outline is kept.

@@ -15,7 +15,7 @@ use crate::text::{Digest, Untrusted};
 /// Each fix costs one more parse of its file.
 const MAX_FIXES_IN_FILE: usize = 10;
 
-pub trait Search {
+pub trait Search: Sync {
     /// The rules that `find` could report in this text, by a test that parses nothing.
     fn possible(&self, text: &str) -> impl Iterator<Item = &str>;
 
@@ -110,34 +110,45 @@ struct Passage {
 
 impl<S: Search> Reading<'_, S> {
     fn sites(&self, side: Side) -> Result<Vec<Site>, Unparsed> {
-        let Scan { file, parsed, .. } = self.scan;
         let mut sites = Vec::new();
         let mut fixes_left = if self.scan.wants_fixes() { MAX_FIXES_IN_FILE } else { 0 };
         for passage in self.passages(side) {
-            let turn = parsed.turn(passage.text.expose());
-            if turn.is_some() {
-                // Checking a fix takes a second tree.
-                fixes_left = 0;
-            }
-            let syntax = match (&passage.mended, side) {
-                (None, Side::New) => parsed.file(self.language, &passage.text)?,
-                (None, Side::Old) => parsed.scratch(self.language, passage.text.expose())?,
-                (Some(mended), _) => parsed.scratch(self.language, mended)?,
-            };
-            for found in parsed.in_time(|deadline| self.search.find(&syntax, deadline))? {
-                let number = |row: usize| passage.first_line.saturating_add(row as u32);
-                let mut lines = found.rows.iter().cloned().flatten().map(number);
-                let first = lines.clone().next().unwrap_or(passage.first_line);
-                let added = lines.find(|&line| side == Side::New && is_added(file, line));
-                let mut fix = None;
-                if let (Some(edit), Some(_), 1..) = (&found.edit, added, fixes_left) {
-                    fixes_left -= 1;
-                    fix = self.fix(&passage, &syntax, &found.rule, edit);
+            sites.extend(self.scan.parsed.in_turn(passage.text.expose(), |is_large| {
+                if is_large {
+                    // Checking a fix takes a second tree.
+                    fixes_left = 0;
                 }
-                let site =
-                    Site::new(found.rule, added.unwrap_or(first), found.identity, found.summary);
-                sites.push(Site { fix, ..site.at_most(found.at_most) });
+                self.sites_in(&passage, side, &mut fixes_left)
+            })?);
+        }
+        Ok(sites)
+    }
+
+    fn sites_in(
+        &self,
+        passage: &Passage,
+        side: Side,
+        fixes_left: &mut usize,
+    ) -> Result<Vec<Site>, Unparsed> {
+        let Scan { file, parsed, .. } = self.scan;
+        let mut sites = Vec::new();
+        let syntax = match (&passage.mended, side) {
+            (None, Side::New) => parsed.file(self.language, &passage.text)?,
+            (None, Side::Old) => parsed.scratch(self.language, passage.text.expose())?,
+            (Some(mended), _) => parsed.scratch(self.language, mended)?,
+        };
+        for found in parsed.in_time(|deadline| self.search.find(&syntax, deadline))? {
+            let number = |row: usize| passage.first_line.saturating_add(row as u32);
+            let mut lines = found.rows.iter().cloned().flatten().map(number);
+            let first = lines.clone().next().unwrap_or(passage.first_line);
+            let added = lines.find(|&line| side == Side::New && is_added(file, line));
+            let mut fix = None;
+            if let (Some(edit), Some(_), 1..) = (&found.edit, added, *fixes_left) {
+                *fixes_left -= 1;
+                fix = self.fix(passage, &syntax, &found.rule, edit);
             }
+            let site = Site::new(found.rule, added.unwrap_or(first), found.identity, found.summary);
+            sites.push(Site { fix, ..site.at_most(found.at_most) });
         }
         Ok(sites)
     }

@@ -88,6 +88,13 @@ fn an_unknown_profile_is_refused_with_those_that_exist() {
 }
 
 #[test]
+fn one_anchor_may_be_used_many_times() {
+    let config = format!("exclude:\n- &a vendor\n{}", "- *a\n".repeat(200));
+
+    assert_eq!(in_force(quorum().config(&config))["exclude"][200], "vendor");
+}
+
+#[test]
 fn a_second_document_is_refused_and_never_passed_over() {
     problems(quorum().config("maxFindings: 5\n---\nmaxFindings: 6\n"));
 }
