@@ -354,3 +354,20 @@ fn no_cut_of_a_diff_loses_a_changed_line_without_saying_so() {
         }
     }
 }
+
+#[test]
+fn no_silent_gap_where_diffs_in_two_encodings_are_joined() {
+    let wide: Vec<u8> = EDIT.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (plain, marked) = (EDIT.as_bytes(), &[&[0xff, 0xfe], &wide[..]].concat()[..]);
+
+    for joined in [[plain, &wide], [plain, marked], [marked, plain]] {
+        assert_eq!(refusal(joined.concat()), DiffError::MixedEncodings);
+    }
+}
+
+#[test]
+fn backslashes_from_a_tool_on_windows_divide_folders() {
+    let diff = parse("--- old\\src\\a.py\n+++ new\\src\\a.py\n@@ -1 +1 @@\n-a\n+b\n");
+
+    assert_eq!(paths(&diff), ["src/a.py"]);
+}

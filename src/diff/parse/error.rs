@@ -1,3 +1,5 @@
+//! The causes for which input is refused as a diff.
+
 use crate::diff::MAX_DIFF_BYTES;
 
 /// Why input was not read as a diff. No message quotes the input.
@@ -21,6 +23,8 @@ pub enum DiffError {
          without a byte order mark; save the diff as UTF-8"
     )]
     NotText { line: usize },
+    #[error("it joins a diff in UTF-16 to one that is not; save both as UTF-8")]
+    MixedEncodings,
     #[error("its lines end in CR alone; save it with LF or CRLF")]
     LoneCr,
     #[error(

@@ -23,7 +23,10 @@ impl Diff {
             return Err(DiffError::TooLarge);
         }
         // A byte order mark overrides UTF-8, as in the UTF-16 that PowerShell writes.
-        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        let (text, encoding, _) = encoding_rs::UTF_8.decode(bytes);
+        if encoding != encoding_rs::UTF_8 && memchr::memmem::find(bytes, b"\n@@ -").is_some() {
+            return Err(DiffError::MixedEncodings);
+        }
         let text = input::uncoloured(text);
         match Reader::new(&text).read() {
             Err(_) if !text.contains('\n') && text.contains("\r@@ -") => Err(DiffError::LoneCr),
@@ -90,6 +93,10 @@ impl<'a> Reader<'a> {
             self.previous = text;
         }
         self.end_message();
+        let has_wide_hunk = |text: &Untrusted| text.expose().contains("@\0@\0 \0-");
+        if !self.files.is_empty() && self.messages.iter().any(has_wide_hunk) {
+            return Err(DiffError::MixedEncodings);
+        }
         match self.first_prose.filter(|_| self.files.is_empty()) {
             Some((line, text)) if text.contains('\0') => Err(DiffError::NotText { line }),
             Some((line, text)) if starts_commit(text) => Err(DiffError::MessageOnly { line }),

@@ -69,7 +69,10 @@ impl Label {
             let stamp = SPACED_STAMP.find(text.trim_end())?;
             Some((&text[..stamp.start()], stamp.as_str().trim_start()))
         };
-        Self::new(text.rsplit_once('\t').or_else(spaced).unwrap_or((text.trim_end(), "")))
+        let (name, time) = text.rsplit_once('\t').or_else(spaced).unwrap_or((text.trim_end(), ""));
+        // A tool on Windows writes backslashes, and the rules go by a file's folders.
+        let is_windows = !name.contains(['/', '"']);
+        Self::new((&if is_windows { name.replace('\\', "/") } else { name.into() }, time))
     }
 
     fn new((name, time): (&str, &str)) -> Self {
