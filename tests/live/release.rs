@@ -92,6 +92,12 @@ fn a_tag_that_is_misspelt_mismatched_released_or_off_the_branch_is_refused() {
     refuses("release/v1.2.3", "already released");
     repository.commit("1.2.4");
     refuses("release/v1.2.4", "not on main");
+    fs::create_dir_all(repository.path(".github/workflows")).unwrap();
+    fs::write(repository.path(".github/workflows/ci.yml"), "on: push\n").unwrap();
+    repository.commit("1.2.5");
+    repository.git(&["push", "origin", "main"]);
+    repository.git(&["switch", "--detach", "HEAD~"]);
+    refuses("release/v1.2.4", "the workflows have changed");
 }
 
 #[test]
