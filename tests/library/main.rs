@@ -1,6 +1,7 @@
 //! The library, through its functions.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]
+mod caller;
 mod custom_model;
 
 #[allow(dead_code)]
