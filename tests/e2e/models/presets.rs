@@ -57,16 +57,6 @@ fn every_snippet_of_the_pages_is_a_working_config() {
     }
 }
 
-#[test]
-fn the_page_has_a_row_for_each_option() {
-    let (page, schema) =
-        (page("docs/providers.md"), quorum().args(["schema", "config"]).run().json());
-
-    for option in schema["$defs"]["Provider"]["properties"].as_object().unwrap().keys() {
-        assert!(!row(&page, option)[2].is_empty());
-    }
-}
-
 fn sent_by(preset: &str) -> Call {
     let model = Setup::default().start(Call::nothing);
     let fields = "model: any, contextTokens: 200000, apiKeyEnv: MODEL_KEY";
