@@ -1,3 +1,5 @@
+//! Why a run stops without a verdict.
+
 use std::process::ExitCode;
 
 use quorum::report::Stop;

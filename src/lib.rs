@@ -1,7 +1,8 @@
 //! Reviews a change that a stranger wrote, and gives a verdict that is fit to be a required check.
 //!
-//! The items at the root of this crate keep working in later releases. The hidden modules serve
-//! the `quorum` binary and its tests, and may change in any release.
+//! The items at the root of this crate keep working in later releases, and so do the fields that
+//! a [`Record`] leads to. The hidden modules serve the `quorum` binary and its tests, and may change
+//! in any release.
 
 // Layer 0
 
@@ -53,5 +54,4 @@ pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use panel::Progress;
 pub use report::{Outcome, Record};
 pub use review::{Change, Reviewer, Settings, SettingsError};
-pub use rules::RuleSet;
 pub use text::Untrusted;

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use quorum::RuleSet;
 use quorum::render::RuleHelp;
 use quorum::rules::Rule;
+use quorum::rules::RuleSet;
 
 use crate::{Context, RunError};
 

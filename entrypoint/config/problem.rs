@@ -1,3 +1,5 @@
+//! One thing that is wrong with a config, and where it stands.
+
 use std::fmt;
 
 /// One thing that is wrong in the configuration.

@@ -3,12 +3,13 @@
 
 use std::sync::LazyLock;
 
+use quorum::Diff;
 use quorum::diff::{Content, LineKind, Mode, Snapshot};
 use quorum::report::{Ledger, Owner};
+use quorum::rules::RuleSet;
 use quorum::rules::compact_lockfile;
 use quorum::syntax::Parsed;
 use quorum::text::{Digest, Globs};
-use quorum::{Diff, RuleSet};
 
 const NAMES: [&str; 5] = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "uv.lock", "go.sum"];
 

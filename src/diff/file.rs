@@ -1,3 +1,5 @@
+//! One changed file: its two versions and its lines.
+
 use std::fmt;
 
 use super::anchor::Anchoring;

@@ -1,3 +1,5 @@
+//! The hunks of a file, and their numbered lines.
+
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

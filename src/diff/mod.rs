@@ -13,9 +13,11 @@ mod tree;
 pub use anchor::{Anchor, Side};
 pub use compare::{Content, Pair, Snapshot, is_binary, needs_content, pair_moves};
 pub use file::{Body, FileDiff, Mode, Version};
-pub use guarded::{GuardedTree, is_refused};
+pub use guarded::GuardedTree;
+pub(crate) use guarded::is_refused;
 pub use hunk::{Hunk, Line, LineKind};
-pub use parse::{DiffError, unquote};
+pub use parse::DiffError;
+pub(crate) use parse::unquote;
 pub use tree::{Tree, TreeError};
 
 use crate::text::Untrusted;

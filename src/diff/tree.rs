@@ -1,3 +1,5 @@
+//! The files after a change, wherever they come from.
+
 use async_trait::async_trait;
 
 use crate::text::Untrusted;

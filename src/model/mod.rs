@@ -18,7 +18,7 @@ pub use caller::{CallError, CallErrorKind, Caller};
 pub use prompt::{Prompt, ReplySchema};
 pub use provider::{Price, Provider};
 pub use reply::{Failure, FailureKind, Reply, Tokens};
-pub use size::token_bound;
+pub(crate) use size::token_bound;
 pub use spent::Spent;
 
 /// Anything that answers a prompt. Wrap it in a [`Provider`] to review with it.

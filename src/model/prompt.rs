@@ -1,3 +1,5 @@
+//! What a model is asked.
+
 use super::token_bound;
 
 /// The JSON Schema of a reply, in the subset that every vendor accepts.

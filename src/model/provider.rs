@@ -1,3 +1,5 @@
+//! A model with its window, its bounds and its price.
+
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;

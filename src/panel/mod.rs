@@ -22,12 +22,13 @@ use std::sync::OnceLock;
 
 use tokio::time::Instant;
 
-pub use forecast::{NoRoom, Plan};
-pub use listing::Compactor;
+pub(crate) use forecast::NoRoom;
+pub use forecast::Plan;
+pub(crate) use listing::Compactor;
 pub use profile::{Guideline, Lens, Profile, Roles};
 pub use progress::{OnProgress, Progress};
-pub use request::fixed_wording;
-pub use sitting::{Brief, Minutes};
+pub(crate) use request::fixed_wording;
+pub(crate) use sitting::{Brief, Minutes};
 
 use self::citation::Names;
 use self::listing::Listings;

@@ -1,3 +1,5 @@
+//! How far a review has come.
+
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// How far a review is. The totals grow as candidates are found.

@@ -1,3 +1,5 @@
+//! The `Model` for every HTTP protocol.
+
 use async_trait::async_trait;
 use serde_json::Value;
 

@@ -13,12 +13,12 @@ mod summary;
 mod terminal;
 mod wording;
 
-pub use audit::{AUDIT_VERSION, audit};
+pub use audit::audit;
 pub use card::finding_comment;
 pub use codequality::codequality;
 pub use log::{annotations, log_lines};
 pub use sarif::{RuleHelp, sarif};
-pub use summary::{all_is_well, job_summary, markdown};
+pub use summary::{job_summary, markdown};
 pub use terminal::{Colour, text};
 
 use crate::report::Record;

@@ -1,3 +1,5 @@
+//! What earlier reviews of a pull request hand to this one.
+
 use std::collections::HashSet;
 
 use super::Candidate;

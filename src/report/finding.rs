@@ -1,3 +1,5 @@
+//! A defect from its proposal to its verdict.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! What is reviewed: a diff, and what is known around it.
+
 use std::sync::Arc;
 
 use crate::diff::{Diff, Tree};

@@ -14,10 +14,12 @@ mod parsed;
 mod roles;
 mod style;
 
-pub use comments::{blank_comments, blank_text};
+pub use comments::blank_comments;
+pub(crate) use comments::blank_text;
 pub use fingerprint::code_fingerprint;
-pub use fragment::Fragment;
-pub use imports::Import;
-pub use language::Language;
-pub use outline::{Call, Definition, DefinitionKind, Outline};
-pub use parsed::{MAX_PARSE_BYTES, Parsed, Syntax, TIME_FOR_A_FILE, Unparsed};
+pub(crate) use fragment::Fragment;
+pub(crate) use imports::Import;
+pub(crate) use language::Language;
+pub(crate) use outline::{DefinitionKind, Outline};
+pub use parsed::{MAX_PARSE_BYTES, Parsed};
+pub(crate) use parsed::{Syntax, Unparsed};

@@ -1,3 +1,5 @@
+//! Hashes over fields that cannot run into each other.
+
 use sha2::{Digest as _, Sha256};
 
 /// A SHA-256 over a list of fields. Each has its length first, so no two lists share a digest.

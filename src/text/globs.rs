@@ -1,3 +1,5 @@
+//! The path patterns of a config.
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 /// Path patterns from trusted config, matched from the repository's root. `*` stops at `/`.

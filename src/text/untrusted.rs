@@ -1,3 +1,5 @@
+//! Text that a stranger may have written.
+
 use std::fmt;
 use std::sync::Arc;
 

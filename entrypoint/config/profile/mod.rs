@@ -62,6 +62,14 @@ impl Builder<'_> {
         let section = self.sections.get(id).cloned().flatten().unwrap_or_default();
         let at = format!("profiles.{id}");
         self.check_id(&at, id);
+        if let Some(meant) =
+            Profile::BUILT_IN.iter().find(|it| **it != id && it.eq_ignore_ascii_case(id))
+        {
+            self.problem(
+                at.clone(),
+                format!("this would run beside {meant}; write it in small letters"),
+            );
+        }
         let mut profile = self.base(id, section.extends.as_deref(), heirs)?;
         profile.id = id.into();
         profile.gating = section.gating.unwrap_or(profile.gating);

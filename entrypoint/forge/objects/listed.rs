@@ -1,3 +1,5 @@
+//! A tree whose entries are listed, and whose blobs are fetched on demand.
+
 use std::collections::HashMap;
 use std::sync::Arc;
 

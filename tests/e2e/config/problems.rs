@@ -88,6 +88,13 @@ fn an_unknown_profile_is_refused_with_those_that_exist() {
 }
 
 #[test]
+fn a_built_in_profile_in_other_letters_is_not_taken_for_a_new_one() {
+    let told = problems(quorum().config("profiles: { Security: { extends: security } }"));
+
+    assert!(told[0].contains("write it in small letters"), "{told:?}");
+}
+
+#[test]
 fn one_anchor_may_be_used_many_times() {
     let config = format!("exclude:\n- &a vendor\n{}", "- *a\n".repeat(200));
 

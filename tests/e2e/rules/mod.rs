@@ -116,7 +116,7 @@ fn no_silent_gap_code_too_large_for_the_rules_does_not_pass_until_it_is_suppress
 fn quorum_rules_lists_every_rule_and_explains_each() {
     let list = quorum().arg("rules").run().exits(0).stdout;
 
-    for rule in quorum::RuleSet::default().rules() {
+    for rule in quorum::rules::RuleSet::default().rules() {
         assert!(list.lines().any(|line| line.starts_with(&rule.id) && line.ends_with(&rule.title)));
         let explained = quorum().args(["rules", &rule.id]).run().exits(0).stdout;
         let words = explained.split_whitespace().collect::<Vec<_>>().join(" ");

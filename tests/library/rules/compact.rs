@@ -1,4 +1,4 @@
-use quorum::RuleSet;
+use quorum::rules::RuleSet;
 use quorum::rules::compact_lockfile;
 
 use super::case::{change, hunks_of, run};

@@ -1,5 +1,5 @@
-use quorum::RuleSet;
 use quorum::report::Fix;
+use quorum::rules::RuleSet;
 
 use super::case::{change, run};
 

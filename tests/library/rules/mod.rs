@@ -15,7 +15,7 @@ pub mod tokens;
 use std::collections::BTreeSet;
 
 use case::{Expect, Reading, change, run};
-use quorum::RuleSet;
+use quorum::rules::RuleSet;
 
 /// These need a discussion or a finder's reply, and are tested with those.
 const RAISED_BY_THE_REVIEW: [&str; 2] = ["injection-acted-on", "refused-path"];

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use quorum::RuleSet;
+use quorum::rules::RuleSet;
 use quorum::text::shapes::{KINDS, Secrecy};
 
 const START: &str = "<!-- From here on, this page is made from the rules: UPDATE_DOCS=1 cargo test rules_page -->\n";

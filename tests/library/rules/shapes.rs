@@ -1,7 +1,7 @@
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
-use quorum::RuleSet;
 use quorum::diff::Diff;
+use quorum::rules::RuleSet;
 use quorum::text::shapes::{KINDS, Secrecy, find, mask};
 use quorum::text::{MASK, Redactor};
 
