@@ -31,7 +31,9 @@ pub fn or_skip(name: &str) -> Option<String> {
         let thread = std::thread::current();
         let test = thread.name().unwrap_or("a test");
         // The harness would swallow `eprintln!` in a test that passes.
-        writeln!(std::io::stderr(), "skipped {test}: {name} is unset").unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped {test}: {name} is unset\n").as_bytes())
+            .unwrap();
     }
     value
 }
