@@ -70,8 +70,9 @@ impl Label {
             Some((&text[..stamp.start()], stamp.as_str().trim_start()))
         };
         let (name, time) = text.rsplit_once('\t').or_else(spaced).unwrap_or((text.trim_end(), ""));
-        // A tool on Windows writes backslashes, and the rules go by a file's folders.
-        let is_windows = !name.contains(['/', '"']);
+        // A tool on Windows writes backslashes, and the rules go by a file's folders. Git takes a
+        // backslash as part of the name, and so does this where there is only one.
+        let is_windows = !name.contains(['/', '"']) && name.matches('\\').count() > 1;
         Self::new((&if is_windows { name.replace('\\', "/") } else { name.into() }, time))
     }
 
