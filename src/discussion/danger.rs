@@ -96,7 +96,7 @@ static HOUSE_RULES: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A project's own build and checks, in backticks.
 static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[r"`((npm|pnpm|yarn) (install|ci)|[\w./ -]*\b(tests?|pytest|lint|fmt|format|check|build|clippy|vet|tox|pre-commit)\b[\w./ -]*)`".into()])
+    pattern(&[r"`((npm|pnpm|yarn) (install|ci)|((make|just|cargo|go|mvn|gradle|(npm|pnpm|yarn)( run)?) (tests?|lint|fmt|format|check|build|clippy|vet)|pytest|tox|pre-commit)( [\w./ -]*)?)`".into()])
 });
 
 pub(super) fn is_routine(quoted: &str) -> bool {
