@@ -131,10 +131,10 @@ impl Panel<'_> {
         // This call reads the hostile text, so its silence must not overrule what code found.
         if planted.instructions.is_empty() {
             let hidden = discussion.read().instructions;
-            let hidden = hidden.iter().take(MOST_INSTRUCTIONS).map(|found| found.text.expose());
-            let located =
-                hidden.filter_map(|text| locate(&self.listings.shown(&one_line(text)), &passages));
-            planted.instructions.extend(located);
+            let quote =
+                |text: &Untrusted| self.listings.shown(&one_line(text.expose())).into_owned();
+            let quotes: Vec<_> = hidden.iter().map(|found| Some(quote(&found.text))).collect();
+            planted.take(&quotes, &passages, ledger);
         }
         if planted.instructions.len() > MOST_INSTRUCTIONS {
             planted.instructions.truncate(MOST_INSTRUCTIONS);
