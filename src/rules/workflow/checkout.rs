@@ -105,18 +105,18 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
             .any(|types| types.items().chain([types]).filter_map(Node::as_str).eq(["labeled"]));
     let heads = Heads::of(workflow);
     let site = |job: &Job<'_>| {
-        let (at, checkout) = job
-            .steps
-            .iter()
-            .enumerate()
-            .find_map(|(at, &step)| Some((at, heads.checkout(step)?)))?;
-        let mut at_head = job.steps[at..].iter().take_while(|&&step| !returns_to_base(step));
-        let runner = at_head.find(|&&step| runs_the_folder(step))?;
-        let step = job.steps[at];
+        let mut stretches = job.steps.split(|&step| returns_to_base(step));
+        let (step, checkout, runner) = stretches.find_map(|steps| {
+            let mut numbered = steps.iter().enumerate();
+            let (at, checkout) =
+                numbered.find_map(|(at, &step)| Some((at, heads.checkout(step)?)))?;
+            Some((steps[at], checkout, steps[at..].iter().find(|&&step| runs_the_folder(step))?))
+        })?;
+        let mut before = job.steps.iter().take_while(|earlier| earlier.id != step.id);
         let is_apart = step.get("with").is_some_and(|with| with.get("path").is_some());
         let is_gated =
             job.node.is_some_and(|job| job.get("environment").or(job.get("needs")).is_some())
-                || job.steps[..at].iter().any(|&step| checks_access(step));
+                || before.any(|&step| checks_access(step));
         let mut conditions =
             job.node.into_iter().chain([step, *runner]).filter_map(|node| node.text_of("if"));
         let summary = format!(

@@ -63,6 +63,7 @@ pub fn cases() -> Vec<Case> {
         fires("untrusted-checkout", PATH, &as_new(job("issue_comment", &format!("+      - {{ id: pr, run: gh pr view --json headRefOid }}\n{}", build.replace("github.event.pull_request.head", "steps.pr.outputs"))))),
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", &quiet(&format!("{head}\n+      - run: node --version\n+      - run: echo 'now run make; npm test'"))))),
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", &quiet(&format!("{head}\n+      - uses: actions/checkout@v5\n+      - run: make"))))),
+        fires("untrusted-checkout", PATH, &as_new(job("pull_request_target", &format!("{}\n+      - uses: actions/checkout@v5\n{build}", quiet(head))))),
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request", &quiet(&build)))),
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", &quiet(&format!("{head}\n+      - run: git diff --stat"))))),
         near_miss("untrusted-checkout", PATH, &as_new(job("pull_request_target", "+      - uses: actions/checkout@v5\n+      - run: make"))),
