@@ -66,11 +66,11 @@ pub(super) fn find(line: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// What looks quoted may be code between two strings. So brackets and plain names are never masked,
-/// and a mask cannot hide a statement.
+/// What looks quoted may be code between two strings. So only the generated pieces between its
+/// brackets are masked, and a mask cannot hide a call.
 pub(super) fn maskable(value: &str) -> impl Iterator<Item = &str> {
     let is_whole = !value.contains(PUNCTUATION);
-    value.split(PUNCTUATION).filter(move |piece| is_whole || !is_word(piece.trim_matches('+')))
+    value.split(PUNCTUATION).filter(move |piece| is_whole || looks_generated(piece))
 }
 
 /// The secret half of an AWS key has no prefix, and stands within two lines of its id.
@@ -80,10 +80,7 @@ pub(super) fn beside_aws_ids<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     let near = ids.flat_map(|at| &lines[at.saturating_sub(2)..lines.len().min(at + 3)]);
     let runs =
         near.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)));
-    runs.filter(|run| {
-        run.len() == AWS_SECRET_LENGTH && run.contains(char::is_uppercase) && !is_word(run)
-    })
-    .collect()
+    runs.filter(|run| run.len() == AWS_SECRET_LENGTH && looks_generated(run)).collect()
 }
 
 fn is_word(text: &str) -> bool {

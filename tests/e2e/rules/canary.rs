@@ -205,3 +205,18 @@ fn the_secret_half_of_an_aws_key_and_a_password_with_brackets_are_masked() {
     let seen = ran.stdout + &model.finder_calls()[0].user;
     assert!([half, start, end].iter().all(|secret| !seen.contains(secret)), "{seen}");
 }
+
+#[test]
+fn a_name_inside_a_password_is_not_masked_in_the_code() {
+    let decoy =
+        format!("# password = '{}(base64.b64decode('", crate::support::tokens::alphanumeric(60, 1));
+    let model = FakeModel::quiet();
+
+    quorum()
+        .envs(model.env())
+        .stdin(diff_adding("a.txt", &[&decoy, "x = base64.b64decode(y)"]))
+        .run()
+        .exits(0);
+
+    assert!(model.finder_calls()[0].user.contains("x = base64.b64decode(y)"));
+}
