@@ -23,6 +23,7 @@ pub use error::classify;
 pub use network::{Network, NetworkError, is_loopback};
 pub use preset::{Key, PRESETS, Preset};
 pub use refused::{refused_fields, runs_tools};
+pub use truncation::Cuts;
 pub use wire::{Dialect, Options, Protocol, StructuredOutput, SystemPrompt};
 
 /// Whether a version such as `0.12.6-rc1` is below `floor`. `None` if it is no version.
@@ -30,4 +31,3 @@ pub fn is_older(version: &str, floor: [u64; 3]) -> Option<bool> {
     let mut numbers = version.trim().split(['.', '-', '+', ' ']).map(|part| part.parse().ok());
     Some([numbers.next()??, numbers.next()??, numbers.next()??] < floor)
 }
-pub use truncation::Cuts;
