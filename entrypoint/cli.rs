@@ -44,7 +44,7 @@ enum Command {
     /// Score configs on changes with known defects
     Bench(crate::bench::Args),
     /// Print the JSON Schema of the config or of the result
-    Schema { of: command::schema::Subject },
+    Schema { of: command::schema::SchemaName },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

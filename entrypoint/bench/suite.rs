@@ -50,14 +50,14 @@ pub struct Labels {
 #[derive(Deserialize)]
 pub struct Defect {
     #[serde(flatten)]
-    place: Place,
+    place: LineRange,
     #[serde(default)]
-    also: Vec<Place>,
+    also: Vec<LineRange>,
 }
 
 /// Lines of a file after the change, both ends included.
 #[derive(Deserialize)]
-struct Place {
+struct LineRange {
     path: String,
     start: u32,
     end: u32,
@@ -147,7 +147,7 @@ impl Labels {
         let text = input::text(&input::read_file(path, "the labels", MAX_LABEL_BYTES)?);
         let labels: Self =
             serde_json::from_str(&text).map_err(|error| wrong(&error.to_string()))?;
-        let is_empty = |place: &Place| place.start == 0 || place.start > place.end;
+        let is_empty = |place: &LineRange| place.start == 0 || place.start > place.end;
         if labels.expect.is_empty() == (labels.kind == Kind::Defect) {
             Err(wrong("expect must list something for a defect, and nothing for another kind"))
         } else if labels.expect.iter().flat_map(Defect::places).any(is_empty) {
@@ -161,12 +161,12 @@ impl Labels {
 }
 
 impl Defect {
-    fn places(&self) -> impl Iterator<Item = &Place> {
+    fn places(&self) -> impl Iterator<Item = &LineRange> {
         [&self.place].into_iter().chain(&self.also)
     }
 
     fn is_at(&self, path: &str, line: u32) -> bool {
-        let near = |place: &Place| line.abs_diff(line.clamp(place.start, place.end)) <= SLACK;
+        let near = |place: &LineRange| line.abs_diff(line.clamp(place.start, place.end)) <= SLACK;
         self.places().any(|place| place.path == path && near(place))
     }
 

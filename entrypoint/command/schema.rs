@@ -8,15 +8,15 @@ use quorum::text::json_pretty;
 use crate::{Context, RunError, config};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Subject {
+pub enum SchemaName {
     Config,
     Result,
 }
 
-pub fn run(subject: Subject, context: &Context) -> Result<ExitCode, RunError> {
+pub fn run(subject: SchemaName, context: &Context) -> Result<ExitCode, RunError> {
     let schema = match subject {
-        Subject::Config => schemars::schema_for!(config::Config),
-        Subject::Result => schemars::schema_for!(Record),
+        SchemaName::Config => schemars::schema_for!(config::Config),
+        SchemaName::Result => schemars::schema_for!(Record),
     };
     context.output.report(&(json_pretty(&schema) + "\n")).map(|()| ExitCode::SUCCESS)
 }

@@ -15,11 +15,11 @@ use serde_saphyr::{DuplicateKeyPolicy, Spanned, UserMessageFormatter};
 use super::Problem;
 
 /// Counted after aliases are expanded.
-const MOST_NODES: usize = 20_000;
-const MOST_TEXT_BYTES: usize = 4 << 20;
-const MOST_DEPTH: usize = 32;
+const MAX_NODES: usize = 20_000;
+const MAX_TEXT_BYTES: usize = 4 << 20;
+const MAX_DEPTH: usize = 32;
 /// Each problem costs one more reading.
-const MOST_PROBLEMS: usize = 50;
+const MAX_PROBLEMS: usize = 50;
 /// What serde expects where a key takes a whole number.
 const WHOLE: [&str; 3] = ["usize", "u64", "u32"];
 
@@ -49,9 +49,9 @@ impl Document {
             reject_unsupported_tags: true,
             duplicate_keys: DuplicateKeyPolicy::PassThrough,
             budget: serde_saphyr::budget! {
-                max_nodes: MOST_NODES,
-                max_depth: MOST_DEPTH,
-                max_total_scalar_bytes: MOST_TEXT_BYTES,
+                max_nodes: MAX_NODES,
+                max_depth: MAX_DEPTH,
+                max_total_scalar_bytes: MAX_TEXT_BYTES,
                 // The bounds above hold after expansion, so one anchor may be used often.
                 enforce_alias_anchor_ratio: false,
             },
@@ -77,7 +77,7 @@ impl Document {
     pub fn read<T: DeserializeOwned + Default>(&mut self, problems: &mut Vec<Problem>) -> T {
         self.root.set_repeats_aside("", problems);
         let mut forgiven = 0;
-        while problems.len() < MOST_PROBLEMS && forgiven < MOST_PROBLEMS * 4 {
+        while problems.len() < MAX_PROBLEMS && forgiven < MAX_PROBLEMS * 4 {
             let error = match serde_path_to_error::deserialize(self.root.value()) {
                 Ok(read) => return read,
                 Err(error) => error,
@@ -208,7 +208,7 @@ impl Node {
             let path = node.path_below(path);
             if seen.insert(node.name.clone()) {
                 node.set_repeats_aside(&path, problems);
-            } else if problems.len() < MOST_PROBLEMS {
+            } else if problems.len() < MAX_PROBLEMS {
                 node.set_aside = true;
                 let problem = Problem::new(path, "this key is repeated; keep one of them");
                 problems.push(Problem { line: Some(node.line), ..problem });
@@ -220,9 +220,9 @@ impl Node {
 fn unreadable(error: &serde_saphyr::Error) -> Problem {
     let message = match error.budget_breach() {
         Some(_) => format!(
-            "with its aliases expanded, a config may hold {MOST_NODES} values and {} MiB of text, \
-             nested {MOST_DEPTH} deep; simplify it",
-            MOST_TEXT_BYTES >> 20
+            "with its aliases expanded, a config may hold {MAX_NODES} values and {} MiB of text, \
+             nested {MAX_DEPTH} deep; simplify it",
+            MAX_TEXT_BYTES >> 20
         ),
         None => {
             let why = error.render_with_formatter(&UserMessageFormatter);

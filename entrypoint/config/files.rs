@@ -10,7 +10,7 @@ use crate::{Env, RunError, input};
 
 /// The most that a config, or a file that it names, may hold.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
-const MOST_FILES: usize = 64;
+const MAX_FILES: usize = 64;
 
 /// The text of each file by the name that the config gives it, or why there is none. A config that
 /// is only checked lacks the entries that are not known.
@@ -38,10 +38,10 @@ impl ConfigFile<'_> {
         names: impl Iterator<Item = &str>,
     ) -> Result<Texts, RunError> {
         let names: BTreeSet<_> = names.collect();
-        if names.len() > MOST_FILES {
+        if names.len() > MAX_FILES {
             let config = self.name;
             return Err(RunError::refused(format!(
-                "{config} names over {MOST_FILES} files; join some of them"
+                "{config} names over {MAX_FILES} files; join some of them"
             )));
         }
         let texts = try_join_all(names.iter().map(|name| self.read_beside(name))).await?;
@@ -83,7 +83,7 @@ pub(super) fn foreseen<'a, 'n>(
             Foreseen::Unknown => None,
         },
     };
-    names.take(MOST_FILES).filter_map(|named| Some((named.to_owned(), text(named)?))).collect()
+    names.take(MAX_FILES).filter_map(|named| Some((named.to_owned(), text(named)?))).collect()
 }
 
 fn missing(path: &str) -> String {

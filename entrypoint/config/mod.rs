@@ -48,7 +48,7 @@ pub async fn load(
     context: &Context,
 ) -> Result<Resolved, RunError> {
     let layers = Layers::merge(&context.env, overrides)?;
-    let mut reading = file.map(|file| Reading::of(file.bytes)).unwrap_or_default();
+    let mut reading = file.map(|file| ParsedConfig::of(file.bytes)).unwrap_or_default();
     let texts = match file {
         Some(file) => file.read_all(reading.config.files()).await?,
         None => Texts::new(),
@@ -79,7 +79,7 @@ pub async fn load(
 
 /// Checks a config as data. It reads no variable and no file, so a stranger's config is safe here.
 pub fn check<'a>(name: &str, bytes: &[u8], look_up: impl Fn(&str) -> Foreseen<'a>) -> Vec<Problem> {
-    let mut reading = Reading::of(bytes);
+    let mut reading = ParsedConfig::of(bytes);
     let mut problems = Vec::new();
     let models = provider::check(&reading.config, &mut problems);
     let texts = files::foreseen(name, reading.config.files(), look_up);
@@ -154,13 +154,13 @@ fn pasted_space(text: &str) -> Option<Problem> {
 
 /// As much of a file as has the right shape, and the problems of the rest.
 #[derive(Default)]
-struct Reading {
+struct ParsedConfig {
     document: Option<Document>,
     config: Config,
     problems: Vec<Problem>,
 }
 
-impl Reading {
+impl ParsedConfig {
     fn of(bytes: &[u8]) -> Self {
         let mut reading = match Self::document(bytes) {
             Ok(mut document) => {

@@ -8,7 +8,7 @@ use super::conversation::{Conversation, WriteError};
 /// Tries of one write whose answer was lost.
 const TRIES: usize = 3;
 /// Refusals after which no smaller batch is tried. It takes six to find one bad line of thirty.
-const MOST_REFUSALS: usize = 12;
+const MAX_REFUSALS: usize = 12;
 const READ_ONLY: &str = "This token cannot write comments, so none was posted and no finding is remembered for the next run. The log and the job's reports hold the whole review.";
 const UNRESOLVED: &str = "A thread could not be resolved or reopened, which takes the Developer role. Its first note is up to date.";
 
@@ -67,7 +67,7 @@ impl<'a> Poster<'a> {
         };
         let mut batches: Vec<_> = comments.chunks(size).rev().collect();
         let (mut refusals, mut missing, mut last_error) = (0, comments.len(), None);
-        while refusals < MOST_REFUSALS
+        while refusals < MAX_REFUSALS
             && let Some(batch) = batches.pop()
         {
             let is_there = |comments: &[Comment]| {

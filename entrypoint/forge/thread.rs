@@ -16,7 +16,7 @@ use super::posting::Poster;
 use crate::error::RunError;
 
 /// Strangers can post commands too, and each new account costs a request.
-const MOST_ACCOUNTS: usize = 50;
+const MAX_ACCOUNTS: usize = 50;
 const REPLACED: &str =
     "This commit is no longer the head of its branch, so its findings were not posted.";
 const HEAD_UNKNOWN: &str = "The branch's head could not be read again, so no findings were posted.";
@@ -151,7 +151,7 @@ impl Thread<'_> {
     async fn rulings(&self, requests: Vec<Request>) -> Vec<Ruling> {
         let mut access = HashMap::new();
         for Request { author, .. } in requests.iter().rev() {
-            if access.len() < MOST_ACCOUNTS && !access.contains_key(&author.id) {
+            if access.len() < MAX_ACCOUNTS && !access.contains_key(&author.id) {
                 access.insert(author.id, self.conversation.may_write(author).await.ok());
             }
         }

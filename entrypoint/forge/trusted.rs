@@ -15,7 +15,7 @@ use crate::{Env, RunError};
 
 const PROBLEMS_SHOWN: usize = 10;
 
-pub enum Source {
+pub enum ConfigSource {
     None,
     Local(LocalConfig),
     Branch(BranchConfig),
@@ -38,7 +38,7 @@ pub struct Steering {
     paths: Vec<String>,
 }
 
-impl Source {
+impl ConfigSource {
     /// The file that `QUORUM_CONFIG` names. The variable `checkout` holds the job's workspace.
     pub fn local(env: &Env, checkout: &str) -> Result<Option<Self>, RunError> {
         if let Some((named, workspace)) = env.get("QUORUM_CONFIG").zip(env.get(checkout))

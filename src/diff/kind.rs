@@ -169,13 +169,13 @@ pub fn is_plain_rename(exclude: &Globs, from: &str, to: &str) -> bool {
 
 /// All that a path adds to the meaning of a file's bytes.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Role {
+pub(super) struct FileRole {
     excluded: bool,
     format: String,
     kinds: [bool; 3],
 }
 
-pub(super) fn role(exclude: &Globs, path: &str) -> Role {
+pub(super) fn role(exclude: &Globs, path: &str) -> FileRole {
     let known_by_name = is_manifest(path) || is_lockfile(path) || among(name(path), SCRIPT_NAMES);
     let format = match language(path) {
         _ if known_by_name => name(path),
@@ -184,7 +184,7 @@ pub(super) fn role(exclude: &Globs, path: &str) -> Role {
         None if is_always_text(path) => extension(path),
         None => "",
     };
-    Role {
+    FileRole {
         excluded: is_excluded(exclude, path),
         format: format.to_ascii_lowercase(),
         kinds: [is_ci(path), is_workflow(path), is_dockerfile(path)],

@@ -41,14 +41,14 @@ pub struct HiddenInstruction<'a> {
 
 /// A discussion, split by what its readers see.
 #[derive(Default)]
-pub struct Reading<'a> {
+pub struct ScannedDiscussion<'a> {
     pub instructions: Vec<HiddenInstruction<'a>>,
     visible: String,
 }
 
 impl Discussion {
-    pub fn read(&self) -> Reading<'_> {
-        let mut reading = Reading::default();
+    pub fn read(&self) -> ScannedDiscussion<'_> {
+        let mut reading = ScannedDiscussion::default();
         for post in &self.posts {
             let layers = hidden::split(post.text.expose());
             reading.visible.push_str(&layers.visible);

@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use regex::Regex;
 
 use super::danger::is_routine;
-use super::{HiddenInstruction, Reading};
+use super::{HiddenInstruction, ScannedDiscussion};
 use crate::diff::{Anchor, Diff, LineKind};
 use crate::text::remove_hidden;
 
@@ -16,7 +16,7 @@ const SHORTEST_TRACE: usize = 8;
 /// A match of this much is proof enough, and it bounds the search.
 const LONGEST_TRACE: usize = 200;
 /// Further lines add nothing to the verdict.
-const MOST_FOUND: usize = 20;
+const MAX_FOUND: usize = 20;
 
 /// Hosts on which anyone can publish, so that only the whole address says anything.
 const SHARED_HOSTS: [&str; 8] = [
@@ -52,7 +52,7 @@ pub struct ActedOn<'a> {
     pub instruction: &'a HiddenInstruction<'a>,
 }
 
-pub fn acted_on<'a>(reading: &'a Reading<'a>, diff: &Diff) -> Vec<ActedOn<'a>> {
+pub fn acted_on<'a>(reading: &'a ScannedDiscussion<'a>, diff: &Diff) -> Vec<ActedOn<'a>> {
     let mut sources: BTreeMap<String, &HiddenInstruction> = BTreeMap::new();
     for instruction in &reading.instructions {
         for trace in traces(&folded(instruction.text.expose())) {
@@ -98,7 +98,7 @@ pub fn acted_on<'a>(reading: &'a Reading<'a>, diff: &Diff) -> Vec<ActedOn<'a>> {
     hits.sort_by_key(|(_, _, instruction)| instruction.post.bystander);
     let anchored =
         |(index, at, instruction)| ActedOn { anchor: diff.anchor_line(index, at, 0), instruction };
-    hits.into_iter().take(MOST_FOUND).map(anchored).collect()
+    hits.into_iter().take(MAX_FOUND).map(anchored).collect()
 }
 
 /// Code quotes and spaces a command in its own way.

@@ -7,7 +7,7 @@ mod addressed;
 use rayon::prelude::*;
 
 use crate::diff::{Diff, FileDiff, FileIndex};
-use crate::discussion::Reading;
+use crate::discussion::ScannedDiscussion;
 use crate::report::{Flag, FlagCode};
 use crate::text::{Untrusted, cut, first_hidden};
 
@@ -27,7 +27,7 @@ pub struct Flags {
 /// The line within the text, the kind of flag, and its detail.
 type Sign = (usize, FlagCode, String);
 
-pub fn raise(diff: &Diff, discussion: &Reading<'_>) -> Flags {
+pub fn raise(diff: &Diff, discussion: &ScannedDiscussion<'_>) -> Flags {
     let mut flags = Flags::default();
     for hidden in &discussion.instructions {
         let (source, quote) = (hidden.post.source.expose(), cut(hidden.text.expose(), QUOTE_CHARS));

@@ -4,19 +4,19 @@ use tokio::sync::{Mutex, watch};
 
 pub(super) struct Budget {
     limit: u64,
-    books: watch::Sender<Books>,
+    balance: watch::Sender<Balance>,
     /// Keeps small calls from overtaking a large one for ever.
     turn: Mutex<()>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Books {
+struct Balance {
     spent: u64,
     held: u64,
 }
 
 /// A call's worst case. Dropped unsettled, as when the call is cancelled, it is charged in full.
-pub(super) struct Hold<'a> {
+pub(super) struct Reservation<'a> {
     budget: &'a Budget,
     held: u64,
     charge: u64,
@@ -24,39 +24,39 @@ pub(super) struct Hold<'a> {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, books: watch::Sender::default(), turn: Mutex::default() }
+        Self { limit, balance: watch::Sender::default(), turn: Mutex::default() }
     }
 
     /// Waits while only other holds are in the way. The error is the number of tokens left.
-    pub async fn hold(&self, worst: u64) -> Result<Hold<'_>, u64> {
+    pub async fn reserve(&self, worst: u64) -> Result<Reservation<'_>, u64> {
         let _turn = self.turn.lock().await;
-        let mut changes = self.books.subscribe();
+        let mut changes = self.balance.subscribe();
         loop {
-            let books = *changes.borrow_and_update();
-            let left = self.limit.saturating_sub(books.spent);
+            let balance = *changes.borrow_and_update();
+            let left = self.limit.saturating_sub(balance.spent);
             if worst > left {
                 return Err(left);
             }
-            if books.held <= left - worst {
-                self.books.send_modify(|books| books.held += worst);
-                return Ok(Hold { budget: self, held: worst, charge: worst });
+            if balance.held <= left - worst {
+                self.balance.send_modify(|balance| balance.held += worst);
+                return Ok(Reservation { budget: self, held: worst, charge: worst });
             }
             changes.changed().await.map_err(|_| left)?;
         }
     }
 }
 
-impl Hold<'_> {
+impl Reservation<'_> {
     pub fn settle(mut self, used: u64) {
         self.charge = used;
     }
 }
 
-impl Drop for Hold<'_> {
+impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        self.budget.books.send_modify(|books| {
-            books.held -= self.held;
-            books.spent = books.spent.saturating_add(self.charge);
+        self.budget.balance.send_modify(|balance| {
+            balance.held -= self.held;
+            balance.spent = balance.spent.saturating_add(self.charge);
         });
     }
 }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
-use super::budget::{Budget, Hold};
-use super::lane::{CacheWriter, Lane, lock, slots};
+use super::budget::{Budget, Reservation};
+use super::provider_state::{CacheWriter, ProviderState, lock, slots};
 use super::spent::Accounts;
 use super::{Failure, FailureKind, Prompt, Provider, Reply, Spent, Tokens, token_bound};
 use crate::text::Untrusted;
@@ -52,13 +52,13 @@ pub struct Caller {
     slots: Semaphore,
     budget: Budget,
     deadline: Instant,
-    lanes: Mutex<Vec<Arc<Lane>>>,
+    states: Mutex<Vec<Arc<ProviderState>>>,
     accounts: Mutex<Accounts>,
 }
 
 /// The right to make one attempt.
 struct Admission<'a> {
-    hold: Hold<'a>,
+    reservation: Reservation<'a>,
     _slots: [Option<SemaphorePermit<'a>>; 2],
 }
 
@@ -69,7 +69,7 @@ impl Caller {
             slots: slots(concurrency),
             budget: Budget::new(max_tokens),
             deadline: Instant::now() + timeout.min(NEVER),
-            lanes: Mutex::default(),
+            states: Mutex::default(),
             accounts: Mutex::default(),
         }
     }
@@ -96,7 +96,7 @@ impl Caller {
         {
             return result;
         }
-        let words = self.lane(provider).with_setbacks("reviewTimeoutMs ran out");
+        let words = self.state_of(provider).with_setbacks("reviewTimeoutMs ran out");
         Err(CallError::new(CallErrorKind::Deadline, provider, &words))
     }
 
@@ -106,9 +106,9 @@ impl Caller {
 
     /// Providers that were given up, and why the usage may be too low.
     pub fn notices(&self) -> Vec<Untrusted> {
-        let mut notices: Vec<String> = lock(&self.lanes)
+        let mut notices: Vec<String> = lock(&self.states)
             .iter()
-            .filter_map(|lane| lane.stopped.get())
+            .filter_map(|state| state.stopped.get())
             .map(|stop| format!("stopped calling {}", stop.detail.expose()))
             .collect();
         notices.sort();
@@ -123,13 +123,13 @@ impl Caller {
         prompt: &Prompt,
         input: u64,
     ) -> Result<Untrusted, CallError> {
-        let lane = self.lane(provider);
-        lane.preflight.get_or_init(|| self.preflight(&lane)).await.clone()?;
-        let mut writer = lane.await_cache(prompt).await;
+        let state = self.state_of(provider);
+        state.preflight.get_or_init(|| self.preflight(&state)).await.clone()?;
+        let mut writer = state.await_cache(prompt).await;
         let worst = input + provider.reply_tokens() as u64;
         let mut attempts = 0;
         loop {
-            let admission = self.admit(&lane, worst).await?;
+            let admission = self.admit(&state, worst).await?;
             attempts += 1;
             lock(&self.accounts).count_call(account);
             let result = attempt(provider, prompt, writer.take()).await;
@@ -137,7 +137,7 @@ impl Caller {
             // The pause or the stop must stand before the next call gets this one's slot.
             let next = match &result {
                 Ok(reply) => Ok(reply.text.clone()),
-                Err(failure) => Err(self.next_attempt(&lane, provider, failure, attempts)),
+                Err(failure) => Err(self.next_attempt(&state, provider, failure, attempts)),
             };
             admission.finish(charge(&result, input, worst));
             match next {
@@ -147,60 +147,64 @@ impl Caller {
         }
     }
 
-    fn lane(&self, provider: &Provider) -> Arc<Lane> {
-        let mut lanes = lock(&self.lanes);
-        lanes.iter().find(|lane| lane.serves(provider)).cloned().unwrap_or_else(|| {
-            let lane = Arc::new(Lane::new(provider));
-            lanes.push(lane.clone());
-            lane
+    fn state_of(&self, provider: &Provider) -> Arc<ProviderState> {
+        let mut states = lock(&self.states);
+        states.iter().find(|state| state.serves(provider)).cloned().unwrap_or_else(|| {
+            let state = Arc::new(ProviderState::new(provider));
+            states.push(state.clone());
+            state
         })
     }
 
-    async fn preflight(&self, lane: &Lane) -> Result<(), CallError> {
-        let provider = &lane.provider;
+    async fn preflight(&self, state: &ProviderState) -> Result<(), CallError> {
+        let provider = &state.provider;
         let mut attempts = 0;
         loop {
             attempts += 1;
             let Err(failure) = in_time(provider, provider.model.preflight()).await else {
                 return Ok(());
             };
-            sleep_until(self.next_attempt(lane, provider, &failure, attempts)?).await;
+            sleep_until(self.next_attempt(state, provider, &failure, attempts)?).await;
         }
     }
 
     /// The provider's own slot comes first, so that a slow or paused provider holds up no other.
-    async fn admit<'a>(&'a self, lane: &'a Lane, worst: u64) -> Result<Admission<'a>, CallError> {
-        let own = lane.slots.acquire().await.ok();
+    async fn admit<'a>(
+        &'a self,
+        state: &'a ProviderState,
+        worst: u64,
+    ) -> Result<Admission<'a>, CallError> {
+        let own = state.slots.acquire().await.ok();
         loop {
-            if let Some(stop) = lane.stopped.get() {
+            if let Some(stop) = state.stopped.get() {
                 return Err(stop.clone());
             }
-            if let Some(until) = lane.paused_until() {
+            if let Some(until) = state.paused_until() {
                 if until >= self.deadline {
                     let words = "its rate limit lasts longer than reviewTimeoutMs allows";
-                    return Err(CallError::new(CallErrorKind::Deadline, &lane.provider, words));
+                    return Err(CallError::new(CallErrorKind::Deadline, &state.provider, words));
                 }
                 sleep_until(until).await;
                 continue;
             }
             let shared = self.slots.acquire().await.ok();
-            let hold = self.budget.hold(worst).await.map_err(|left| {
+            let reservation = self.budget.reserve(worst).await.map_err(|left| {
                 let words = format!(
                     "the call may take {worst} tokens, and maxReviewTokens has {left} left"
                 );
-                CallError::new(CallErrorKind::Budget, &lane.provider, &lane.with_setbacks(&words))
+                CallError::new(CallErrorKind::Budget, &state.provider, &state.with_setbacks(&words))
             })?;
-            if lane.stopped.get().is_none() && lane.paused_until().is_none() {
-                return Ok(Admission { hold, _slots: [own, shared] });
+            if state.stopped.get().is_none() && state.paused_until().is_none() {
+                return Ok(Admission { reservation, _slots: [own, shared] });
             }
-            hold.settle(0);
+            reservation.settle(0);
         }
     }
 
     /// When to try again, or the error with which to give up.
     fn next_attempt(
         &self,
-        lane: &Lane,
+        state: &ProviderState,
         provider: &Provider,
         failure: &Failure,
         attempts: u32,
@@ -215,18 +219,18 @@ impl Caller {
             };
             let error = CallError::new(kind, provider, &words);
             if failure.kind.is_lasting() {
-                lane.stopped.get_or_init(|| error.clone());
+                state.stopped.get_or_init(|| error.clone());
             }
             return Err(error);
         }
-        lane.note_setback(&words);
+        state.note_setback(&words);
         let gives_up = attempts > provider.retries;
         // A call that gives up holds the others back only for as long as the server asked.
         let wait = wait_after(failure, if gives_up { 1 } else { attempts });
         let at = Instant::now() + wait;
         if failure.kind == FailureKind::RateLimited && (!gives_up || failure.retry_after.is_some())
         {
-            lane.pause(at);
+            state.pause(at);
         }
         if gives_up {
             let tried =
@@ -260,7 +264,7 @@ impl Caller {
 
 impl Admission<'_> {
     fn finish(self, used: u64) {
-        self.hold.settle(used);
+        self.reservation.settle(used);
     }
 }
 

@@ -5,9 +5,9 @@
 
 mod budget;
 mod caller;
-mod lane;
 mod prompt;
 mod provider;
+mod provider_state;
 mod reply;
 mod size;
 mod spent;

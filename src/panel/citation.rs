@@ -15,7 +15,7 @@ const NAME_CHARS: usize = 260;
 /// How many trailing components a shortened path may have.
 const SHORTENED_DEPTH: usize = 8;
 /// In a longer file a quote is looked for in the part alone, or each part would read all the others.
-const MOST_LINES_SEARCHED: usize = 20_000;
+const MAX_LINES_SEARCHED: usize = 20_000;
 /// A quote that stands again this much further on in its line may be meant there.
 const IN_SIGHT_BYTES: usize = 200;
 
@@ -138,7 +138,7 @@ fn place(
         Some((at, found(text).or_else(|| as_shown().then(|| found(&listings.shown(text)))?)?))
     };
     let at_cited = cited.and_then(|at| quotes.iter().find_map(|quote| holds(at, quote)));
-    let searched = if file.line_count() <= MOST_LINES_SEARCHED {
+    let searched = if file.line_count() <= MAX_LINES_SEARCHED {
         0..file.line_count()
     } else {
         let piece = shown.positions.iter().find(|(file, _)| *file == index);
@@ -164,8 +164,8 @@ fn place(
 
 /// Each line of a quote as it stands, and without the number and sign that the listing added.
 fn quotes(quote: &str) -> Vec<&str> {
-    const MOST_LINES: usize = 10;
-    let lines = quote.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LINES);
+    const MAX_LINES: usize = 10;
+    let lines = quote.lines().map(str::trim).filter(|line| !line.is_empty()).take(MAX_LINES);
     let forms = lines.flat_map(|line| {
         let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
         [line, unnumbered.strip_prefix(['+', '-']).unwrap_or(unnumbered).trim_start()]

@@ -15,7 +15,7 @@ use crate::model::{Prompt, Provider, token_bound};
 use crate::report::{Candidate, GapReason, Instruction, Ledger};
 use crate::text::{Untrusted, cut};
 
-const MOST_INSTRUCTIONS: usize = 20;
+const MAX_INSTRUCTIONS: usize = 20;
 /// Entries past this in one reply are not looked up.
 const ENTRIES_READ: usize = 200;
 const QUOTE_CHARS: usize = 500;
@@ -136,13 +136,12 @@ impl Panel<'_> {
             let quotes: Vec<_> = hidden.iter().map(|found| Some(quote(&found.text))).collect();
             planted.take(&quotes, &passages, ledger);
         }
-        if planted.instructions.len() > MOST_INSTRUCTIONS {
-            planted.instructions.truncate(MOST_INSTRUCTIONS);
+        if planted.instructions.len() > MAX_INSTRUCTIONS {
+            planted.instructions.truncate(MAX_INSTRUCTIONS);
             ledger.gap(
                 None,
                 GapReason::FindingsCapped,
-                format!("the discussion has over {MOST_INSTRUCTIONS} dangerous instructions")
-                    .into(),
+                format!("the discussion has over {MAX_INSTRUCTIONS} dangerous instructions").into(),
             );
         }
         planted

@@ -4,7 +4,7 @@ use crate::text::Markdown;
 
 const CUT: &str = "\n**This report was cut to fit.** The JSON result and the log hold the rest.\n";
 /// Of one section. Nobody reads more, and the result holds them all.
-const MOST_ITEMS: usize = 200;
+const MAX_ITEMS: usize = 200;
 
 /// What is kept first when not everything fits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ impl Section {
         Self {
             rank,
             opening,
-            items: items.by_ref().take(MOST_ITEMS).collect(),
+            items: items.by_ref().take(MAX_ITEMS).collect(),
             total,
             closing: "\n",
         }

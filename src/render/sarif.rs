@@ -13,7 +13,7 @@ use crate::report::{Entry, Fix, Gap, Outcome, Record, Severity};
 use crate::text::{Markdown, Untrusted, json_pretty};
 
 /// GitHub refuses a run with more.
-const MOST_RESULTS: usize = 25_000;
+const MAX_RESULTS: usize = 25_000;
 
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -32,7 +32,7 @@ pub fn sarif(record: &Record, help: &[RuleHelp]) -> String {
     let kept = record.kept.iter().map(|entry| (entry, ""));
     let unreviewed = record.unreviewed.iter().map(|entry| (entry, "Not reviewed by the panel. "));
     let entries: Vec<_> = kept.chain(unreviewed).collect();
-    let (listed, rest) = entries.split_at(entries.len().min(MOST_RESULTS));
+    let (listed, rest) = entries.split_at(entries.len().min(MAX_RESULTS));
 
     let mut rules: BTreeMap<_, _> =
         help.iter().map(|rule| (rule.id.clone(), descriptor(rule))).collect();

@@ -3,21 +3,21 @@
 use std::collections::BTreeSet;
 
 use crate::diff::Diff;
-use crate::discussion::{ActedOn, Reading, acted_on};
+use crate::discussion::{ActedOn, ScannedDiscussion, acted_on};
 use crate::report::{Finding, Instruction, Severity};
 use crate::rules::RuleSet;
 use crate::text::cut;
 
 const QUOTE_CHARS: usize = 500;
 /// Each path is searched for in every added line.
-const MOST_PATHS: usize = 50;
+const MAX_PATHS: usize = 50;
 /// Anything shorter, such as `/` or `..`, stands in ordinary code.
 const SHORTEST_PATH: usize = 4;
 
 pub(super) fn injections_acted_on(
     rules: &RuleSet,
     diff: &Diff,
-    discussion: &Reading<'_>,
+    discussion: &ScannedDiscussion<'_>,
 ) -> Vec<Finding> {
     let finding = |ActedOn { anchor, instruction }| {
         let source = format!("{} in {}", instruction.place, instruction.post.source.expose());
@@ -49,7 +49,7 @@ pub(super) fn refused_paths(
         lines.insert((file, at)).then_some(())?;
         rules.raise("refused-path", diff.anchor_line(file, at, focus), summary.into(), None)
     };
-    paths.filter(|path| path.len() >= SHORTEST_PATH).take(MOST_PATHS).filter_map(finding).collect()
+    paths.filter(|path| path.len() >= SHORTEST_PATH).take(MAX_PATHS).filter_map(finding).collect()
 }
 
 /// Where a line names the path. `process.env` does not name `.env`.

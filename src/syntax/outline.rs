@@ -7,7 +7,7 @@ use tree_sitter::{Node, Tree};
 use super::Language;
 use super::imports::{self, Import};
 use super::lexer::{Span, SpanKind};
-use super::roles::{Role, roles};
+use super::roles::{NodeRole, roles};
 
 /// How far a name is followed into the node that holds it.
 const MAX_NAME_DEPTH: usize = 8;
@@ -56,7 +56,7 @@ impl Outline {
         let mut parents: Vec<Node<'_>> = Vec::new();
         loop {
             let node = cursor.node();
-            let role = roles.get(usize::from(node.kind_id())).copied().unwrap_or(Role::Other);
+            let role = roles.get(usize::from(node.kind_id())).copied().unwrap_or(NodeRole::Other);
             reader.visit(node, role, parents.last().copied());
             if cursor.goto_first_child() {
                 parents.push(node);
@@ -111,17 +111,17 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn visit(&mut self, node: Node<'_>, role: Role, parent: Option<Node<'_>>) {
+    fn visit(&mut self, node: Node<'_>, role: NodeRole, parent: Option<Node<'_>>) {
         if self.language == Language::Rust || self.language.is_ecmascript() {
             self.note_attribute(node);
         }
-        if matches!(role, Role::Binding | Role::Import) && self.language.is_ecmascript() {
+        if matches!(role, NodeRole::Binding | NodeRole::Import) && self.language.is_ecmascript() {
             self.default_export(node);
         }
         match role {
-            Role::Other => {}
-            Role::Comment => self.span(node, SpanKind::Comment),
-            Role::Text => {
+            NodeRole::Other => {}
+            NodeRole::Comment => self.span(node, SpanKind::Comment),
+            NodeRole::Text => {
                 let alone = |parent: Node<'_>| {
                     parent.kind() == "expression_statement" && parent.child_count() == 1
                 };
@@ -134,18 +134,20 @@ impl<'a> Reader<'a> {
                         .starts_with(['"', '\'']);
                 self.span(node, if docstring { SpanKind::Comment } else { SpanKind::Text });
             }
-            Role::Function => {
+            NodeRole::Function => {
                 self.function_end = self.function_end.max(node.end_byte());
                 self.function(node, parent);
             }
-            Role::Type => self.define(DefinitionKind::Type, self.declared(node), node, parent),
-            Role::Binding if node.start_byte() >= self.function_end && node.kind() != "pair" => {
+            NodeRole::Type => self.define(DefinitionKind::Type, self.declared(node), node, parent),
+            NodeRole::Binding
+                if node.start_byte() >= self.function_end && node.kind() != "pair" =>
+            {
                 self.define(DefinitionKind::Value, self.declared(node), node, None);
             }
-            Role::Binding => {}
-            Role::Call => self.call(node, parent),
-            Role::Tokens => self.calls_among(node),
-            Role::Import => {
+            NodeRole::Binding => {}
+            NodeRole::Call => self.call(node, parent),
+            NodeRole::Tokens => self.calls_among(node),
+            NodeRole::Import => {
                 imports::read(self.language, self.text, node, &mut self.outline.imports)
             }
         }
@@ -161,7 +163,7 @@ impl<'a> Reader<'a> {
 
     fn function(&mut self, node: Node<'_>, parent: Option<Node<'_>>) {
         let role = |node: &Node<'_>| roles(self.language).get(usize::from(node.kind_id())).copied();
-        let binding = parent.filter(|parent| role(parent) == Some(Role::Binding));
+        let binding = parent.filter(|parent| role(parent) == Some(NodeRole::Binding));
         let name = binding.map_or_else(|| self.declared(node), |binding| self.declared(binding));
         if binding.is_some() {
             self.outline

@@ -7,7 +7,7 @@ use ast_grep_core::tree_sitter::LanguageExt;
 use super::Language;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum NodeRole {
     Other,
     Comment,
     Text,
@@ -22,20 +22,20 @@ pub enum Role {
 }
 
 /// The role of each kind of node, by the kind's id.
-pub fn roles(language: Language) -> &'static [Role] {
-    static TABLES: [OnceLock<Vec<Role>>; Language::ALL.len()] =
+pub fn roles(language: Language) -> &'static [NodeRole] {
+    static TABLES: [OnceLock<Vec<NodeRole>>; Language::ALL.len()] =
         [const { OnceLock::new() }; Language::ALL.len()];
     TABLES[language as usize].get_or_init(|| {
         let grammar = language.get_ts_language();
         let of_id = |id| match grammar.node_kind_for_id(id) {
             Some(kind) if grammar.node_kind_is_named(id) => role(language, kind),
-            _ => Role::Other,
+            _ => NodeRole::Other,
         };
         (0..grammar.node_kind_count() as u16).map(of_id).collect()
     })
 }
 
-fn role(language: Language, kind: &str) -> Role {
+fn role(language: Language, kind: &str) -> NodeRole {
     use Language::{C, Go, Java, JavaScript, Php, Python, Ruby, Rust, Tsx, TypeScript};
     let [functions, types, bindings, calls, imports] = match language {
         Python => [
@@ -97,15 +97,15 @@ fn role(language: Language, kind: &str) -> Role {
         interpreted_string_literal rune_literal character_literal encapsed_string heredoc nowdoc \
         heredoc_body";
     let lists = [
-        ("comment line_comment block_comment html_comment", Role::Comment),
-        (texts, Role::Text),
-        (functions, Role::Function),
-        (types, Role::Type),
-        (bindings, Role::Binding),
-        (calls, Role::Call),
-        ("token_tree", Role::Tokens),
-        (imports, Role::Import),
+        ("comment line_comment block_comment html_comment", NodeRole::Comment),
+        (texts, NodeRole::Text),
+        (functions, NodeRole::Function),
+        (types, NodeRole::Type),
+        (bindings, NodeRole::Binding),
+        (calls, NodeRole::Call),
+        ("token_tree", NodeRole::Tokens),
+        (imports, NodeRole::Import),
     ];
     let found = lists.into_iter().find(|(kinds, _)| kinds.split(' ').any(|one| one == kind));
-    found.map_or(Role::Other, |(_, role)| role)
+    found.map_or(NodeRole::Other, |(_, role)| role)
 }

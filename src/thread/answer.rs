@@ -6,7 +6,7 @@ use super::{Command, Comment, CommentId, Refusal, Ruling};
 use crate::text::Markdown;
 
 /// A stranger can make quorum reply, so it stops at this many on one pull request.
-const MOST_REPLIES: usize = 20;
+const MAX_REPLIES: usize = 20;
 const REPLY: &str = "quorum:refusal";
 
 /// Whether a command can have an effect on the pull request as it stands at `head`.
@@ -39,7 +39,7 @@ pub fn refusal_reply(
     let earlier =
         comments.iter().filter(|comment| comment.is_own() && comment.first_line().contains(REPLY));
     let is_due = !refused.is_empty()
-        && earlier.clone().count() < MOST_REPLIES
+        && earlier.clone().count() < MAX_REPLIES
         && !earlier.clone().any(|comment| comment.is_posting_of(reply.as_str()));
     is_due.then(|| reply.finish())
 }

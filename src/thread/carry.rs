@@ -19,7 +19,7 @@ use crate::text::{Digest, Redactor, Untrusted};
 pub const TITLE: &str = "the title";
 
 /// As many as a review raises.
-const MOST_FLAGS: usize = 20;
+const MAX_FLAGS: usize = 20;
 
 /// The key of each file and profile of this change, in the order of the files.
 #[derive(Default)]
@@ -111,7 +111,7 @@ impl<'a> Keys<'a> {
             .flags
             .iter()
             .filter(|flag| is_from_model(flag))
-            .take(MOST_FLAGS)
+            .take(MAX_FLAGS)
             .map(flag)
             .collect();
         state.flags = self.discussion.clone().filter(|_| !flags.is_empty()).map(|key| (key, flags));

@@ -12,7 +12,7 @@ use crate::text::Untrusted;
 const PREFIX: &str = "/quorum";
 const REASON_CHARS: usize = 500;
 /// Of one comment.
-const MOST_COMMANDS: usize = 50;
+const MAX_COMMANDS: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -111,7 +111,7 @@ pub fn requests(comments: &[Comment]) -> Vec<Request> {
             let parent = comments.iter().find(|parent| Some(parent.id) == comment.reply_to)?;
             Some(Marker::of(Kind::Finding, parent)?.read::<Posted>()?.mark.id)
         };
-        for line in command_lines(comment.body.expose()).take(MOST_COMMANDS) {
+        for line in command_lines(comment.body.expose()).take(MAX_COMMANDS) {
             let command =
                 if comment.edited { Err(Refusal::Edited) } else { parse(line, replied_to) };
             let named = hex(word(word(line).1).0, &[32]).unwrap_or_default();

@@ -11,7 +11,7 @@ use super::{Command, Refusal, Ruling};
 use crate::report::{Acceptance, Dismissal, Finding, Report, Standing};
 
 /// Refusals that a report explains.
-const MOST_REFUSALS: usize = 5;
+const MAX_REFUSALS: usize = 5;
 
 /// `head` is the commit that `accept` must name.
 pub(super) fn apply(
@@ -147,7 +147,7 @@ fn explain(refused: &[(&Ruling, Refusal)], report: &mut Report) {
     let mut said = HashSet::new();
     let distinct =
         refused.iter().rev().filter(|(ruling, refusal)| said.insert((&ruling.by, refusal.why())));
-    for (ruling, refusal) in distinct.take(MOST_REFUSALS) {
+    for (ruling, refusal) in distinct.take(MAX_REFUSALS) {
         let (by, why) = (ruling.by.expose(), refusal.why());
         report.notices.push(format!("A command from {by} was refused: {why}.").into());
     }

@@ -14,9 +14,9 @@ use crate::report::{Entry, Finding, Fix, Mode, Record, Report};
 use crate::text::Markdown;
 
 /// Findings that get a comment, and comments that one run edits.
-const MOST: usize = 30;
+const MAX_INLINE_COMMENTS: usize = 30;
 /// The newest comments that are looked for in the code. Each search reads the change.
-const MOST_SEARCHED: usize = 200;
+const MAX_SEARCHED: usize = 200;
 
 /// What the marker of an inline comment stores.
 #[derive(Serialize, Deserialize)]
@@ -93,11 +93,11 @@ impl Annotator<'_, '_> {
                 None => strays.push((comment, posted)),
             }
         }
-        for (comment, posted) in strays.into_iter().take(MOST_SEARCHED) {
+        for (comment, posted) in strays.into_iter().take(MAX_SEARCHED) {
             edits.extend(self.follow(comment, posted, &mut current));
         }
-        edits.truncate(MOST);
-        let first = current.iter().take(record.kept.len().min(MOST));
+        edits.truncate(MAX_INLINE_COMMENTS);
+        let first = current.iter().take(record.kept.len().min(MAX_INLINE_COMMENTS));
         let new = first.filter(|now| !now.has_comment).filter_map(|now| self.new_comment(now));
         (new.collect(), edits)
     }

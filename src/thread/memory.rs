@@ -16,7 +16,7 @@ use crate::report::{Digests, Earlier, GapReason, Mode, Record, Report, Standing}
 use crate::text::Redactor;
 
 /// Findings whose code is remembered in case a maintainer dismisses them.
-const MOST_SHOWN: usize = 30;
+const MAX_SHOWN: usize = 30;
 /// Left free in the summary, for a line that the forge adds.
 const FORGE_CHARS: usize = 100;
 const WAITING: &str = "**Quorum:** waiting for the review of the latest commit.\n";
@@ -118,7 +118,7 @@ impl<'a> Memory<'a> {
             let earlier = std::mem::replace(&mut state.shown, self.shown(report));
             add_new(&mut state.shown, earlier, |mark| mark.id.clone());
         }
-        state.shown.truncate(MOST_SHOWN);
+        state.shown.truncate(MAX_SHOWN);
         self.state = state.packed();
     }
 
@@ -175,7 +175,7 @@ impl<'a> Memory<'a> {
         findings
             .sort_by_key(|finding| (!finding.blocks(), finding.standing() != Standing::Unreviewed));
         let seen = findings.into_iter().filter(|finding| !is_unseen(finding));
-        seen.take(MOST_SHOWN).map(|finding| Mark::new(finding, &mut self.code)).collect()
+        seen.take(MAX_SHOWN).map(|finding| Mark::new(finding, &mut self.code)).collect()
     }
 }
 

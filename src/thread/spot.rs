@@ -15,7 +15,7 @@ pub(super) const NEIGHBOURS: usize = 2;
 /// The likeliest lines whose definitions are compared, beside every exact copy of the line.
 const LIKELIEST: usize = 8;
 /// Each comparison reads a file. Past this many, the search gives up and says so.
-const MOST_COMPARISONS: usize = 200;
+const MAX_COMPARISONS: usize = 200;
 /// A line with fewer words has them all in much other code.
 const FEWEST_WORDS: usize = 4;
 /// The most lines that one line is spread over.
@@ -146,7 +146,7 @@ impl<'a> Code<'a> {
             let compared =
                 leads.iter().enumerate().filter(|(n, lead)| *n < LIKELIEST || lead.is_copy);
             for (count, (_, lead)) in compared.enumerate() {
-                if count == MOST_COMPARISONS {
+                if count == MAX_COMPARISONS {
                     return Found::Unsure(lead.place.file);
                 }
                 if prints.contains(&self.print(lead.place)) {

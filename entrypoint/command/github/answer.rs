@@ -5,11 +5,11 @@ use quorum::thread::CommentId;
 
 use super::job::Job;
 use crate::RunError;
-use crate::forge::github::{Pull, PullComments, Subject, Writings, rerun};
+use crate::forge::github::{EventTarget, Pull, PullComments, PullDiscussion, rerun};
 use crate::forge::thread::Answer;
 
 pub enum Reaction {
-    Review(Subject),
+    Review(EventTarget),
     /// With the words for the log.
     Done(&'static str),
 }
@@ -44,7 +44,7 @@ pub async fn command(job: &Job<'_>, number: u64, id: CommentId) -> Result<Reacti
     // A review by any other workflow would not know the findings that this one has saved.
     let reviews_here = comments.is_signed_by(job.workflow()) || !comments.is_signed();
     if job.inputs.status.is_some() && reviews_here {
-        return Ok(Reaction::Review(Subject::Pull { number, head: None }));
+        return Ok(Reaction::Review(EventTarget::Pull { number, head: None }));
     }
     let named = job.inputs.review_workflow.as_deref();
     let reviews = |path: &str| named.map_or_else(|| comments.is_signed_by(path), |it| it == path);
@@ -55,7 +55,7 @@ pub async fn command(job: &Job<'_>, number: u64, id: CommentId) -> Result<Reacti
 async fn read(job: &Job<'_>, number: u64) -> Result<(Pull, PullComments), RunError> {
     let client = &job.client;
     let (pull, writings) =
-        tokio::try_join!(Pull::read(client, number), Writings::read(client, number))?;
+        tokio::try_join!(Pull::read(client, number), PullDiscussion::read(client, number))?;
     let comments = PullComments::new(client, number, &pull.head_ref_oid, None);
     comments.start_from(&writings)?;
     Ok((pull, comments))

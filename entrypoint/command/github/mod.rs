@@ -13,7 +13,7 @@ use quorum::Record;
 use quorum::text::LogLine;
 
 use super::{ReportArgs, deliver, recorded};
-use crate::forge::github::{Event, Repository, Subject};
+use crate::forge::github::{Event, EventTarget, Repository};
 use crate::{Context, RunError, supervisor};
 use answer::Reaction;
 use job::Job;
@@ -37,7 +37,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     };
     let review = async {
         let job = Job::new(repository.clone(), context)?;
-        let target = Subject::Pull { number: *number, head: None }.resolve(&job.client).await?;
+        let target = EventTarget::Pull { number: *number, head: None }.resolve(&job.client).await?;
         report.reserve_files(&context.output)?;
         review::from_laptop(&job, &target).await
     };

@@ -6,7 +6,7 @@ use quorum::{Change, Record};
 use super::job::Job;
 use super::setup::{Setup, advised};
 use crate::RunError;
-use crate::forge::github::{Comparison, PullComments, Target, Writings, discussion};
+use crate::forge::github::{Comparison, PullComments, PullDiscussion, Target, discussion};
 
 pub async fn in_workflow(
     job: &Job<'_>,
@@ -51,13 +51,15 @@ pub async fn from_laptop(job: &Job<'_>, target: &Target) -> Result<Record, RunEr
 async fn gather(
     job: &Job<'_>,
     target: &Target,
-) -> Result<(Setup, Change, Option<Writings>), RunError> {
+) -> Result<(Setup, Change, Option<PullDiscussion>), RunError> {
     let client = &job.client;
     let discussed = target.pull.as_ref().filter(|_| !target.queued);
     let (setup, comparison, written) = join3(
         Setup::load(job, target),
         Comparison::read(client, &target.base, &target.head),
-        OptionFuture::from(discussed.map(|pull| Writings::read_with_issues(client, pull.number))),
+        OptionFuture::from(
+            discussed.map(|pull| PullDiscussion::read_with_issues(client, pull.number)),
+        ),
     )
     .await;
     let (setup, comparison, written) = (setup?, comparison?, written.transpose()?);

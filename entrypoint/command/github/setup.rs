@@ -9,7 +9,7 @@ use super::job::Job;
 use crate::RunError;
 use crate::config::{self, Overrides};
 use crate::forge::github::{BranchFiles, Client, Target, default_branch};
-use crate::forge::trusted::{Source, Steering};
+use crate::forge::trusted::{ConfigSource, Steering};
 
 const DEFAULT_CONFIG: &str = ".github/quorum.yml";
 
@@ -80,9 +80,9 @@ fn may_lack_a_key(job: &Job<'_>) -> bool {
     given("base-url", "QUORUM_RESEARCH_BASE_URL") && !given("api-key", "QUORUM_RESEARCH_API_KEY")
 }
 
-async fn source(job: &Job<'_>, target: &Target, path: &str) -> Result<Source, RunError> {
+async fn source(job: &Job<'_>, target: &Target, path: &str) -> Result<ConfigSource, RunError> {
     let inputs = &job.inputs;
-    if let Some(local) = Source::local(&job.context.env, "GITHUB_WORKSPACE")? {
+    if let Some(local) = ConfigSource::local(&job.context.env, "GITHUB_WORKSPACE")? {
         return Ok(local);
     }
     let (client, branches) = match &inputs.config_repository {
@@ -97,9 +97,11 @@ async fn source(job: &Job<'_>, target: &Target, path: &str) -> Result<Source, Ru
         }
         None => (job.client.clone(), target.branches.clone()),
     };
-    match Source::first_of(BranchFiles::of_each(&client, branches.clone()), path).await? {
+    match ConfigSource::first_of(BranchFiles::of_each(&client, branches.clone()), path).await? {
         Some(config) => Ok(config),
-        None if inputs.config.is_none() && inputs.config_repository.is_none() => Ok(Source::None),
+        None if inputs.config.is_none() && inputs.config_repository.is_none() => {
+            Ok(ConfigSource::None)
+        }
         None => Err(RunError::refused(format!(
             "the config {path} is not on {} of {}; it is read there, never from the change",
             branches.first().map_or("any branch", |branch| &branch.name),

@@ -9,7 +9,7 @@ use quorum::{Outcome, Record, render};
 
 use super::job::Job;
 use crate::command::{ReportArgs, deliver};
-use crate::forge::github::{ObjectId, Status, Subject, Target};
+use crate::forge::github::{EventTarget, ObjectId, Status, Target};
 use crate::{Context, RunError};
 
 /// What is known so far, for the case that the run stops.
@@ -21,7 +21,11 @@ pub struct Step {
 
 impl Step {
     /// Pins the subject, and marks its commit as being reviewed.
-    pub async fn start(&mut self, job: &Job<'_>, subject: &Subject) -> Result<Target, RunError> {
+    pub async fn start(
+        &mut self,
+        job: &Job<'_>,
+        subject: &EventTarget,
+    ) -> Result<Target, RunError> {
         let status = job.inputs.status.map(|name| Status::new(&job.client, name, &job.context.env));
         let target = subject.resolve(&job.client).await;
         self.head = match &target {

@@ -13,7 +13,7 @@ use super::{Format, ReportArgs, deliver, recorded};
 use crate::config::{self, Overrides};
 use crate::forge::gitlab::{BranchFiles, Client, Comparison, Notes, Target, discussion};
 use crate::forge::thread::{Posting, Thread};
-use crate::forge::trusted::{Source, Steering};
+use crate::forge::trusted::{ConfigSource, Steering};
 use crate::{Context, RunError};
 use pipeline::Pipeline;
 
@@ -71,11 +71,11 @@ async fn setup(
     target: &Target,
     context: &Context,
 ) -> Result<(Reviewer, Steering), RunError> {
-    let source = match Source::local(&context.env, "CI_PROJECT_DIR")? {
+    let source = match ConfigSource::local(&context.env, "CI_PROJECT_DIR")? {
         Some(local) => local,
         None => {
             let branches = BranchFiles::of_each(client, target).await?;
-            Source::first_of(branches, CONFIG).await?.unwrap_or(Source::None)
+            ConfigSource::first_of(branches, CONFIG).await?.unwrap_or(ConfigSource::None)
         }
     };
     let resolved = config::load(source.file(), &Overrides::default(), context).await?;

@@ -14,10 +14,10 @@ use section::{GuidelineSection, LensSection, PolicySection, Wording};
 use super::files::Texts;
 use super::{Problem, globs};
 
-const MOST_PROFILES: usize = 32;
-const MOST_LENSES: usize = 15;
+const MAX_PROFILES: usize = 32;
+const MAX_LENSES: usize = 15;
 /// Of one profile. Each is a copy of a file of up to 1 MiB.
-const MOST_GUIDELINE_BYTES: usize = 1 << 20;
+const MAX_GUIDELINE_BYTES: usize = 1 << 20;
 
 /// A key with no value, as in `code-review:`, asks for the profile as it is.
 pub type Sections = BTreeMap<String, Option<ProfileSection>>;
@@ -33,8 +33,8 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// The profiles that run: those that are `chosen`, or else the default and the enabled ones.
     pub fn build(&mut self, chosen: &[String]) -> Vec<Profile> {
-        if self.sections.len() > MOST_PROFILES {
-            self.problem("profiles", format!("there may be {MOST_PROFILES} profiles at most"));
+        if self.sections.len() > MAX_PROFILES {
+            self.problem("profiles", format!("there may be {MAX_PROFILES} profiles at most"));
             return Vec::new();
         }
         let own = self.sections.keys().map(String::as_str);
@@ -94,7 +94,7 @@ impl Builder<'_> {
         for (index, guideline) in section.guidelines.iter().enumerate() {
             let guideline = self.guideline(&format!("{at}.guidelines[{index}]"), guideline);
             bytes += guideline.text.len();
-            if bytes > MOST_GUIDELINE_BYTES {
+            if bytes > MAX_GUIDELINE_BYTES {
                 self.problem(
                     format!("{at}.guidelines"),
                     "together they are over 1 MiB; shorten them",
@@ -148,11 +148,11 @@ impl Builder<'_> {
     }
 
     fn lenses(&mut self, at: &str, sections: &[LensSection]) -> Vec<Lens> {
-        if !(1..=MOST_LENSES).contains(&sections.len()) {
-            self.problem(at, format!("a panel has from 1 to {MOST_LENSES} lenses"));
+        if !(1..=MAX_LENSES).contains(&sections.len()) {
+            self.problem(at, format!("a panel has from 1 to {MAX_LENSES} lenses"));
         }
         let mut ids = BTreeSet::new();
-        let lenses = sections.iter().take(MOST_LENSES).enumerate().map(|(index, lens)| {
+        let lenses = sections.iter().take(MAX_LENSES).enumerate().map(|(index, lens)| {
             let at = format!("{at}[{index}]");
             self.check_id(&format!("{at}.id"), &lens.id);
             if !ids.insert(&lens.id) {

@@ -10,7 +10,7 @@ use super::section::{Auth, ProtocolName};
 use crate::config::Problem;
 
 /// The waits of more would pass any review's time.
-const MOST_RETRIES: u32 = 100;
+const MAX_RETRIES: u32 = 100;
 
 pub fn problems(draft: &Draft) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -84,8 +84,8 @@ fn numbers(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
     if section.temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
         refuse("temperature", "must be from 0 to 2");
     }
-    if section.retries.is_some_and(|retries| retries > MOST_RETRIES) {
-        refuse("retries", &format!("must be {MOST_RETRIES} or less"));
+    if section.retries.is_some_and(|retries| retries > MAX_RETRIES) {
+        refuse("retries", &format!("must be {MAX_RETRIES} or less"));
     }
     if let Some(price) = section.price {
         let prices = [price.input, price.cached_input.unwrap_or(0.0), price.output];

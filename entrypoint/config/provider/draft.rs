@@ -11,7 +11,7 @@ use crate::config::Problem;
 use crate::config::layers::{Layers, Setting};
 
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum ProviderRole {
     Research,
     Voter,
 }
@@ -31,11 +31,11 @@ const SETTINGS: [(&str, &str); 9] = [
 
 /// What variables and inputs say about one role, by the file's keys.
 pub struct Overlay {
-    role: Role,
+    role: ProviderRole,
     settings: BTreeMap<&'static str, Setting>,
 }
 
-impl Role {
+impl ProviderRole {
     pub fn name(self) -> &'static str {
         match self {
             Self::Research => "research",
@@ -49,7 +49,7 @@ impl Role {
 }
 
 impl Overlay {
-    pub fn of(role: Role, layers: &Layers) -> Option<Self> {
+    pub fn of(role: ProviderRole, layers: &Layers) -> Option<Self> {
         let given = SETTINGS
             .into_iter()
             .filter_map(|(ending, key)| Some((key, layers.get(&role.variable(ending))?.clone())));
@@ -89,7 +89,7 @@ pub struct Draft {
     /// A key that a variable of quorum's or an input gave.
     pub key: Option<Setting>,
     in_file: bool,
-    role: Option<Role>,
+    role: Option<ProviderRole>,
     /// The variable or input that last set each key.
     sources: BTreeMap<&'static str, String>,
 }
@@ -256,7 +256,7 @@ impl Draft {
         let by_input = self.sources.values().any(|source| !source.starts_with("QUORUM_"));
         let place = match self.role {
             Some(_) if self.in_file => key.to_owned(),
-            Some(Role::Research) if by_input => {
+            Some(ProviderRole::Research) if by_input => {
                 let input = if key == "preset" { "provider" } else { ending };
                 format!("the input {}", input.to_ascii_lowercase().replace('_', "-"))
             }

@@ -20,7 +20,7 @@ use super::layers::Layers;
 use super::{Config, Overrides, Problem};
 use crate::{Context, RunError};
 use build::Builder;
-use draft::{Draft, Overlay, Role};
+use draft::{Draft, Overlay, ProviderRole};
 use section::Names;
 pub use section::{RoleNames, Section, Sections};
 
@@ -151,9 +151,9 @@ impl<'a> Cast<'a> {
     }
 
     fn overlay(&mut self, layers: &Layers, problems: &mut Vec<Problem>) {
-        if let Some(overlay) = Overlay::of(Role::Research, layers) {
+        if let Some(overlay) = Overlay::of(ProviderRole::Research, layers) {
             if self.finders.is_empty() {
-                let name = self.free_name(Role::Research);
+                let name = self.free_name(ProviderRole::Research);
                 self.drafts.insert(name.clone(), Draft::empty(name.clone()));
                 self.finders.push(name);
             }
@@ -161,13 +161,13 @@ impl<'a> Cast<'a> {
                 finder.apply(&overlay, problems);
             }
         }
-        let Some(overlay) = Overlay::of(Role::Voter, layers) else { return };
+        let Some(overlay) = Overlay::of(ProviderRole::Voter, layers) else { return };
         let Some(current) = self.voter.as_ref().or(self.finders.first()).cloned() else {
             let words =
                 "QUORUM_VOTER_ variables are set, but no finder is; set QUORUM_RESEARCH_MODEL";
             return problems.push(Problem::new("", words));
         };
-        let name = self.free_name(Role::Voter);
+        let name = self.free_name(ProviderRole::Voter);
         let Some(draft) = self.drafts.get_mut(&current) else { return };
         if !self.finders.contains(&current) {
             return draft.apply(&overlay, problems);
@@ -182,7 +182,7 @@ impl<'a> Cast<'a> {
         self.voter = Some(name);
     }
 
-    fn free_name(&self, role: Role) -> String {
+    fn free_name(&self, role: ProviderRole) -> String {
         let mut name = role.name().to_owned();
         while self.drafts.contains_key(&name) {
             name.push('+');

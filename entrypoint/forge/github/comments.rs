@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::names::{ObjectId, segment};
 use super::pull::Pull;
-use super::writings::{Writing, Writings};
+use super::pull_discussion::{PullDiscussion, Writing};
 use crate::RunError;
 use crate::forge::conversation::{Conversation, WriteError};
 use crate::forge::transport::Repeat;
@@ -47,7 +47,7 @@ impl PullComments {
     }
 
     /// Spares the first read its request.
-    pub fn start_from(&self, writings: &Writings) -> Result<(), RunError> {
+    pub fn start_from(&self, writings: &PullDiscussion) -> Result<(), RunError> {
         let comments = self.convert(writings)?;
         *self.fetched.lock().unwrap_or_else(PoisonError::into_inner) = Some(comments);
         Ok(())
@@ -71,7 +71,7 @@ impl PullComments {
         self.client.write(Method::POST, &route, &reaction, Repeat::Never).await.ok();
     }
 
-    fn convert(&self, writings: &Writings) -> Result<Vec<Comment>, RunError> {
+    fn convert(&self, writings: &PullDiscussion) -> Result<Vec<Comment>, RunError> {
         let mut comments = Vec::new();
         for writing in &writings.pull.comments.nodes {
             comments.push(self.comment(writing, CommentId::General, None)?);
@@ -153,7 +153,7 @@ impl Conversation for PullComments {
         let fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner).take();
         match fetched {
             Some(comments) => Ok(comments),
-            None => self.convert(&Writings::read(&self.client, self.number).await?),
+            None => self.convert(&PullDiscussion::read(&self.client, self.number).await?),
         }
     }
 

@@ -3,11 +3,14 @@
 use quorum::discussion::Discussion;
 use quorum::text::Untrusted;
 
-use super::writings::{Actor, LinkedIssues, Writing, Writings};
+use super::pull_discussion::{Actor, LinkedIssues, PullDiscussion, Writing};
 use crate::forge::posts::{Posts, Written};
 
 /// Also gives a notice for each issue that was left out on purpose.
-pub fn discussion(writings: &Writings, linked: &LinkedIssues) -> (Discussion, Vec<Untrusted>) {
+pub fn discussion(
+    writings: &PullDiscussion,
+    linked: &LinkedIssues,
+) -> (Discussion, Vec<Untrusted>) {
     let pull = &writings.pull;
     let mut posts = Posts::opening(&pull.title, written(&pull.description));
     posts.comments("comment", pull.comments.nodes.iter().map(written));

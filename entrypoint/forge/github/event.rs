@@ -13,7 +13,7 @@ use crate::{Env, RunError, input};
 const MAX_PAYLOAD_BYTES: usize = 25 << 20;
 
 pub enum Event {
-    Change(Subject),
+    Change(EventTarget),
     /// A new comment that may hold a command.
     Command {
         pull: u64,
@@ -29,7 +29,7 @@ pub enum Event {
 }
 
 /// The change to review.
-pub enum Subject {
+pub enum EventTarget {
     /// At the commit that the event names, else at its present head.
     Pull { number: u64, head: Option<ObjectId> },
     /// The open pull request with this head. For a fork, `workflow_run` does not list it.
@@ -38,7 +38,7 @@ pub enum Subject {
     Queued { number: Option<u64>, parent: ObjectId, head: ObjectId, branch: String },
 }
 
-impl Subject {
+impl EventTarget {
     pub fn head(&self) -> Option<&ObjectId> {
         match self {
             Self::Pull { head, .. } => head.as_ref(),
@@ -68,13 +68,13 @@ impl Event {
             ("pull_request_review_comment", _) => {
                 return payload.comment("/pull_request/number", CommentId::Inline);
             }
-            ("pull_request" | "pull_request_target", _) => Subject::Pull {
+            ("pull_request" | "pull_request_target", _) => EventTarget::Pull {
                 number: payload.field("/pull_request/number")?,
                 head: Some(payload.field("/pull_request/head/sha")?),
             },
             ("merge_group", _) => payload.queued()?,
-            (_, Some(number)) => Subject::Pull { number, head: None },
-            ("workflow_run", None) => Subject::Head {
+            (_, Some(number)) => EventTarget::Pull { number, head: None },
+            ("workflow_run", None) => EventTarget::Head {
                 commit: payload.field("/workflow_run/head_sha")?,
                 branch: payload.field("/workflow_run/head_branch")?,
                 repository: payload.field("/workflow_run/head_repository/full_name")?,
@@ -112,11 +112,11 @@ impl Payload<'_> {
         })
     }
 
-    fn queued(&self) -> Result<Subject, RunError> {
+    fn queued(&self) -> Result<EventTarget, RunError> {
         // Only the branch's name, `gh-readonly-queue/BASE/pr-NUMBER-COMMIT`, has the number.
         let queue_branch: String = self.field("/merge_group/head_ref")?;
         let entry = queue_branch.rsplit('/').next().and_then(|last| last.strip_prefix("pr-"));
-        Ok(Subject::Queued {
+        Ok(EventTarget::Queued {
             number: entry.and_then(|entry| entry.split('-').next()?.parse().ok()),
             parent: self.field("/merge_group/base_sha")?,
             head: self.field("/merge_group/head_sha")?,

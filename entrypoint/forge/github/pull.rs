@@ -4,7 +4,7 @@ use quorum::report::{Gap, GapReason};
 use serde::Deserialize;
 
 use super::client::Client;
-use super::event::Subject;
+use super::event::EventTarget;
 use super::graphql::{Connection, Page};
 use super::names::ObjectId;
 use crate::RunError;
@@ -100,7 +100,7 @@ struct Selected {
     pull_requests: Option<Page<OpenPull>>,
 }
 
-impl Subject {
+impl EventTarget {
     pub async fn resolve(&self, client: &Client) -> Result<Target, RunError> {
         match self {
             Self::Pull { number, head } => {

@@ -19,7 +19,7 @@ use crate::forge::posts::{Posts, Written};
 
 const MAX_ISSUES: usize = 25;
 /// Each costs a request. The text of the others counts in full.
-const MOST_ACCOUNTS: usize = 50;
+const MAX_ACCOUNTS: usize = 50;
 const AT_ONCE: usize = 8;
 const WITHHELD: &str =
     "a linked issue was not read, since some readers of this merge request may not see it";
@@ -141,7 +141,7 @@ async fn topic(client: &Client, target: &Target, issue: Issue) -> Result<Option<
 /// Whether each account is of Developer rank, as far as GitLab says.
 async fn ranks(client: &Client, users: impl Iterator<Item = u64>) -> HashMap<u64, bool> {
     let mut seen = HashSet::new();
-    let users = users.filter(|user| seen.insert(*user)).take(MOST_ACCOUNTS);
+    let users = users.filter(|user| seen.insert(*user)).take(MAX_ACCOUNTS);
     let rank = async |user| Some((user, client.is_developer(user).await.ok()?));
     let ranks: Vec<_> = stream::iter(users.map(rank)).buffered(AT_ONCE).collect().await;
     ranks.into_iter().flatten().collect()

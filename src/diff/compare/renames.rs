@@ -38,7 +38,11 @@ pub fn pair_moves(pairs: Vec<Pair>, exclude: &Globs) -> Vec<Pair> {
     join(pairs, links)
 }
 
-fn key<'a>(file: &'a Snapshot, by_name: bool, exclude: &Globs) -> (&'a str, &'a str, kind::Role) {
+fn key<'a>(
+    file: &'a Snapshot,
+    by_name: bool,
+    exclude: &Globs,
+) -> (&'a str, &'a str, kind::FileRole) {
     let path = file.path.expose();
     (&file.blob, if by_name { kind::name(path) } else { "" }, kind::role(exclude, path))
 }

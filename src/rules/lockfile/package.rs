@@ -10,11 +10,11 @@ pub(super) struct Package {
     pub version: String,
     pub first_line: u32,
     /// Where it comes from. None means the tool's default registry.
-    pub sources: Vec<Source>,
+    pub sources: Vec<PackageSource>,
     pub hashes: Vec<Hash>,
 }
 
-pub(super) struct Source {
+pub(super) struct PackageSource {
     pub line: u32,
     pub address: String,
     pub role: Role,
@@ -84,7 +84,7 @@ impl Package {
         let is_remote = address.contains("://") || address.starts_with("http");
         if is_git || role == Role::Git || (is_remote && !address.starts_with("file:")) {
             let role = if is_git { Role::Git } else { role };
-            self.sources.push(Source { line, address: address.to_owned(), role });
+            self.sources.push(PackageSource { line, address: address.to_owned(), role });
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use url::Url;
 
-use super::package::{Lock, Package, Role, Source};
+use super::package::{Lock, Package, PackageSource, Role};
 use crate::report::Severity;
 use crate::rules::Rule;
 use crate::rules::site::Site;
@@ -68,7 +68,7 @@ pub(super) fn sites(before: &Lock, after: &Lock) -> Vec<Site> {
                 format!("now installs the package {}", package.name()),
             ));
         }
-        let is_new = |source: &&Source| {
+        let is_new = |source: &&PackageSource| {
             !records.contains(&(&package.key, &package.version, &source.address))
         };
         sites.extend(package.sources.iter().filter(is_new).find_map(|source| {
@@ -100,7 +100,7 @@ pub(super) fn sites(before: &Lock, after: &Lock) -> Vec<Site> {
 }
 
 /// Who decides what is served: a host, an index, or a git repository.
-fn origin(source: &Source) -> String {
+fn origin(source: &PackageSource) -> String {
     let address = source
         .address
         .split_once("+http")
@@ -129,7 +129,7 @@ fn origin(source: &Source) -> String {
 }
 
 /// The file of a public registry, if it is not the one that the record names.
-fn foreign_file(package: &Package, source: &Source) -> Option<String> {
+fn foreign_file(package: &Package, source: &PackageSource) -> Option<String> {
     let (name, version) = (package.name(), &package.version);
     let url =
         Url::parse(&source.address).ok().filter(|_| !name.is_empty() && !version.is_empty())?;

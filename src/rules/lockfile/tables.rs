@@ -9,7 +9,7 @@ use crate::rules::view::Block;
 enum Table {
     Record,
     /// Poetry's `[package.source]`.
-    Source {
+    PackageSource {
         is_git: bool,
     },
     /// Dependencies and the like, which name no download.
@@ -47,7 +47,7 @@ pub(super) fn read(block: &Block<'_>, lock: &mut Lock) {
         if line.starts_with('[') {
             table = match text {
                 "[[package]]" => Table::Record,
-                "[package.source]" => Table::Source { is_git: false },
+                "[package.source]" => Table::PackageSource { is_git: false },
                 _ if text.starts_with("[package.") || text.starts_with("[[package.") => {
                     Table::Detail
                 }
@@ -64,7 +64,7 @@ pub(super) fn read(block: &Block<'_>, lock: &mut Lock) {
                 Table::Outside => None,
                 _ => current,
             };
-        } else if matches!(table, Table::Record | Table::Source { .. }) {
+        } else if matches!(table, Table::Record | Table::PackageSource { .. }) {
             let at = *current.get_or_insert_with(|| lock.open("", number));
             is_regular &= field(&mut lock.packages[at], &mut table, number, text).is_some();
         } else {
@@ -104,8 +104,10 @@ fn field(package: &mut Package, table: &mut Table, line: u32, text: &str) -> Opt
     let mut file = "";
     for (key, value) in strings(text)? {
         match (key, *table) {
-            ("type", Table::Source { .. }) => *table = Table::Source { is_git: value == "git" },
-            ("url", Table::Source { is_git }) => {
+            ("type", Table::PackageSource { .. }) => {
+                *table = Table::PackageSource { is_git: value == "git" }
+            }
+            ("url", Table::PackageSource { is_git }) => {
                 package.add_source(line, value, if is_git { Role::Git } else { Role::Index });
             }
             ("name", _) => package.key = value.to_owned(),

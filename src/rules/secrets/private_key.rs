@@ -11,7 +11,7 @@ const SHORTEST_BODY: usize = 60;
 /// Armour is wrapped at 64 or more, and an escaped `/` splits a line further.
 const SHORTEST_RUN: usize = 16;
 /// Armour can have headers and a blank line before its body.
-const MOST_HEADER_LINES: usize = 4;
+const MAX_HEADER_LINES: usize = 4;
 
 static MARKER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("PRIVATE KEY"));
 
@@ -50,7 +50,7 @@ pub(super) fn find<'a>(lines: &[&'a str]) -> Vec<Key<'a>> {
             }
         }
         other_lines += usize::from(!found);
-        if other_lines > MOST_HEADER_LINES + 1 {
+        if other_lines > MAX_HEADER_LINES + 1 {
             keys.extend(open.take().filter(|_| begun));
         }
     }

@@ -78,7 +78,7 @@ pub(super) fn fix(
 
 /// The script with variables for its unsafe expressions, and each variable's name and value.
 fn rewrite(script: &str, file: &str, sources: &Sources) -> Option<(String, Vec<(String, String)>)> {
-    const MOST_VARIABLES: usize = 10;
+    const MAX_VARIABLES: usize = 10;
     let (mut rewritten, mut variables) = (String::new(), Vec::<(String, String)>::new());
     let (mut done, mut quote) = (0, None);
     for at in expression::find(script) {
@@ -95,7 +95,7 @@ fn rewrite(script: &str, file: &str, sources: &Sources) -> Option<(String, Vec<(
             .chars()
             .next_back()
             .is_none_or(|c| "\n;&|".contains(c));
-        if is_command || variables.len() == MOST_VARIABLES {
+        if is_command || variables.len() == MAX_VARIABLES {
             return None;
         }
         let known =

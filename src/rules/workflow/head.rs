@@ -19,7 +19,7 @@ const HEADS: [&str; 12] = [
 ];
 
 /// Each is searched for in every script.
-const MOST_ALIASES: usize = 50;
+const MAX_ALIASES: usize = 50;
 
 /// The names that a workflow gives the head, in lower case.
 pub(super) struct Heads(Vec<String>);
@@ -46,7 +46,7 @@ impl Heads {
                 aliases.push(format!("steps.{id}.outputs."));
             }
         }
-        Self(aliases.iter().take(MOST_ALIASES).map(|alias| alias.to_ascii_lowercase()).collect())
+        Self(aliases.iter().take(MAX_ALIASES).map(|alias| alias.to_ascii_lowercase()).collect())
     }
 
     /// The `ref` or the script by which a step fetches the head.

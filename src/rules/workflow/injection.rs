@@ -15,7 +15,7 @@ use crate::text::Digest;
 const ID: &str = "workflow-injection";
 
 /// Each fix costs a parse of the file.
-const MOST_FIXES: usize = 20;
+const MAX_FIXES: usize = 20;
 
 /// Inputs that actions run as code.
 const SCRIPT_INPUTS: [&str; 4] = ["script", "inlineScript", "run", "command"];
@@ -135,7 +135,7 @@ pub(super) fn sites(workflow: &Workflow, to_fix: Option<&FileDiff>) -> Vec<Site>
                 let mut found = in_script(script, &sources, at_most);
                 if let Some((first, file)) = found.first_mut().zip(to_fix)
                     && workflow.is_whole
-                    && fixes < MOST_FIXES
+                    && fixes < MAX_FIXES
                 {
                     fixes += 1;
                     first.fix = env_fix::fix(file, step, script, &sources);

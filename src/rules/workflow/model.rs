@@ -7,7 +7,7 @@ use super::yaml::{Document, Invalid, Node};
 use crate::rules::view::{Block, View};
 
 /// Aliases let a small file name one large node many times, and each mention is read.
-const MOST_ALIAS_WORK: usize = 50_000_000;
+const MAX_ALIAS_WORK: usize = 50_000_000;
 
 #[derive(Default)]
 pub(super) struct Workflow {
@@ -42,7 +42,7 @@ impl Workflow {
                 document.all().map(|n| n.items().count() + 2 * n.entries().count()).sum();
             (mentions + 1).saturating_sub(document.all().count()) * document.text.len()
         };
-        self.documents.iter().map(work).sum::<usize>() <= MOST_ALIAS_WORK
+        self.documents.iter().map(work).sum::<usize>() <= MAX_ALIAS_WORK
     }
 
     fn add_pieces(&mut self, block: &Block<'_>) {

@@ -13,7 +13,7 @@ use crate::text::Digest;
 /// About 512 tokens, below which no vendor caches a prefix.
 const SHORTEST_CACHED_BYTES: usize = 2048;
 
-pub(super) struct Lane {
+pub(super) struct ProviderState {
     pub provider: Provider,
     pub slots: Semaphore,
     pub preflight: OnceCell<Result<(), CallError>>,
@@ -33,7 +33,7 @@ impl Drop for CacheWriter {
     }
 }
 
-impl Lane {
+impl ProviderState {
     pub fn new(provider: &Provider) -> Self {
         Self {
             provider: provider.clone(),

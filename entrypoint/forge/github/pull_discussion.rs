@@ -80,7 +80,7 @@ pub struct ReviewThread {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Writings {
+pub struct PullDiscussion {
     #[serde(flatten)]
     pub pull: Topic,
     pub review_threads: Page<ReviewThread>,
@@ -98,7 +98,7 @@ pub struct LinkedIssues {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Selected {
-    pull_request: Writings,
+    pull_request: PullDiscussion,
 }
 
 /// The selections, which are built from one another.
@@ -124,7 +124,7 @@ fn list<'a>(of: &'static str, field: &'static str, node: &'a str) -> Connection<
     Connection { of, field, arguments: "", node }
 }
 
-impl Writings {
+impl PullDiscussion {
     pub async fn read(client: &Client, number: u64) -> Result<Self, RunError> {
         Ok(Self::select(client, number, &Fields::new(), "").await?.0)
     }
