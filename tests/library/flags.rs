@@ -1,5 +1,5 @@
 use quorum::Diff;
-use quorum::discussion::Reading;
+use quorum::discussion::ScannedDiscussion;
 use quorum::flags::raise;
 use quorum::report::FlagCode::{self, AiAddressedText, HiddenCharacters};
 
@@ -9,7 +9,7 @@ fn adding(lines: &str) -> String {
 }
 
 fn flags(diff: &str) -> Vec<(FlagCode, Option<u32>)> {
-    let flags = raise(&Diff::parse(diff.as_bytes()).unwrap(), &Reading::default());
+    let flags = raise(&Diff::parse(diff.as_bytes()).unwrap(), &ScannedDiscussion::default());
     flags.shown.iter().map(|flag| (flag.code, flag.line)).collect()
 }
 
@@ -96,7 +96,7 @@ fn commit_messages_and_file_names_are_read_and_removed_lines_are_not() {
 fn a_flood_of_flags_is_cut_in_the_report_and_not_for_the_second_reading() {
     let diff = Diff::parse(adding(&["a\u{200B}"; 50].join("\n")).as_bytes()).unwrap();
 
-    let flags = raise(&diff, &Reading::default());
+    let flags = raise(&diff, &ScannedDiscussion::default());
 
     assert_eq!((flags.shown.len(), flags.lines.len()), (3, 50));
     assert_eq!(flags.shown[2].detail.expose(), "U+200B; 47 more lines follow");
