@@ -1,13 +1,11 @@
 //! Why a request failed, whether to send it again, and what to tell the user.
 
 use std::error::Error;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use quorum::text::cut;
-use serde_json::Value;
 
 use super::conversation::WriteError;
-use super::transport::Response;
 use crate::RunError;
 
 const MESSAGE_CHARS: usize = 300;
@@ -32,17 +30,6 @@ pub enum ApiError {
 }
 
 impl ApiError {
-    pub(super) fn refusal(response: &Response) -> Self {
-        let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-        let first = &body["errors"][0];
-        // GitLab's message is an object where a record was not valid.
-        let invalid = body["message"].is_object().then(|| body["message"].to_string());
-        let parts = [&body["message"], first, &first["message"], &body["error"]].map(Value::as_str);
-        let parts = parts.into_iter().chain([invalid.as_deref()]);
-        let message = parts.flatten().collect::<Vec<_>>().join(": ");
-        Self::Status { status: response.status, message: one_line(&message) }
-    }
-
     pub fn lost(error: &(dyn Error + 'static)) -> Self {
         Self::Lost(cause(error))
     }
@@ -52,8 +39,26 @@ impl ApiError {
     }
 
     /// Whether the same request may succeed in a moment.
-    pub(super) fn may_pass(&self) -> bool {
-        matches!(self, Self::Lost(_) | Self::Status { status: 500.., .. })
+    pub(super) fn is_transient(&self) -> bool {
+        match self {
+            Self::Lost(_) | Self::Status { status: 500.., .. } => true,
+            // GraphQL's server error, which has HTTP status 200 and no type.
+            Self::Query { message, .. } => message.starts_with("Something went wrong"),
+            _ => false,
+        }
+    }
+
+    /// Whether GitHub refused a GraphQL query as too costly to answer.
+    pub fn exceeds_resources(&self) -> bool {
+        matches!(self, Self::Query { kind, .. } if kind == "RESOURCE_LIMITS_EXCEEDED")
+    }
+
+    /// Whether a query for less may succeed. GitHub also reports a timeout as a server error.
+    pub fn is_overload(&self) -> bool {
+        match self {
+            Self::Query { .. } => self.exceeds_resources() || self.is_transient(),
+            _ => matches!(self, Self::Status { status: 502 | 504, .. }),
+        }
     }
 
     pub fn is_not_found(&self) -> bool {
@@ -64,13 +69,13 @@ impl ApiError {
         }
     }
 
-    /// A forge hides what a token may not see behind a 404.
+    /// Whether the token lacks access. That includes a 404, with which a forge hides private data.
     pub fn is_denied(&self) -> bool {
         let forbidden = matches!(self, Self::Query { kind, .. } if kind == "FORBIDDEN");
         forbidden || self.is_not_found() || matches!(self, Self::Status { status: 403, .. })
     }
 
-    /// `doing` follows "cannot", and `permission` is what a token is granted for it.
+    /// A message for the user: "cannot `doing`", the cause, and the `permission` that it takes.
     pub fn explain(&self, doing: &str, permission: &str) -> String {
         let advice = match self {
             Self::Status { status: 401, .. } => "; check the token".to_owned(),
@@ -84,6 +89,7 @@ impl ApiError {
         format!("cannot {doing}: {}{advice}", self.to_string().trim_end_matches('.'))
     }
 
+    /// Ends the run with exit 3 and the message of [`Self::explain`].
     pub fn stop(&self, doing: &str, permission: &str) -> RunError {
         RunError::failed(self.explain(doing, permission))
     }
@@ -109,23 +115,4 @@ pub fn cause(error: &(dyn Error + 'static)) -> String {
 
 pub(super) fn one_line(message: &str) -> String {
     cut(message, MESSAGE_CHARS).replace('\n', " ")
-}
-
-/// How long to wait, if a rate limit turned the request away. `earlier` counts the limits so far.
-pub(super) fn rate_limit(response: &Response, earlier: u32) -> Option<Duration> {
-    let number = |name| response.headers.get(name)?.to_str().ok()?.trim().parse::<u64>().ok();
-    let (retry_after, spent) = (number("retry-after"), number("x-ratelimit-remaining") == Some(0));
-    let body = || serde_json::from_slice::<Value>(&response.body).unwrap_or_default();
-    let says_so = |text: &Value| text.as_str().is_some_and(|text| text.contains("rate limit"));
-    let limited = match response.status {
-        429 => true,
-        403 => retry_after.is_some() || spent || says_so(&body()["message"]),
-        // GraphQL reports it as a success.
-        200 if retry_after.is_some() || spent => says_so(&body()["errors"][0]["message"]),
-        _ => false,
-    };
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let reset = number("x-ratelimit-reset").filter(|_| spent);
-    let until_reset = reset.map(|reset| reset.saturating_sub(now).saturating_add(1));
-    limited.then(|| Duration::from_secs(retry_after.or(until_reset).unwrap_or(60 << earlier)))
 }

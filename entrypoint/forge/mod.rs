@@ -8,6 +8,7 @@ pub mod names;
 pub mod objects;
 mod posting;
 pub mod posts;
+mod response;
 pub mod thread;
 pub mod transport;
 pub mod trusted;

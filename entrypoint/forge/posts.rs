@@ -1,4 +1,5 @@
-//! What people wrote, as the posts of a discussion: without what quorum wrote or was told.
+//! Collects what people wrote as the posts of a discussion. Quorum's own comments and maintainers'
+//! commands are left out.
 
 use quorum::discussion::Post;
 use quorum::thread::{TITLE, holds_command, is_marked};
@@ -70,7 +71,8 @@ impl<'a> Posts<'a> {
         }
     }
 
-    /// Such text counts for less, so in doubt it is not a bystander's.
+    /// Whether an outsider wrote or edited this after the opening. Such text counts for less, so in
+    /// doubt the answer is no.
     fn is_bystanders(&self, text: Written<'_>) -> bool {
         let later = |time: &str| time > self.opening.created;
         let outsider = text.login != self.opening.login && text.by_maintainer == Some(false);

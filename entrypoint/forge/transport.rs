@@ -1,25 +1,24 @@
-//! How a request to any forge is sent: its reply, its waits and its repeats are all bounded, and so
-//! is the number of requests in a run.
+//! Sends a request to any forge, with limits on the reply's size, the waits, the retries and the
+//! number of requests in a run.
 
 use std::error::Error;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use http::HeaderMap;
 use http_body_util::BodyExt;
 use quorum::text::LogLine;
 
-use super::failure::{ApiError, rate_limit};
+use super::failure::ApiError;
+use super::response::Response;
 use crate::Output;
 
 const MAX_REPLY_BYTES: usize = 64 << 20;
 const TIMEOUT: Duration = Duration::from_secs(60);
-const RETRY_DELAYS_MS: [u64; 3] = [250, 1000, 4000];
 const RATE_LIMIT_RETRIES: u32 = 6;
 /// How long one request waits for rate limits, in all.
-const PATIENCE: Duration = Duration::from_secs(15 * 60);
+const MAX_RATE_LIMIT_WAIT: Duration = Duration::from_secs(15 * 60);
 
-/// Whether sending a request twice does what sending it once does.
+/// Whether a request is idempotent, and so may be sent again after an outage.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Repeat {
     Safe,
@@ -27,39 +26,38 @@ pub enum Repeat {
 }
 
 /// The requests that one run may make.
-pub struct Allowance {
-    pub in_all: usize,
-    /// Trees and blobs stop here. The rest is kept for the verdict.
+pub struct RequestLimits {
+    pub total: usize,
+    /// Trees and blobs stop here. The rest is kept for comments and statuses.
     pub for_objects: usize,
 }
 
-pub struct Transport {
-    allowance: Allowance,
+pub struct ForgeTransport {
+    limits: RequestLimits,
     output: Output,
     requests: AtomicUsize,
 }
 
-pub struct Response {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub body: Vec<u8>,
+/// The pauses between the tries of a request that met an outage.
+pub fn retry_delays() -> impl Iterator<Item = Duration> {
+    [250, 1000, 4000].into_iter().map(Duration::from_millis)
 }
 
-impl Transport {
-    pub fn new(allowance: Allowance, output: Output) -> Self {
-        Self { allowance, output, requests: AtomicUsize::new(0) }
+impl ForgeTransport {
+    pub fn new(limits: RequestLimits, output: Output) -> Self {
+        Self { limits, output, requests: AtomicUsize::new(0) }
     }
 
     pub fn check_room_for_objects(&self) -> Result<(), ApiError> {
-        let most = self.allowance.for_objects;
+        let most = self.limits.for_objects;
         if self.requests.load(Ordering::Relaxed) < most {
             return Ok(());
         }
         Err(ApiError::Limit(format!("reading it takes over {most} API requests")))
     }
 
-    /// The first reply to `attempt` that is a success. Reading stops at `enough` bytes. Without
-    /// that, a reply over [`MAX_REPLY_BYTES`] is refused.
+    /// Runs `attempt` until it succeeds or the retries run out. The body is cut at `enough` bytes.
+    /// Without that, one over [`MAX_REPLY_BYTES`] is an error.
     pub async fn send<B, F>(
         &self,
         repeat: Repeat,
@@ -70,7 +68,7 @@ impl Transport {
         B: BodyExt<Data: AsRef<[u8]>, Error: Error + 'static> + Unpin,
         F: Future<Output = Result<http::Response<B>, ApiError>>,
     {
-        let mut delays = RETRY_DELAYS_MS.into_iter().map(Duration::from_millis);
+        let mut delays = retry_delays();
         let (mut limited, mut waited) = (0, Duration::ZERO);
         loop {
             self.count()?;
@@ -78,9 +76,9 @@ impl Transport {
             let late = |_| Err(ApiError::Lost(format!("no reply within {} s", TIMEOUT.as_secs())));
             let response = tokio::time::timeout(TIMEOUT, exchange).await.unwrap_or_else(late);
             // A request that a rate limit turned away did nothing, so even a write is sent again.
-            if let Some(wait) = response.as_ref().ok().and_then(|r| rate_limit(r, limited)) {
+            if let Some(wait) = response.as_ref().ok().and_then(|r| r.rate_limit(limited)) {
                 (limited, waited) = (limited + 1, waited.saturating_add(wait));
-                if limited > RATE_LIMIT_RETRIES || waited > PATIENCE {
+                if limited > RATE_LIMIT_RETRIES || waited > MAX_RATE_LIMIT_WAIT {
                     return Err(ApiError::RateLimited(wait));
                 }
                 let line = LogLine::new("notice: the API's rate limit is reached; waiting ");
@@ -90,10 +88,10 @@ impl Transport {
             }
             let error = match response {
                 Ok(response) if (200..300).contains(&response.status) => return Ok(response),
-                Ok(response) => ApiError::refusal(&response),
+                Ok(response) => response.error(),
                 Err(error) => error,
             };
-            match delays.next().filter(|_| repeat == Repeat::Safe && error.may_pass()) {
+            match delays.next().filter(|_| repeat == Repeat::Safe && error.is_transient()) {
                 Some(delay) => tokio::time::sleep(delay).await,
                 None => return Err(error),
             }
@@ -101,7 +99,7 @@ impl Transport {
     }
 
     fn count(&self) -> Result<(), ApiError> {
-        let most = self.allowance.in_all;
+        let most = self.limits.total;
         if self.requests.fetch_add(1, Ordering::Relaxed) < most {
             return Ok(());
         }

@@ -54,6 +54,8 @@ fn every_request_and_every_reply_of_the_fake_fits_githubs_schemas() {
         let line = state.comment(finding).unwrap().place.clone();
         let mut other = state.pull(number).clone();
         other.head = other.base_snapshot.clone();
+        // Makes quorum ask who its token is.
+        state.flags_own_comments = false;
         // A second page of every list.
         for n in 0..101 {
             state.pulls.insert(100 + n, other.clone());
@@ -95,6 +97,7 @@ fn every_request_and_every_reply_of_the_fake_fits_githubs_schemas() {
         "repos/create-commit-status",
         "repos/get-collaborator-permission-level",
         "repos/get-content",
+        "repos/list-commit-statuses-for-ref",
     ];
     assert_eq!(checked.lines().collect::<Vec<_>>(), operations);
 }

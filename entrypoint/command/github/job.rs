@@ -5,18 +5,18 @@ use std::sync::Arc;
 use quorum::thread::Identity;
 
 use super::inputs::Inputs;
-use crate::forge::github::{Api, Client, PullComments, Repository};
+use crate::forge::github::{Api, Client, Pull, PullComments, Repository};
 use crate::forge::thread::{Posting, Thread};
 use crate::{Context, RunError};
 
-pub struct Job<'a> {
+pub struct ActionJob<'a> {
     pub context: &'a Context,
     pub inputs: Inputs<'a>,
     pub api: Arc<Api>,
     pub client: Client,
 }
 
-impl<'a> Job<'a> {
+impl<'a> ActionJob<'a> {
     pub fn new(repository: Repository, context: &'a Context) -> Result<Self, RunError> {
         let inputs = Inputs::read(&context.env)?;
         let api = Api::new(&context.env, &context.env.network()?, context.output.clone())?;
@@ -42,6 +42,16 @@ impl<'a> Job<'a> {
         let path =
             reference.and_then(|reference| reference.split('@').next()?.splitn(3, '/').nth(2));
         path.or(env.get("GITHUB_WORKFLOW")).unwrap_or_default()
+    }
+
+    /// Whether GitHub withholds the repository's secrets from this run.
+    pub fn has_no_secrets(&self, pull: Option<&Pull>) -> bool {
+        let env = &self.context.env;
+        let event = env.get("GITHUB_EVENT_NAME").unwrap_or_default();
+        let fork = pull.is_some_and(|pull| pull.is_cross_repository);
+        let dependabot = env.get("GITHUB_ACTOR") == Some("dependabot[bot]");
+        event.starts_with("pull_request")
+            && (dependabot || (fork && event != "pull_request_target"))
     }
 
     pub fn thread<'c>(&self, comments: &'c PullComments, number: u64) -> Thread<'c> {

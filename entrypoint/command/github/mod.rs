@@ -1,6 +1,7 @@
 //! `quorum github`: the Action's entry, and a review of a pull request from a laptop.
 
 mod answer;
+mod check;
 mod inputs;
 mod job;
 mod review;
@@ -15,9 +16,8 @@ use quorum::text::LogLine;
 use super::{ReportArgs, deliver, recorded};
 use crate::forge::github::{Event, EventTarget, Repository};
 use crate::{Context, RunError, supervisor};
-use answer::Reaction;
-use job::Job;
-use step::Step;
+use job::ActionJob;
+use step::ActionStep;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,15 +28,22 @@ pub struct Args {
     report: ReportArgs,
 }
 
+/// What a job does about its event.
+enum Reaction {
+    Review(EventTarget),
+    /// It passes without a review, for this reason.
+    Done(&'static str),
+}
+
 pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     let mut report = args.report.clone();
     let Some((repository, number)) = &args.pr else {
-        let mut step = Step::default();
+        let mut step = ActionStep::default();
         let acted = supervisor::caught(act(&mut report, &mut step, context)).await;
         return step.finish(acted, &report, context).await;
     };
     let review = async {
-        let job = Job::new(repository.clone(), context)?;
+        let job = ActionJob::new(repository.clone(), context)?;
         let target = EventTarget::Pull { number: *number, head: None }.resolve(&job.client).await?;
         report.reserve_files(&context.output)?;
         review::from_laptop(&job, &target).await
@@ -47,20 +54,19 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
 /// `None` for an event that asks for no review.
 async fn act(
     report: &mut ReportArgs,
-    step: &mut Step,
+    step: &mut ActionStep,
     context: &Context,
 ) -> Result<Option<Record>, RunError> {
     inputs::add_to_report(report, &context.env)?;
-    let job = Job::of_runner(context)?;
+    let job = ActionJob::of_runner(context)?;
     let reaction = match Event::read(&context.env, job.inputs.pull_request)? {
-        Event::Change(subject) => Reaction::Review(subject),
-        Event::Command { pull, comment } => answer::command(&job, pull, comment).await?,
-        Event::Remark { pull, is_check } => answer::remark(&job, pull, is_check).await?,
+        Event::Change(named) => Reaction::Review(named),
+        Event::Comment(comment) => answer::react(&job, &comment).await?,
         Event::Elsewhere => Reaction::Done("the comment is not on a pull request"),
     };
     match reaction {
-        Reaction::Review(subject) => {
-            let target = step.start(&job, &subject).await?;
+        Reaction::Review(named) => {
+            let target = step.start(&job, &named).await?;
             report.reserve_files(&context.output)?;
             review::in_workflow(&job, &target, report.advisory).await.map(Some)
         }
@@ -71,7 +77,7 @@ async fn act(
     }
 }
 
-/// Also takes the address of its page, as people paste it.
+/// Parses `OWNER/REPO#N`, or the address of a pull request's page.
 fn pull_request(text: &str) -> Result<(Repository, u64), &'static str> {
     let text = text.trim();
     let page = url::Url::parse(text)

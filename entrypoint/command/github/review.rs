@@ -1,15 +1,21 @@
 //! Gathers the config, the change and the discussion side by side, and reviews.
 
 use futures_util::future::{OptionFuture, join3};
+use quorum::text::{Annotation, Level, LogLine};
 use quorum::{Change, Record};
 
-use super::job::Job;
+use super::job::ActionJob;
 use super::setup::{Setup, advised};
 use crate::RunError;
 use crate::forge::github::{Comparison, PullComments, PullDiscussion, Target, discussion};
 
+const SUMMARY_LOST: &str = "Quorum did not recognise the summary comment that it has just posted. \
+    Until that is mended, no finding or dismissal is remembered, a push can reroll a blocking \
+    finding, and each run posts a new summary. Check whether something deletes or edits the \
+    comment, or set github-token to a GitHub App's token.";
+
 pub async fn in_workflow(
-    job: &Job<'_>,
+    job: &ActionJob<'_>,
     target: &Target,
     advisory: bool,
 ) -> Result<Record, RunError> {
@@ -21,7 +27,7 @@ pub async fn in_workflow(
             PullComments::new(&job.client, pull.number, &target.head, Some(job.workflow()));
         job.thread(&comments, pull.number).withdraw(error, target.head.as_str()).await;
     }
-    let (setup, mut change, writings) = gathered?;
+    let (setup, mut change, text) = gathered?;
     let Some(pull) = &target.pull else {
         let notice = "The queue's branch names no pull request, so the rules ran alone and \
             without any dismissal.";
@@ -29,27 +35,37 @@ pub async fn in_workflow(
         return Ok(setup.reviewer.review(&change).await);
     };
     let comments = PullComments::new(&job.client, pull.number, &target.head, Some(job.workflow()));
-    if let Some(writings) = writings {
-        comments.start_from(&writings)?;
+    if let Some(text) = text {
+        comments.start_from(&text)?;
     }
     let thread = job.thread(&comments, pull.number);
     if target.queued {
         return thread.review_queued(&setup.reviewer, &change, pull.head_ref_oid.as_str()).await;
     }
     let mut record = thread.review(&setup.reviewer, &change, advisory).await?;
+    if comments.lost_own_summary().await {
+        record.meta.notices.insert(0, SUMMARY_LOST.into());
+        job.context.output.annotate(&Annotation {
+            level: Level::Warning,
+            title: LogLine::new("quorum: saved state does not work"),
+            file: None,
+            line: None,
+            message: LogLine::new(SUMMARY_LOST),
+        });
+    }
     record.meta.pull_request = Some(pull.number);
     record.meta.error = record.meta.error.map(|error| advised(&error, setup.advice.as_deref()));
     Ok(record)
 }
 
 /// A fresh review. Saved findings and dismissals belong to a workflow's job.
-pub async fn from_laptop(job: &Job<'_>, target: &Target) -> Result<Record, RunError> {
+pub async fn from_laptop(job: &ActionJob<'_>, target: &Target) -> Result<Record, RunError> {
     let (setup, change, _) = gather(job, target).await?;
     Ok(setup.reviewer.review(&change).await)
 }
 
 async fn gather(
-    job: &Job<'_>,
+    job: &ActionJob<'_>,
     target: &Target,
 ) -> Result<(Setup, Change, Option<PullDiscussion>), RunError> {
     let client = &job.client;
@@ -69,10 +85,10 @@ async fn gather(
     change.notices.extend(setup.notices.iter().cloned());
     let edits = setup.steering.edits(&change, &[job.workflow()]).await;
     change.notices.extend(edits);
-    if let Some((writings, issues)) = &written {
+    if let Some((text, issues)) = &written {
         let notices;
-        (change.discussion, notices) = discussion(writings, issues);
+        (change.discussion, notices) = discussion(client, text, issues).await;
         change.notices.extend(notices);
     }
-    Ok((setup, change, written.map(|(writings, _)| writings)))
+    Ok((setup, change, written.map(|(text, _)| text)))
 }

@@ -5,7 +5,7 @@ use quorum::review::Reviewer;
 use quorum::text::Untrusted;
 
 use super::inputs::MissingKey;
-use super::job::Job;
+use super::job::ActionJob;
 use crate::RunError;
 use crate::config::{self, Overrides};
 use crate::forge::github::{BranchFiles, Client, Target, default_branch};
@@ -27,7 +27,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub async fn load(job: &Job<'_>, target: &Target) -> Result<Self, RunError> {
+    pub async fn load(job: &ActionJob<'_>, target: &Target) -> Result<Self, RunError> {
         let path = job.inputs.config.as_deref().unwrap_or(DEFAULT_CONFIG);
         let source = source(job, target, path).await?;
         let load = async |rules_only| {
@@ -36,10 +36,10 @@ impl Setup {
         };
         let (mut notices, mut advice) = (Vec::new(), None);
         let mut resolved = load(target.queued).await;
-        if has_no_secrets(job, target) {
+        if job.has_no_secrets(target.pull.as_ref()) {
             let refused = resolved.as_ref().is_err_and(|error| error.stop == Stop::Refused);
             if refused || may_lack_a_key(job) {
-                // What is wrong without a model too is no matter of secrets.
+                // An error that remains without a model is not caused by the missing secrets.
                 let rules_alone = load(true).await?;
                 if job.inputs.missing_key == MissingKey::RulesOnly {
                     notices.push(format!("{NO_SECRETS} The rules ran alone.").into());
@@ -60,27 +60,24 @@ impl Setup {
     }
 }
 
+/// The error, with the advice on a line of its own.
 pub fn advised(error: &Untrusted, advice: Option<&str>) -> Untrusted {
     advice.map_or_else(|| error.clone(), |advice| format!("{}\n{advice}", error.expose()).into())
 }
 
-/// Whether GitHub withholds the repository's secrets from this run.
-fn has_no_secrets(job: &Job<'_>, target: &Target) -> bool {
-    let env = &job.context.env;
-    let event = env.get("GITHUB_EVENT_NAME").unwrap_or_default();
-    let fork = target.pull.as_ref().is_some_and(|pull| pull.is_cross_repository);
-    let dependabot = env.get("GITHUB_ACTOR") == Some("dependabot[bot]");
-    event.starts_with("pull_request") && (dependabot || (fork && event != "pull_request_target"))
-}
-
-/// A server of one's own may need no key, so the config does not refuse this.
-fn may_lack_a_key(job: &Job<'_>) -> bool {
+/// Whether a server is named without a key. The config allows that,
+/// since a self-hosted one may need none.
+fn may_lack_a_key(job: &ActionJob<'_>) -> bool {
     let env = &job.context.env;
     let given = |input, variable| env.input(input).or(env.get(variable)).is_some();
     given("base-url", "QUORUM_RESEARCH_BASE_URL") && !given("api-key", "QUORUM_RESEARCH_API_KEY")
 }
 
-async fn source(job: &Job<'_>, target: &Target, path: &str) -> Result<ConfigSource, RunError> {
+async fn source(
+    job: &ActionJob<'_>,
+    target: &Target,
+    path: &str,
+) -> Result<ConfigSource, RunError> {
     let inputs = &job.inputs;
     if let Some(local) = ConfigSource::local(&job.context.env, "GITHUB_WORKSPACE")? {
         return Ok(local);

@@ -7,37 +7,38 @@ use std::process::ExitCode;
 use quorum::report::Stop;
 use quorum::{Outcome, Record, render};
 
-use super::job::Job;
+use super::job::ActionJob;
 use crate::command::{ReportArgs, deliver};
-use crate::forge::github::{EventTarget, ObjectId, Status, Target};
+use crate::forge::github::{CommitStatus, EventTarget, ObjectId, Target};
 use crate::{Context, RunError};
 
 /// What is known so far, for the case that the run stops.
 #[derive(Default)]
-pub struct Step {
+pub struct ActionStep {
     head: Option<ObjectId>,
-    status: Option<Status>,
+    status: Option<CommitStatus>,
 }
 
-impl Step {
-    /// Pins the subject, and marks its commit as being reviewed.
+impl ActionStep {
+    /// Pins the change to its commits, and marks its head as being reviewed.
     pub async fn start(
         &mut self,
-        job: &Job<'_>,
-        subject: &EventTarget,
+        job: &ActionJob<'_>,
+        named: &EventTarget,
     ) -> Result<Target, RunError> {
-        let status = job.inputs.status.map(|name| Status::new(&job.client, name, &job.context.env));
-        let target = subject.resolve(&job.client).await;
+        let status =
+            job.inputs.status.map(|name| CommitStatus::new(&job.client, name, &job.context.env));
+        let target = named.resolve(&job.client).await;
         self.head = match &target {
             Ok(target) => Some(target.head.clone()),
             // An earlier pass must not outlive a review that failed.
-            Err(error) if error.stop == Stop::Failed => subject.head().cloned(),
+            Err(error) if error.stop == Stop::Failed => named.head().cloned(),
             Err(_) => None,
         };
         self.status = status;
         let target = target?;
-        if let Some(status) = &self.status {
-            status.pending(&target.head).await?;
+        if let Some(status) = &mut self.status {
+            status.begin(&target.head).await?;
         }
         Ok(target)
     }
@@ -59,12 +60,12 @@ impl Step {
 
         let mut ended = deliver(&record, report, context);
         if let Err(error) = &ended {
-            spoil(&mut record, error, context);
+            fail_if_passing(&mut record, error, context);
         }
         if let Some((status, head)) = self.status.as_ref().zip(self.head.as_ref()) {
             let passes = ended.as_ref().is_ok_and(|code| *code == ExitCode::SUCCESS);
-            if let Err(error) = status.conclude(head, &record, passes).await {
-                spoil(&mut record, &error, context);
+            if let Err(error) = status.conclude(head, &record, report.advisory && passes).await {
+                fail_if_passing(&mut record, &error, context);
                 ended = ended.and(Err(error));
             }
         }
@@ -89,8 +90,8 @@ impl Step {
     }
 }
 
-/// A pass that could not be handed over is none.
-fn spoil(record: &mut Record, error: &RunError, context: &Context) {
+/// Turns a pass into an error when a report or the status could not be written.
+fn fail_if_passing(record: &mut Record, error: &RunError, context: &Context) {
     if record.outcome == Outcome::Pass {
         let stopped = Record::stopped(error.stop, &error.message, context.output.redactor());
         (record.outcome, record.exit_code) = (stopped.outcome, stopped.exit_code);

@@ -11,7 +11,7 @@ use crate::RunError;
 use crate::forge::failure::ApiError;
 use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 
-/// A batch this small does not fail for its size.
+/// A batch this small is not halved again.
 const SMALLEST_BATCH: usize = 16;
 
 pub struct Blobs(pub Client);
@@ -50,14 +50,15 @@ impl BlobStore for Blobs {
             Ok(previews) => Ok(previews),
             // Each download then names the cap.
             Err(ApiError::Limit(_)) => Ok(Vec::new()),
-            // GitHub gives a query ten seconds.
-            Err(ApiError::Status { status: 502 | 504, .. }) if entries.len() > SMALLEST_BATCH => {
+            Err(error) if error.is_overload() && entries.len() > SMALLEST_BATCH => {
                 let (first, second) = entries.split_at(entries.len() / 2);
                 let mut previews = self.preview(first).await?;
                 previews.resize_with(first.len(), Preview::default);
                 previews.extend(self.preview(second).await?);
                 Ok(previews)
             }
+            // Downloads have no such limit.
+            Err(error) if error.exceeds_resources() => Ok(Vec::new()),
             Err(error) => Err(error.stop("read the changed files", "contents: read")),
         }
     }

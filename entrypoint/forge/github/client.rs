@@ -2,7 +2,7 @@
 //! is followed, and replies, waits and the number of requests are all bounded.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use http::Method;
@@ -14,21 +14,24 @@ use url::Url;
 
 use super::names::Repository;
 use crate::forge::failure::{ApiError, cause};
-use crate::forge::transport::{Allowance, Repeat, Transport};
+use crate::forge::transport::{ForgeTransport, Repeat, RequestLimits};
 use crate::{Env, Output, RunError};
 
 /// A job's token has 1,000 requests an hour, which all workflows of the repository share.
-const ALLOWANCE: Allowance = Allowance { in_all: 600, for_objects: 400 };
+const REQUEST_LIMITS: RequestLimits = RequestLimits { total: 600, for_objects: 400 };
 /// GitHub allows 80 writes a minute. After these, each waits a second.
 const UNSPACED_WRITES: u64 = 20;
+const MAX_PAGE_SIZE: usize = 100;
 
 /// Where the API is: github.com, a ghe.com subdomain or an Enterprise Server.
 pub struct Api {
     http: reqwest::Client,
     rest: Url,
     graphql: Url,
-    transport: Transport,
+    transport: ForgeTransport,
     writes: AtomicU64,
+    /// The nodes in a page of a GraphQL list. It shrinks when GitHub finds a query too costly.
+    page_size: AtomicUsize,
 }
 
 impl Api {
@@ -49,8 +52,9 @@ impl Api {
         }
         let http =
             network.client_for(&rest).map_err(|error| RunError::refused(error.to_string()))?;
-        let transport = Transport::new(ALLOWANCE, output);
-        Ok(Arc::new(Self { http, rest, graphql, transport, writes: AtomicU64::new(0) }))
+        let transport = ForgeTransport::new(REQUEST_LIMITS, output);
+        let (writes, page_size) = (AtomicU64::new(0), AtomicUsize::new(MAX_PAGE_SIZE));
+        Ok(Arc::new(Self { http, rest, graphql, transport, writes, page_size }))
     }
 }
 
@@ -61,7 +65,7 @@ pub struct Client {
     repository: Repository,
 }
 
-struct Request<'a> {
+struct ApiRequest<'a> {
     method: Method,
     url: String,
     accept: &'static str,
@@ -91,7 +95,7 @@ impl Client {
         &self.repository
     }
 
-    /// Fails once trees and blobs have had their share. The rest is kept for the verdict.
+    /// Fails once trees and blobs have had their share. The rest is kept for comments and statuses.
     pub fn check_room_for_objects(&self) -> Result<(), ApiError> {
         self.api.transport.check_room_for_objects()
     }
@@ -106,25 +110,30 @@ impl Client {
     pub async fn get_raw(&self, route: &str, enough: usize) -> Result<Vec<u8>, ApiError> {
         let request = self.rest(Method::GET, route, None, Repeat::Safe);
         let accept = "application/vnd.github.raw+json";
-        self.send(Request { accept, enough: Some(enough), ..request }).await
+        self.send(ApiRequest { accept, enough: Some(enough), ..request }).await
     }
 
+    /// Returns the reply's body.
     pub async fn write(
         &self,
         method: Method,
         route: &str,
         body: &Value,
         repeat: Repeat,
-    ) -> Result<(), ApiError> {
+    ) -> Result<Vec<u8>, ApiError> {
         if self.api.writes.fetch_add(1, Ordering::Relaxed) >= UNSPACED_WRITES {
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
-        self.send(self.rest(method, route, Some(body), repeat)).await.map(drop)
+        self.send(self.rest(method, route, Some(body), repeat)).await
+    }
+
+    pub(super) fn page_size(&self) -> &AtomicUsize {
+        &self.api.page_size
     }
 
     pub(super) async fn post_query(&self, body: &Value) -> Result<Vec<u8>, ApiError> {
         let request = self.rest(Method::POST, "", Some(body), Repeat::Safe);
-        self.send(Request { url: self.api.graphql.to_string(), ..request }).await
+        self.send(ApiRequest { url: self.api.graphql.to_string(), ..request }).await
     }
 
     fn rest<'a>(
@@ -133,13 +142,20 @@ impl Client {
         route: &str,
         body: Option<&'a Value>,
         repeat: Repeat,
-    ) -> Request<'a> {
+    ) -> ApiRequest<'a> {
         let root = self.api.rest.as_str().trim_end_matches('/');
         let url = format!("{root}/repos/{}/{route}", self.repository);
-        Request { method, url, accept: "application/vnd.github+json", body, repeat, enough: None }
+        ApiRequest {
+            method,
+            url,
+            accept: "application/vnd.github+json",
+            body,
+            repeat,
+            enough: None,
+        }
     }
 
-    async fn send(&self, request: Request<'_>) -> Result<Vec<u8>, ApiError> {
+    async fn send(&self, request: ApiRequest<'_>) -> Result<Vec<u8>, ApiError> {
         let (method, url) = (&request.method, &request.url);
         let attempt = || async {
             let head = http::Request::builder()

@@ -1,19 +1,20 @@
 //! A pull request's comments, for the flow that every forge shares.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use http::Method;
 use quorum::text::Digest;
 use quorum::thread::{Author, Comment, CommentId, Dialect, InlineComment, is_marked};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::names::{ObjectId, segment};
+use super::names::ObjectId;
 use super::pull::Pull;
-use super::pull_discussion::{PullDiscussion, Writing};
+use super::pull_discussion::{AuthoredText, PullDiscussion};
 use crate::RunError;
 use crate::forge::conversation::{Conversation, WriteError};
 use crate::forge::transport::Repeat;
@@ -22,6 +23,8 @@ const BODY_CHARS: usize = 65_536;
 const REVIEW_BODY: &str = "<!-- quorum:review -->\nQuorum's summary comment has the verdict.";
 /// Ends a general comment, so that a command knows which workflow to run again.
 const SIGNATURE: &str = "\n<!-- quorum:workflow ";
+/// A read can lag behind a write.
+const READ_BACK_DELAYS: [Duration; 2] = [Duration::ZERO, Duration::from_secs(1)];
 
 pub struct PullComments {
     client: Client,
@@ -32,6 +35,8 @@ pub struct PullComments {
     /// Read together with the discussion, and good for one use.
     fetched: Mutex<Option<Vec<Comment>>>,
     signatures: Mutex<BTreeSet<String>>,
+    /// Whether GitHub has taken a new comment from this run.
+    created: AtomicBool,
 }
 
 impl PullComments {
@@ -43,12 +48,13 @@ impl PullComments {
             workflow: workflow.map(String::from),
             fetched: Mutex::default(),
             signatures: Mutex::default(),
+            created: AtomicBool::new(false),
         }
     }
 
-    /// Spares the first read its request.
-    pub fn start_from(&self, writings: &PullDiscussion) -> Result<(), RunError> {
-        let comments = self.convert(writings)?;
+    /// Lets the first read use comments that are already at hand.
+    pub fn start_from(&self, discussion: &PullDiscussion) -> Result<(), RunError> {
+        let comments = self.convert(discussion)?;
         *self.fetched.lock().unwrap_or_else(PoisonError::into_inner) = Some(comments);
         Ok(())
     }
@@ -58,29 +64,45 @@ impl PullComments {
         !self.signatures.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
     }
 
-    /// Whether this one has.
+    /// Whether the workflow with this path has.
     pub fn is_signed_by(&self, workflow: &str) -> bool {
         let signatures = self.signatures.lock().unwrap_or_else(PoisonError::into_inner);
         signatures.contains(&signature(workflow))
     }
 
-    /// Shows that a command was taken. Nothing depends on it.
+    /// Whether this run created a summary that it does not recognise on reading back. The next run
+    /// would then start without saved state.
+    pub async fn lost_own_summary(&self) -> bool {
+        let Some(workflow) = &self.workflow else { return false };
+        if !self.created.load(Ordering::Relaxed) {
+            return false;
+        }
+        for delay in READ_BACK_DELAYS {
+            tokio::time::sleep(delay).await;
+            if self.comments().await.is_err() || self.is_signed_by(workflow) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Adds a thumbs-up to a command. Nothing depends on it, so a failure is ignored.
     pub async fn acknowledge(&self, comment: CommentId) {
         let route = format!("{}/reactions", route_of(comment));
         let reaction = json!({ "content": "+1" });
         self.client.write(Method::POST, &route, &reaction, Repeat::Never).await.ok();
     }
 
-    fn convert(&self, writings: &PullDiscussion) -> Result<Vec<Comment>, RunError> {
+    fn convert(&self, discussion: &PullDiscussion) -> Result<Vec<Comment>, RunError> {
         let mut comments = Vec::new();
-        for writing in &writings.pull.comments.nodes {
-            comments.push(self.comment(writing, CommentId::General, None)?);
+        for text in &discussion.pull.comments.nodes {
+            comments.push(self.comment(text, CommentId::General, None)?);
         }
         let general = comments.len();
-        for thread in &writings.review_threads.nodes {
+        for thread in &discussion.review_threads.nodes {
             let mut first = None;
-            for writing in &thread.comments.nodes {
-                let comment = self.comment(writing, CommentId::Inline, first)?;
+            for text in &thread.comments.nodes {
+                let comment = self.comment(text, CommentId::Inline, first)?;
                 first.get_or_insert(comment.id);
                 comments.push(comment);
             }
@@ -91,14 +113,14 @@ impl PullComments {
 
     fn comment(
         &self,
-        writing: &Writing,
+        text: &AuthoredText,
         kind: fn(u64) -> CommentId,
         reply_to: Option<CommentId>,
     ) -> Result<Comment, RunError> {
-        let id = writing.full_database_id.as_ref().and_then(|id| id.parse().ok());
+        let id = text.full_database_id.as_ref().and_then(|id| id.parse().ok());
         let id = id.ok_or_else(|| RunError::failed("GitHub sent a comment without an id"))?;
-        let own = writing.viewer_did_author;
-        let mut body = writing.body.as_str();
+        let own = text.viewer_did_author;
+        let mut body = text.body.as_str();
         if let Some(at) = body.rfind(SIGNATURE).filter(|_| own && is_marked(body))
             && body.len() - at == signature("").len()
         {
@@ -106,13 +128,13 @@ impl PullComments {
             signatures.insert(body[at..].to_owned());
             body = &body[..at];
         }
-        let author = writing.author.as_ref().map(|actor| Author {
+        let author = text.author.as_ref().map(|actor| Author {
             id: actor.database_id.unwrap_or(0),
             login: actor.login.as_str().into(),
             bot: actor.kind != "User",
             own,
         });
-        let edited = writing.last_edited_at.is_some();
+        let edited = text.last_edited_at.is_some();
         Ok(Comment { id: kind(id), reply_to, author, body: body.into(), edited })
     }
 
@@ -123,7 +145,7 @@ impl PullComments {
     }
 
     async fn send(&self, method: Method, route: &str, body: &Value) -> Result<(), WriteError> {
-        Ok(self.client.write(method, route, body, Repeat::Never).await?)
+        Ok(self.client.write(method, route, body, Repeat::Never).await.map(drop)?)
     }
 }
 
@@ -136,11 +158,6 @@ fn route_of(comment: CommentId) -> String {
         CommentId::General(id) => format!("issues/comments/{id}"),
         CommentId::Inline(id) => format!("pulls/comments/{id}"),
     }
-}
-
-#[derive(Deserialize)]
-struct Standing {
-    permission: String,
 }
 
 #[async_trait]
@@ -162,13 +179,8 @@ impl Conversation for PullComments {
         if author.bot {
             return Ok(false);
         }
-        let route = format!("collaborators/{}/permission", segment(author.login.expose()));
-        match self.client.get::<Standing>(&route).await {
-            // The roles `maintain` and `triage` arrive here as `write` and `read`.
-            Ok(standing) => Ok(matches!(standing.permission.as_str(), "admin" | "write")),
-            Err(error) if error.is_not_found() => Ok(false),
-            Err(error) => Err(error.stop("check who may give commands", "metadata: read")),
-        }
+        let allowed = self.client.has_write_access(author.login.expose()).await;
+        allowed.map_err(|error| error.stop("check who may give commands", "metadata: read"))
     }
 
     async fn head(&self) -> Result<String, RunError> {
@@ -177,7 +189,9 @@ impl Conversation for PullComments {
 
     async fn create(&self, body: &str) -> Result<(), WriteError> {
         let route = format!("issues/{}/comments", self.number);
-        self.send(Method::POST, &route, &self.signed(body)).await
+        self.send(Method::POST, &route, &self.signed(body)).await?;
+        self.created.store(true, Ordering::Relaxed);
+        Ok(())
     }
 
     async fn edit(&self, comment: &Comment, body: &str) -> Result<(), WriteError> {

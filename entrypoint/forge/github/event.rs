@@ -14,18 +14,19 @@ const MAX_PAYLOAD_BYTES: usize = 25 << 20;
 
 pub enum Event {
     Change(EventTarget),
-    /// A new comment that may hold a command.
-    Command {
-        pull: u64,
-        comment: CommentId,
-    },
-    /// Any other comment on a pull request, and whether its job is a check of that pull request.
-    Remark {
-        pull: u64,
-        is_check: bool,
-    },
+    Comment(CommentEvent),
     /// A comment on an issue.
     Elsewhere,
+}
+
+/// A comment or a review on a pull request.
+pub struct CommentEvent {
+    pub pull: u64,
+    /// Its id, if it is a new comment that may hold a command.
+    pub command: Option<CommentId>,
+    /// The commit on which this job shows as a check. `None` for `issue_comment`, whose job belongs
+    /// to the default branch.
+    pub checked_commit: Option<ObjectId>,
 }
 
 /// The change to review.
@@ -60,13 +61,21 @@ impl Event {
         let json = serde_json::from_str(&input::text(&bytes))
             .map_err(|error| RunError::refused(format!("the event {path} is no JSON: {error}")))?;
         let payload = Payload { name, json };
-        let subject = match (name, named) {
+        let target = match (name, named) {
             ("issue_comment", _) if payload.json["issue"]["pull_request"].is_null() => {
                 return Ok(Self::Elsewhere);
             }
-            ("issue_comment", _) => return payload.comment("/issue/number", CommentId::General),
-            ("pull_request_review_comment", _) => {
-                return payload.comment("/pull_request/number", CommentId::Inline);
+            ("issue_comment", _) => {
+                let command = payload.command(CommentId::General)?;
+                let pull = payload.field("/issue/number")?;
+                return Ok(Self::Comment(CommentEvent { pull, command, checked_commit: None }));
+            }
+            ("pull_request_review_comment", _) | ("pull_request_review", None) => {
+                return Ok(Self::Comment(CommentEvent {
+                    pull: payload.field("/pull_request/number")?,
+                    command: payload.command(CommentId::Inline)?,
+                    checked_commit: Some(payload.field("/pull_request/head/sha")?),
+                }));
             }
             ("pull_request" | "pull_request_target", _) => EventTarget::Pull {
                 number: payload.field("/pull_request/number")?,
@@ -86,7 +95,7 @@ impl Event {
                 )));
             }
         };
-        Ok(Self::Change(subject))
+        Ok(Self::Change(target))
     }
 }
 
@@ -102,14 +111,10 @@ impl Payload<'_> {
         })
     }
 
-    fn comment(&self, number: &str, kind: fn(u64) -> CommentId) -> Result<Event, RunError> {
-        let (pull, comment) = (self.field(number)?, kind(self.field("/comment/id")?));
+    fn command(&self, kind: fn(u64) -> CommentId) -> Result<Option<CommentId>, RunError> {
         let body = self.json["comment"]["body"].as_str().unwrap_or_default();
-        Ok(if self.json["action"] == "created" && holds_command(body) {
-            Event::Command { pull, comment }
-        } else {
-            Event::Remark { pull, is_check: matches!(comment, CommentId::Inline(_)) }
-        })
+        let is_command = self.json["action"] == "created" && holds_command(body);
+        is_command.then(|| self.field("/comment/id").map(kind)).transpose()
     }
 
     fn queued(&self) -> Result<EventTarget, RunError> {

@@ -1,4 +1,6 @@
-//! GraphQL queries and their pages. An error in a reply is never passed over unseen.
+//! GraphQL queries and their pages. An error in a reply fails the query, unless the caller expects it.
+
+use std::sync::atomic::Ordering;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -7,18 +9,24 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use crate::forge::failure::{ApiError, one_line};
+use crate::forge::transport::retry_delays;
+
+/// The variable that holds the size of a page.
+const PAGE: &str = "$page";
+/// Pages this small do not fail for their size.
+const MIN_PAGE_SIZE: usize = 3;
 
 #[derive(Deserialize)]
-struct Reply<'a> {
+struct QueryReply<'a> {
     #[serde(borrow)]
     data: Option<&'a RawValue>,
     #[serde(default)]
-    errors: Vec<Problem>,
+    errors: Vec<FieldError>,
 }
 
 /// An error in a reply, which leaves one field null.
 #[derive(Deserialize)]
-pub struct Problem {
+pub struct FieldError {
     #[serde(default, rename = "type")]
     kind: String,
     message: String,
@@ -26,7 +34,7 @@ pub struct Problem {
     path: Vec<Value>,
 }
 
-impl Problem {
+impl FieldError {
     pub fn is_under(&self, field: &str) -> bool {
         self.path.iter().any(|step| step == field)
     }
@@ -41,35 +49,83 @@ struct InRepository<T> {
     repository: T,
 }
 
+#[derive(Deserialize)]
+struct InViewer {
+    viewer: Viewer,
+}
+
+#[derive(Deserialize)]
+struct Viewer {
+    login: String,
+}
+
 impl Client {
+    /// The login that the token acts as. An App's ends in `[bot]`.
+    pub async fn viewer(&self) -> Result<String, ApiError> {
+        let (data, _) =
+            self.run::<InViewer>("query { viewer { login } }", json!({}), |_| false).await?;
+        Ok(data.viewer.login)
+    }
+
     /// Selects from the repository.
     pub async fn query<T: DeserializeOwned>(&self, selection: &str) -> Result<T, ApiError> {
         Ok(self.query_tolerating(selection, |_| false).await?.0)
     }
 
-    /// Like [`Client::query`], but hands back the problems that the caller can live with.
+    /// Like [`Client::query`], but returns the errors that are `tolerable` beside the data.
     pub async fn query_tolerating<T: DeserializeOwned>(
         &self,
         selection: &str,
-        tolerable: impl Fn(&Problem) -> bool,
-    ) -> Result<(T, Vec<Problem>), ApiError> {
+        tolerable: impl Fn(&FieldError) -> bool,
+    ) -> Result<(T, Vec<FieldError>), ApiError> {
         let values = json!({ "owner": self.repository().owner, "name": self.repository().name });
+        // GraphQL refuses a variable that is declared and not used.
+        let page = if selection.contains(&format!("first: {PAGE}")) { ", $page: Int!" } else { "" };
         let query = format!(
-            "query($owner: String!, $name: String!) \
+            "query($owner: String!, $name: String!{page}) \
              {{ repository(owner: $owner, name: $name) {{ {selection} }} }}"
         );
         let (data, problems) = self.run::<InRepository<T>>(&query, values, tolerable).await?;
         Ok((data.repository, problems))
     }
 
+    /// Retries a server error, and halves the pages of a query that is too costly. GitHub reports
+    /// both with HTTP status 200, so the transport sees neither.
     async fn run<T: DeserializeOwned>(
         &self,
         query: &str,
-        variables: Value,
-        tolerable: impl Fn(&Problem) -> bool,
-    ) -> Result<(T, Vec<Problem>), ApiError> {
+        mut variables: Value,
+        tolerable: impl Fn(&FieldError) -> bool,
+    ) -> Result<(T, Vec<FieldError>), ApiError> {
+        let is_paged = query.contains(&format!("first: {PAGE}"));
+        let mut delays = retry_delays();
+        loop {
+            let size = self.page_size().load(Ordering::Relaxed);
+            if is_paged {
+                variables["page"] = size.into();
+            }
+            let error = match self.run_once(query, &variables, &tolerable).await {
+                Err(error @ ApiError::Query { .. }) => error,
+                other => return other,
+            };
+            if error.exceeds_resources() && is_paged && size > MIN_PAGE_SIZE {
+                self.page_size().fetch_min(size / 2, Ordering::Relaxed);
+            } else if let Some(delay) = delays.next().filter(|_| error.is_transient()) {
+                tokio::time::sleep(delay).await;
+            } else {
+                return Err(error);
+            }
+        }
+    }
+
+    async fn run_once<T: DeserializeOwned>(
+        &self,
+        query: &str,
+        variables: &Value,
+        tolerable: impl Fn(&FieldError) -> bool,
+    ) -> Result<(T, Vec<FieldError>), ApiError> {
         let body = self.post_query(&json!({ "query": query, "variables": variables })).await?;
-        let reply: Reply = serde_json::from_slice(&body).map_err(ApiError::unexpected)?;
+        let reply: QueryReply = serde_json::from_slice(&body).map_err(ApiError::unexpected)?;
         if let Some(problem) = reply.errors.iter().find(|problem| !tolerable(problem)) {
             return Err(problem.error());
         }
@@ -80,7 +136,7 @@ impl Client {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Page<T> {
+pub struct NodePage<T> {
     pub nodes: Vec<T>,
     page_info: PageInfo,
 }
@@ -92,7 +148,7 @@ struct PageInfo {
     end_cursor: Option<String>,
 }
 
-impl<T> Page<T> {
+impl<T> NodePage<T> {
     /// Whether `nodes` holds the whole list.
     pub fn is_whole(&self) -> bool {
         !self.page_info.has_next_page
@@ -115,10 +171,15 @@ struct Next<T> {
 
 #[derive(Deserialize)]
 struct NextPage<T> {
-    page: Page<T>,
+    page: NodePage<T>,
 }
 
 impl Connection<'_> {
+    /// The selection of the first page, for a list that [`Self::extend`] completes.
+    pub fn first_page(&self) -> String {
+        self.selection(&format!("first: {PAGE}"))
+    }
+
     /// The selection of the first `size` nodes.
     pub fn first(&self, size: usize) -> String {
         self.selection(&format!("first: {size}"))
@@ -129,13 +190,14 @@ impl Connection<'_> {
         &self,
         client: &Client,
         id: &str,
-        page: &mut Page<T>,
+        page: &mut NodePage<T>,
         wanted: impl Fn(&[T]) -> bool,
     ) -> Result<(), ApiError> {
         let query = format!(
-            "query($id: ID!, $after: String) {{ node(id: $id) {{ ... on {} {{ page: {} }} }} }}",
+            "query($id: ID!, $after: String, $page: Int!) \
+             {{ node(id: $id) {{ ... on {} {{ page: {} }} }} }}",
             self.of,
-            self.selection("first: 100, after: $after"),
+            self.selection(&format!("first: {PAGE}, after: $after")),
         );
         while !page.is_whole() && wanted(&page.nodes) {
             let variables = json!({ "id": id, "after": page.page_info.end_cursor });

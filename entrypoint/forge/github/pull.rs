@@ -1,16 +1,20 @@
-//! Resolves an event's subject to commits, once. Everything later is read by those ids.
+//! Resolves the change that an event names to commits, once. Everything later is read by those ids.
+
+use std::collections::HashMap;
 
 use quorum::report::{Gap, GapReason};
 use serde::Deserialize;
 
 use super::client::Client;
 use super::event::EventTarget;
-use super::graphql::{Connection, Page};
+use super::graphql::{Connection, NodePage};
 use super::names::ObjectId;
 use crate::RunError;
 use crate::forge::failure::ApiError;
 
 const MAX_OPEN_PULLS: usize = 10_000;
+/// More open pull requests with one head commit and branch name are not told apart.
+const MAX_CANDIDATES: usize = 20;
 const BRANCH: &str = "{ name target { oid } }";
 
 /// Ordered by creation, since an update would move a pull request between pages.
@@ -18,17 +22,17 @@ const OPEN_PULLS: Connection = Connection {
     of: "Repository",
     field: "pullRequests",
     arguments: "states: OPEN, orderBy: { field: CREATED_AT, direction: DESC }",
-    node: "number headRefOid headRefName headRepository { nameWithOwner }",
+    node: "number headRefOid headRefName",
 };
 
 #[derive(Clone, Deserialize)]
 pub struct Branch {
     pub name: String,
-    target: Commit,
+    target: BranchTip,
 }
 
 #[derive(Clone, Deserialize)]
-struct Commit {
+struct BranchTip {
     oid: ObjectId,
 }
 
@@ -38,7 +42,7 @@ impl Branch {
     }
 }
 
-/// A subject, pinned.
+/// The change to review, pinned to commits.
 pub struct Target {
     /// `None` for a queue entry whose branch names no pull request.
     pub pull: Option<Pull>,
@@ -69,6 +73,17 @@ impl Pull {
         select(client, Some(number), "").await?.pull_request.ok_or_else(absent)
     }
 
+    /// Also gives its base branch and the default branch, where trusted files stand.
+    pub async fn read_with_branches(
+        client: &Client,
+        number: u64,
+    ) -> Result<(Self, Vec<Branch>), RunError> {
+        let found = select(client, Some(number), "").await?;
+        let pull = found.pull_request.ok_or_else(absent)?;
+        let branches = pull.base_ref.clone().into_iter().chain(found.default_branch_ref).collect();
+        Ok((pull, branches))
+    }
+
     pub fn is_open(&self) -> bool {
         self.state == "OPEN"
     }
@@ -80,38 +95,44 @@ struct OpenPull {
     number: u64,
     head_ref_oid: ObjectId,
     head_ref_name: String,
-    head_repository: Option<Named>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Named {
+struct PullOrigin {
+    head_repository: Option<HeadRepository>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct HeadRepository {
     name_with_owner: String,
 }
 
 /// Each query selects some of these.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Selected {
+struct RepositoryFields {
     id: String,
     default_branch_ref: Option<Branch>,
     queue_base: Option<Branch>,
     pull_request: Option<Pull>,
-    pull_requests: Option<Page<OpenPull>>,
+    pull_requests: Option<NodePage<OpenPull>>,
 }
 
 impl EventTarget {
     pub async fn resolve(&self, client: &Client) -> Result<Target, RunError> {
         match self {
             Self::Pull { number, head } => {
-                let mut found = select(client, Some(*number), &OPEN_PULLS.first(100)).await?;
+                let mut found = select(client, Some(*number), &OPEN_PULLS.first_page()).await?;
                 let open = open_pulls(client, &mut found).await?;
                 pinned(found, head.as_ref(), &open)
             }
             Self::Head { commit, branch, repository } => {
-                let mut found = select(client, None, &OPEN_PULLS.first(100)).await?;
+                let mut found = select(client, None, &OPEN_PULLS.first_page()).await?;
                 let open = open_pulls(client, &mut found).await?;
-                let number = with_head(&open.nodes, commit, branch.as_ref(), repository.as_ref())?;
+                let (branch, repository) = (branch.as_ref(), repository.as_ref());
+                let number = with_head(client, &open.nodes, commit, branch, repository).await?;
                 pinned(select(client, Some(number), "").await?, Some(commit), &open)
             }
             Self::Queued { number, parent, head, branch } => {
@@ -141,7 +162,11 @@ pub async fn default_branch(client: &Client) -> Result<Branch, RunError> {
     select(client, None, "").await?.default_branch_ref.ok_or_else(empty)
 }
 
-async fn select(client: &Client, number: Option<u64>, more: &str) -> Result<Selected, RunError> {
+async fn select(
+    client: &Client,
+    number: Option<u64>,
+    more: &str,
+) -> Result<RepositoryFields, RunError> {
     let pull = number.map(|number| {
         format!(
             "pullRequest(number: {number}) \
@@ -159,7 +184,10 @@ async fn select(client: &Client, number: Option<u64>, more: &str) -> Result<Sele
     })
 }
 
-async fn open_pulls(client: &Client, found: &mut Selected) -> Result<Page<OpenPull>, RunError> {
+async fn open_pulls(
+    client: &Client,
+    found: &mut RepositoryFields,
+) -> Result<NodePage<OpenPull>, RunError> {
     let mut open = found.pull_requests.take().ok_or_else(absent)?;
     let paged = OPEN_PULLS.extend(client, &found.id, &mut open, |read| read.len() < MAX_OPEN_PULLS);
     paged
@@ -173,18 +201,36 @@ fn absent() -> RunError {
     error.stop("read the pull request", "pull-requests: read")
 }
 
-fn with_head(
+/// The number of the open pull request with this head.
+///
+/// An organisation's IP allow list or SAML can deny the token a fork. So `headRepository` is asked
+/// of the matching pull requests alone, and where it is denied the commit and the branch decide.
+async fn with_head(
+    client: &Client,
     open: &[OpenPull],
     commit: &ObjectId,
     branch: Option<&String>,
     repository: Option<&String>,
 ) -> Result<u64, RunError> {
-    let found = open.iter().find(|pull| {
-        pull.head_ref_oid == *commit
-            && branch.is_none_or(|branch| *branch == pull.head_ref_name)
-            && repository == pull.head_repository.as_ref().map(|head| &head.name_with_owner)
-    });
-    found.map(|pull| pull.number).ok_or_else(|| {
+    let matches = |pull: &&OpenPull| {
+        pull.head_ref_oid == *commit && branch.is_none_or(|branch| *branch == pull.head_ref_name)
+    };
+    let mut denied = None;
+    for OpenPull { number, .. } in open.iter().filter(matches).take(MAX_CANDIDATES) {
+        let selection =
+            format!("pullRequest(number: {number}) {{ headRepository {{ nameWithOwner }} }}");
+        let read = client.query_tolerating(&selection, |error| error.is_under("headRepository"));
+        let (found, errors): (HashMap<String, PullOrigin>, _) = read
+            .await
+            .map_err(|error| error.stop("read the pull request", "pull-requests: read"))?;
+        let origin = found.into_values().find_map(|pull| pull.head_repository);
+        if !errors.is_empty() {
+            denied.get_or_insert(*number);
+        } else if origin.map(|origin| origin.name_with_owner).as_ref() == repository {
+            return Ok(*number);
+        }
+    }
+    denied.ok_or_else(|| {
         RunError::refused(format!(
             "no open pull request has the head {commit}, so this event names no change; \
              a newer push may have replaced it"
@@ -193,9 +239,9 @@ fn with_head(
 }
 
 fn pinned(
-    found: Selected,
+    found: RepositoryFields,
     head: Option<&ObjectId>,
-    open: &Page<OpenPull>,
+    open: &NodePage<OpenPull>,
 ) -> Result<Target, RunError> {
     let pull = found.pull_request.ok_or_else(absent)?;
     let head = head.unwrap_or(&pull.head_ref_oid).clone();
@@ -211,8 +257,9 @@ fn pinned(
     })
 }
 
-/// A check belongs to a commit, so a pass here would also pass the other pull request.
-fn shared_head(number: u64, head: &ObjectId, open: &Page<OpenPull>) -> Option<Gap> {
+/// A gap if another open pull request has this head. A check belongs to a commit, so a pass here
+/// would pass that one too.
+fn shared_head(number: u64, head: &ObjectId, open: &NodePage<OpenPull>) -> Option<Gap> {
     let other = open.nodes.iter().find(|pull| pull.number != number && pull.head_ref_oid == *head);
     let detail = match other {
         Some(other) => format!(

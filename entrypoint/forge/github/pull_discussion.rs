@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use quorum::discussion::MAX_DISCUSSION_BYTES;
+use quorum::thread::is_marked;
 use regex::Regex;
 use serde::Deserialize;
 
 use super::client::Client;
-use super::graphql::{Connection, Page, Problem};
+use super::graphql::{Connection, FieldError, NodePage};
 use crate::RunError;
 use crate::forge::failure::ApiError;
 
@@ -19,7 +19,7 @@ const MAX_COMMENT_BYTES: usize = 64 << 20;
 const MAX_ISSUES: usize = 25;
 
 /// The fields of GitHub's `Comment` interface, which issues and pull requests have too.
-const WRITING: &str = "body createdAt lastEditedAt authorAssociation viewerDidAuthor \
+const AUTHORED_TEXT: &str = "body createdAt lastEditedAt authorAssociation viewerDidAuthor \
     author { __typename login ... on User { databaseId } ... on Bot { databaseId } } \
     editor { __typename login }";
 
@@ -37,16 +37,27 @@ pub struct Actor {
     pub database_id: Option<u64>,
 }
 
-/// Times are all of the form `2026-01-31T12:00:00Z`, so they compare as text.
+impl Actor {
+    /// Whether this is the account with that login. GraphQL names a bot without `[bot]`, so a
+    /// person can have the same name.
+    pub fn is(&self, login: &str) -> bool {
+        let (name, kind) = login.strip_suffix("[bot]").map_or((login, "User"), |bot| (bot, "Bot"));
+        self.kind == kind && self.login == name
+    }
+}
+
+/// A description, a comment or a review. Times are all of the form `2026-01-31T12:00:00Z`, so they
+/// compare as text.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Writing {
+pub struct AuthoredText {
     /// A comment's REST id, in decimal. `databaseId` has only 32 bits.
     pub full_database_id: Option<String>,
     pub body: String,
     /// `None` for a deleted account.
     pub author: Option<Actor>,
     pub author_association: String,
+    /// Whether the token's own account wrote it.
     pub viewer_did_author: bool,
     pub created_at: String,
     pub editor: Option<Actor>,
@@ -55,19 +66,19 @@ pub struct Writing {
 
 /// An issue, or what a pull request has in common with one.
 #[derive(Deserialize)]
-pub struct Topic {
+pub struct IssueFields {
     id: String,
     pub number: u64,
     pub title: String,
-    pub repository: Home,
-    pub comments: Page<Writing>,
+    pub repository: IssueRepository,
+    pub comments: NodePage<AuthoredText>,
     #[serde(flatten)]
-    pub description: Writing,
+    pub description: AuthoredText,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Home {
+pub struct IssueRepository {
     pub name_with_owner: String,
     pub is_private: bool,
 }
@@ -75,46 +86,46 @@ pub struct Home {
 #[derive(Deserialize)]
 pub struct ReviewThread {
     id: String,
-    pub comments: Page<Writing>,
+    pub comments: NodePage<AuthoredText>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PullDiscussion {
     #[serde(flatten)]
-    pub pull: Topic,
-    pub review_threads: Page<ReviewThread>,
-    pub reviews: Page<Writing>,
-    closing_issues_references: Option<Page<Option<Topic>>>,
+    pub pull: IssueFields,
+    pub review_threads: NodePage<ReviewThread>,
+    pub reviews: NodePage<AuthoredText>,
+    closing_issues_references: Option<NodePage<Option<IssueFields>>>,
 }
 
 #[derive(Default)]
 pub struct LinkedIssues {
-    pub issues: Vec<Topic>,
+    pub issues: Vec<IssueFields>,
     /// Why some are missing.
     pub cut: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Selected {
+struct WithDiscussion {
     pull_request: PullDiscussion,
 }
 
 /// The selections, which are built from one another.
-struct Fields {
+struct Selections {
     comment: String,
     thread: String,
     topic: String,
 }
 
-impl Fields {
+impl Selections {
     fn new() -> Self {
-        let comment = format!("fullDatabaseId {WRITING}");
+        let comment = format!("fullDatabaseId {AUTHORED_TEXT}");
         let replies = list("PullRequestReviewThread", "comments", &comment).first(20);
-        let comments = list("Issue", "comments", &comment).first(100);
+        let comments = list("Issue", "comments", &comment).first_page();
         let topic = format!(
-            "id number title repository {{ nameWithOwner isPrivate }} {WRITING} {comments}"
+            "id number title repository {{ nameWithOwner isPrivate }} {AUTHORED_TEXT} {comments}"
         );
         Self { comment, thread: format!("id {replies}"), topic }
     }
@@ -126,48 +137,48 @@ fn list<'a>(of: &'static str, field: &'static str, node: &'a str) -> Connection<
 
 impl PullDiscussion {
     pub async fn read(client: &Client, number: u64) -> Result<Self, RunError> {
-        Ok(Self::select(client, number, &Fields::new(), "").await?.0)
+        Ok(Self::select(client, number, &Selections::new(), "").await?.0)
     }
 
-    /// An issue that the token may not read is a cut, which a maintainer can accept.
+    /// Also reads the linked issues. One that the token may not read becomes a gap, not an error.
     pub async fn read_with_issues(
         client: &Client,
         number: u64,
     ) -> Result<(Self, LinkedIssues), RunError> {
-        let fields = Fields::new();
+        let fields = Selections::new();
         let closing = list("PullRequest", "closingIssuesReferences", &fields.topic);
-        let (mut writings, problems) =
+        let (mut discussion, problems) =
             Self::select(client, number, &fields, &closing.first(MAX_ISSUES)).await?;
         let mut linked = LinkedIssues::default();
         linked.note(problems.iter());
-        if let Some(page) = writings.closing_issues_references.take() {
+        if let Some(page) = discussion.closing_issues_references.take() {
             linked.cut = linked.cut.or((!page.is_whole()).then(too_many_issues));
             linked.issues.extend(page.nodes.into_iter().flatten());
         }
-        let completed = linked.complete(client, &writings.pull, &fields).await;
+        let completed = linked.complete(client, &discussion.pull, &fields).await;
         completed.map_err(|error| error.stop("read the linked issues", "issues: read"))?;
-        Ok((writings, linked))
+        Ok((discussion, linked))
     }
 
     async fn select(
         client: &Client,
         number: u64,
-        fields: &Fields,
+        fields: &Selections,
         issues: &str,
-    ) -> Result<(Self, Vec<Problem>), RunError> {
-        let reviews = list("PullRequest", "reviews", WRITING);
+    ) -> Result<(Self, Vec<FieldError>), RunError> {
+        let reviews = list("PullRequest", "reviews", AUTHORED_TEXT);
         let threads = list("PullRequest", "reviewThreads", &fields.thread);
         let selection = format!(
             "pullRequest(number: {number}) {{ {} {} {} {issues} }}",
             fields.topic,
-            reviews.first(100),
-            threads.first(100),
+            reviews.first_page(),
+            threads.first_page(),
         );
-        let denied_issue = |problem: &Problem| {
+        let denied_issue = |problem: &FieldError| {
             problem.is_under("closingIssuesReferences") && problem.error().is_denied()
         };
         let read = async {
-            let (Selected { pull_request: mut all }, problems) =
+            let (WithDiscussion { pull_request: mut all }, problems) =
                 client.query_tolerating(&selection, denied_issue).await?;
             let id = all.pull.id.clone();
             let comments = list("PullRequest", "comments", &fields.comment);
@@ -189,6 +200,7 @@ impl PullDiscussion {
                     "there are over {MAX_COMMENTS} of them or over {mebibytes} MiB; delete some"
                 )));
             }
+            all.mark_own_comments(client).await?;
             Ok((all, problems))
         };
         read.await.map_err(|error: ApiError| {
@@ -196,18 +208,39 @@ impl PullDiscussion {
         })
     }
 
-    fn comments(&self) -> impl Iterator<Item = &Writing> {
+    /// Recognises quorum's comments by their author too, since saved state would be lost if
+    /// `viewerDidAuthor` were false for them. It costs a request only where that may be so.
+    async fn mark_own_comments(&mut self, client: &Client) -> Result<(), ApiError> {
+        if !self.comments().any(|text| is_marked(&text.body) && !text.viewer_did_author) {
+            return Ok(());
+        }
+        let viewer = match client.viewer().await {
+            Ok(viewer) => viewer,
+            // GitHub does not say who this token is, so the flag is all there is.
+            Err(error @ ApiError::Query { .. }) if !error.is_overload() => return Ok(()),
+            Err(error) => return Err(error),
+        };
+        let threads = self.review_threads.nodes.iter_mut();
+        let inline = threads.flat_map(|thread| &mut thread.comments.nodes);
+        for text in self.pull.comments.nodes.iter_mut().chain(&mut self.reviews.nodes).chain(inline)
+        {
+            text.viewer_did_author |= text.author.as_ref().is_some_and(|author| author.is(&viewer));
+        }
+        Ok(())
+    }
+
+    pub fn comments(&self) -> impl Iterator<Item = &AuthoredText> {
         let inline = self.review_threads.nodes.iter().flat_map(|thread| &thread.comments.nodes);
         self.pull.comments.nodes.iter().chain(&self.reviews.nodes).chain(inline)
     }
 }
 
-fn fits<'a>(comments: impl IntoIterator<Item = &'a Writing>) -> bool {
+fn fits<'a>(comments: impl IntoIterator<Item = &'a AuthoredText>) -> bool {
     let (count, bytes) = size(comments);
     count <= MAX_COMMENTS && bytes <= MAX_COMMENT_BYTES
 }
 
-fn size<'a>(comments: impl IntoIterator<Item = &'a Writing>) -> (usize, usize) {
+fn size<'a>(comments: impl IntoIterator<Item = &'a AuthoredText>) -> (usize, usize) {
     comments.into_iter().fold((0, 0), |(count, bytes), one| (count + 1, bytes + one.body.len()))
 }
 
@@ -218,13 +251,13 @@ fn too_many_issues() -> String {
 /// What a number in a description can turn out to name.
 #[derive(Deserialize)]
 #[serde(tag = "__typename")]
-enum Numbered {
-    Issue(Box<Topic>),
+enum IssueOrPull {
+    Issue(Box<IssueFields>),
     PullRequest,
 }
 
 impl LinkedIssues {
-    fn note<'a>(&mut self, mut problems: impl Iterator<Item = &'a Problem>) {
+    fn note<'a>(&mut self, mut problems: impl Iterator<Item = &'a FieldError>) {
         if let Some(problem) = problems.next() {
             self.cut = Some(problem.error().explain("read a linked issue", "issues: read"));
         }
@@ -233,14 +266,16 @@ impl LinkedIssues {
     async fn complete(
         &mut self,
         client: &Client,
-        pull: &Topic,
-        fields: &Fields,
+        pull: &IssueFields,
+        fields: &Selections,
     ) -> Result<(), ApiError> {
         self.add_named(client, pull, fields).await?;
         let comments = list("Issue", "comments", &fields.comment);
-        let mut room = MAX_DISCUSSION_BYTES;
+        // Anyone can comment on an issue, so length alone does not end the reading: the review
+        // decides by the writer what it leaves out.
+        let mut room = MAX_COMMENT_BYTES;
         for issue in &mut self.issues {
-            let wanted = |read: &[Writing]| fits(read) && size(read).1 <= room;
+            let wanted = |read: &[AuthoredText]| fits(read) && size(read).1 <= room;
             comments.extend(client, &issue.id, &mut issue.comments, wanted).await?;
             room = room.saturating_sub(size(&issue.comments.nodes).1);
             if !issue.comments.is_whole() {
@@ -250,16 +285,18 @@ impl LinkedIssues {
         Ok(())
     }
 
-    /// GitHub links "Fixes #12" only in a pull request to the default branch.
+    /// Adds the issues that the description names, as in "Fixes #12". GitHub links those only in a
+    /// pull request to the default branch.
     async fn add_named(
         &mut self,
         client: &Client,
-        pull: &Topic,
-        fields: &Fields,
+        pull: &IssueFields,
+        fields: &Selections,
     ) -> Result<(), ApiError> {
         let known = |number: &u64| {
-            let here =
-                |issue: &Topic| issue.repository.name_with_owner == pull.repository.name_with_owner;
+            let here = |issue: &IssueFields| {
+                issue.repository.name_with_owner == pull.repository.name_with_owner
+            };
             self.issues.iter().any(|issue| issue.number == *number && here(issue))
         };
         let named = CLOSING_KEYWORD.captures_iter(&pull.description.body);
@@ -279,12 +316,12 @@ impl LinkedIssues {
             )
         };
         let selection: String = numbers.into_iter().take(MAX_ISSUES).map(one).collect();
-        let (found, problems): (std::collections::BTreeMap<String, Option<Numbered>>, _) =
+        let (found, problems): (std::collections::BTreeMap<String, Option<IssueOrPull>>, _) =
             client.query_tolerating(&selection, |problem| problem.error().is_denied()).await?;
         self.note(problems.iter().filter(|problem| !problem.error().is_not_found()));
         self.issues.extend(found.into_values().filter_map(|found| match found? {
-            Numbered::Issue(issue) => Some(*issue),
-            Numbered::PullRequest => None,
+            IssueOrPull::Issue(issue) => Some(*issue),
+            IssueOrPull::PullRequest => None,
         }));
         Ok(())
     }

@@ -11,11 +11,12 @@ use url::Url;
 use super::tls::http_client;
 use crate::forge::failure::{ApiError, cause};
 use crate::forge::names::segment;
-use crate::forge::transport::{Allowance, Repeat, Response, Transport};
+use crate::forge::response::Response;
+use crate::forge::transport::{ForgeTransport, Repeat, RequestLimits};
 use crate::{Context, RunError};
 
 /// Each version of each changed file is a request. GitLab itself shows 1,000 files of a change.
-const ALLOWANCE: Allowance = Allowance { in_all: 5000, for_objects: 4000 };
+const REQUEST_LIMITS: RequestLimits = RequestLimits { total: 5000, for_objects: 4000 };
 const PER_PAGE: usize = 100;
 const MAX_LIST_BYTES: usize = 64 << 20;
 const LIST_TRIES: usize = 3;
@@ -23,7 +24,7 @@ const LIST_TRIES: usize = 3;
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
-    transport: Arc<Transport>,
+    transport: Arc<ForgeTransport>,
     root: String,
     token: HeaderValue,
     /// The route of the project that the merge request belongs to.
@@ -56,7 +57,7 @@ impl Client {
         token.set_sensitive(true);
         Ok(Self {
             http: http_client(api, context)?,
-            transport: Arc::new(Transport::new(ALLOWANCE, context.output.clone())),
+            transport: Arc::new(ForgeTransport::new(REQUEST_LIMITS, context.output.clone())),
             root: api.as_str().trim_end_matches('/').to_owned(),
             token,
             project: format!("projects/{}", segment(project)),
@@ -79,15 +80,15 @@ impl Client {
     pub(super) async fn list<T: DeserializeOwned>(
         &self,
         route: &str,
-        most_pages: usize,
+        max_pages: usize,
     ) -> Result<List<T>, ApiError> {
         let joint = if route.contains('?') { '&' } else { '?' };
         'again: for _ in 0..LIST_TRIES {
             let (mut items, mut bytes, mut total) = (Vec::new(), 0, None);
-            for page in 1..=most_pages {
+            for page in 1..=max_pages {
                 let route = format!("{route}{joint}per_page={PER_PAGE}&page={page}");
                 let response = self.send(Method::GET, &route, None, None).await?;
-                let now = number_in(&response, "x-total");
+                let now = response.number("x-total");
                 if now.is_some() && now < std::mem::replace(&mut total, now) {
                     continue 'again;
                 }
@@ -95,7 +96,7 @@ impl Client {
                     serde_json::from_slice(&response.body).map_err(ApiError::unexpected)?;
                 items.extend(more);
                 bytes += response.body.len();
-                if number_in(&response, "x-next-page").is_none() {
+                if response.number("x-next-page").is_none() {
                     return Ok(List { items, is_whole: true });
                 }
                 if bytes > MAX_LIST_BYTES {
@@ -143,8 +144,4 @@ impl Client {
         let repeat = if body.is_none() { Repeat::Safe } else { Repeat::Never };
         self.transport.send(repeat, enough, attempt).await
     }
-}
-
-fn number_in(response: &Response, header: &str) -> Option<u64> {
-    response.headers.get(header)?.to_str().ok()?.trim().parse().ok()
 }

@@ -1,6 +1,7 @@
 //! `quorum github`, against the fake GitHub.
 
 mod change;
+mod check;
 mod client;
 mod commands;
 mod comments;
@@ -9,7 +10,9 @@ mod discussion;
 mod events;
 mod faults;
 mod hostile;
+mod overlap;
 mod posting;
+mod quirks;
 mod reference;
 mod step;
 

@@ -40,6 +40,17 @@ impl GitHub {
         self.on(event, payload)
     }
 
+    /// After someone submits a review with this text.
+    pub fn on_review(&self, number: u64, author: &str, body: &str) -> Job<'_> {
+        let payload = self.with(|state| {
+            let id = state.add_comment(number, author, body, Place::Review);
+            let review = state.comment(id).expect("it was stored").clone();
+            json!({ "action": "submitted", "review": shapes::comment(state, &review),
+                "pull_request": pull_payload(state, number)["pull_request"] })
+        });
+        self.on("pull_request_review", payload)
+    }
+
     /// After a `pull_request` workflow. As for a fork, the payload lists no pull request.
     pub fn on_workflow_run(&self, number: u64) -> Job<'_> {
         let head = self.with(|state| pull_payload(state, number))["pull_request"]["head"].take();

@@ -19,7 +19,13 @@ type Arguments = BTreeMap<String, Value>;
 /// An error's type and message.
 type Resolved = Result<Value, (&'static str, String)>;
 
-pub fn serve(state: &State, request: &Exchange) -> Reply {
+pub fn serve(state: &mut State, request: &Exchange) -> Reply {
+    if let Some(left) = state.failing_queries.checked_sub(1) {
+        state.failing_queries = left;
+        let message = "Something went wrong while executing your query. Please include `0:1` when \
+            reporting this issue.";
+        return Reply::Json(200, json!({ "data": null, "errors": [{ "message": message }] }));
+    }
     let text = request.body["query"].as_str().unwrap_or_default();
     let Some(selections) = query::parse(text, &request.body["variables"]) else {
         return Reply::Json(200, json!({ "errors": [{ "message": "Parse error" }] }));
@@ -34,6 +40,7 @@ pub fn serve(state: &State, request: &Exchange) -> Reply {
         blobs: blobs(&state.repo, &ids),
         path: Vec::new(),
         errors: Vec::new(),
+        resources: 0,
     };
     let mut reply = json!({ "data": run.select(&json!({ "__typename": "Query" }), &selections) });
     if !run.errors.is_empty() {
@@ -72,6 +79,8 @@ struct Run<'a> {
     blobs: BTreeMap<String, Value>,
     path: Vec<Value>,
     errors: Vec<Value>,
+    /// The list nodes and objects so far.
+    resources: usize,
 }
 
 impl Run<'_> {
@@ -96,18 +105,31 @@ impl Run<'_> {
                 Selection::On { .. } => {}
                 Selection::Field { alias, name, arguments, inner } => {
                     self.path.push(alias.as_str().into());
-                    let value =
-                        self.field(object, name, arguments).unwrap_or_else(|(kind, why)| {
+                    let value = self.field(object, name, arguments);
+                    let value = value.and_then(|value| self.charge(name, value)).unwrap_or_else(
+                        |(kind, why)| {
                             self.errors
                                 .push(json!({ "type": kind, "path": self.path, "message": why }));
                             Value::Null
-                        });
+                        },
+                    );
                     let value = self.select(&value, inner);
                     selected.insert(alias.clone(), value);
                     self.path.pop();
                 }
             }
         }
+    }
+
+    /// Past the limit a field is null, and the reply keeps the data before it.
+    fn charge(&mut self, field: &str, value: Value) -> Resolved {
+        let cost = value["nodes"].as_array().map_or(usize::from(field == "object"), Vec::len);
+        self.resources += cost;
+        if cost > 0 && self.resources > self.state.query_resources {
+            let message = "Resource limits for this query exceeded.".to_owned();
+            return Err(("RESOURCE_LIMITS_EXCEEDED", message));
+        }
+        Ok(value)
     }
 
     fn field(&self, object: &Value, name: &str, arguments: &Arguments) -> Resolved {
@@ -128,6 +150,10 @@ impl Run<'_> {
                 let full_name = format!("{}/{}", word("owner"), word("name"));
                 state.visible(&full_name, self.token).ok_or_else(missing)?;
                 Ok(repository(&full_name))
+            }
+            ("Query", "viewer") => Ok(json!({ "__typename": "User", "login": state.viewer })),
+            ("PullRequest", "headRepository") if state.forbidden_forks.contains(&number) => {
+                Err(("FORBIDDEN", "The organization has an IP allow list enabled.".to_owned()))
             }
             ("Query", "node") => self.node(&word("id")).ok_or_else(missing),
             ("Repository", "defaultBranchRef") => {
@@ -253,7 +279,8 @@ impl Run<'_> {
         object["body"] = text.body.as_str().into();
         object["author"] = actor(&text.author);
         object["authorAssociation"] = self.state.association(&text.author).into();
-        object["viewerDidAuthor"] = (text.author == self.state.viewer).into();
+        let is_own = text.author == self.state.viewer;
+        object["viewerDidAuthor"] = (is_own && self.state.flags_own_comments).into();
         object["createdAt"] = timestamp(text.created).into();
         object["editor"] = text.edit.as_ref().map(|(editor, _)| actor(editor)).into();
         object["lastEditedAt"] = text.edit.as_ref().map(|(_, at)| timestamp(*at)).into();

@@ -37,6 +37,7 @@ pub fn serve(state: &mut State, request: &Exchange) -> Served {
         Some(&"collaborators") => None,
         Some(&("issues" | "pulls")) => Some("pull-requests"),
         Some(&"statuses") => Some("statuses"),
+        Some(&"commits") if route.last() == Some(&"statuses") => Some("statuses"),
         Some(&"actions") => Some("actions"),
         _ => Some("contents"),
     };
@@ -72,6 +73,7 @@ pub fn serve(state: &mut State, request: &Exchange) -> Served {
             react(state, id, body)
         }
         ("POST", ["statuses", commit]) => status(state, commit, body),
+        ("GET", ["commits", commit, "statuses"]) => Ok(statuses(state, commit, request)),
         ("GET", ["actions", "runs"]) => Ok(runs(state, request)),
         ("POST", ["actions", "runs", id, "rerun"]) => rerun(state, number(id)?),
         _ => Err(not_found()),
@@ -306,13 +308,17 @@ fn status(state: &mut State, commit: &str, body: &Value) -> Served {
     if status.description.chars().count() > STATUS_CHARS {
         return Err(invalid("description is too long (maximum is 140 characters)"));
     }
-    let now = timestamp(state.now());
-    let reply = json!({ "url": LINK, "avatar_url": null, "id": 1, "node_id": "S_1",
-        "state": status.state, "description": status.description, "context": status.context,
-        "target_url": body["target_url"], "created_at": now, "updated_at": now,
-        "creator": shapes::user(&state.viewer) });
     state.statuses.push(status);
-    Ok(Reply::Json(201, reply))
+    Ok(Reply::Json(201, shapes::status(state, state.statuses.len() - 1)))
+}
+
+/// Those of every context, newest first.
+fn statuses(state: &State, commit: &str, request: &Exchange) -> Reply {
+    let number = |name, default| request.query.get(name).map_or(default, |n| n.parse().unwrap());
+    let (size, page): (usize, usize) = (number("per_page", 30).min(100), number("page", 1));
+    let all = (0..state.statuses.len()).rev().filter(|at| state.statuses[*at].commit == commit);
+    let page = all.skip((page - 1) * size).take(size);
+    Reply::Json(200, page.map(|at| shapes::status(state, at)).collect())
 }
 
 /// Newest first.

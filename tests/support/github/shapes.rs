@@ -90,6 +90,14 @@ pub fn comment(state: &State, comment: &Comment) -> Value {
     with_links(object, "url html_url pull_request_url")
 }
 
+/// The status at this index of the state's.
+pub fn status(state: &State, at: usize) -> Value {
+    let status = &state.statuses[at];
+    json!({ "url": LINK, "avatar_url": null, "id": at + 1, "node_id": "S_1", "state": status.state,
+        "description": status.description, "context": status.context, "target_url": null,
+        "created_at": timestamp(0), "updated_at": timestamp(0), "creator": user(&state.viewer) })
+}
+
 pub fn workflow_run(state: &State, run: &WorkflowRun) -> Value {
     let conclusion = run.succeeded.map(|good| if good { "success" } else { "failure" });
     with_links(

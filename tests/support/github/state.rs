@@ -116,6 +116,16 @@ pub struct State {
     pub others: BTreeMap<String, (Repo, String)>,
     /// Roles by login: `admin`, `maintain`, `write`, `triage` or `read`.
     pub roles: BTreeMap<String, &'static str>,
+    /// Members of the organisation whose membership a job's token cannot see.
+    pub private_members: Vec<String>,
+    /// Pull requests from a fork whose organisation has an IP allow list.
+    pub forbidden_forks: Vec<u64>,
+    /// Whether `viewerDidAuthor` is ever true for this token.
+    pub flags_own_comments: bool,
+    /// The most list nodes and objects of one query, before `RESOURCE_LIMITS_EXCEEDED`.
+    pub query_resources: usize,
+    /// So many of the next queries get GraphQL's untyped server error.
+    pub failing_queries: usize,
     pub pulls: BTreeMap<u64, Pull>,
     pub issues: BTreeMap<u64, Issue>,
     pub comments: Vec<Comment>,
@@ -144,6 +154,11 @@ impl State {
             permissions: permissions.into(),
             others: BTreeMap::new(),
             roles: [(MAINTAINER.to_owned(), "maintain")].into(),
+            private_members: Vec::new(),
+            forbidden_forks: Vec::new(),
+            flags_own_comments: true,
+            query_resources: usize::MAX,
+            failing_queries: 0,
             pulls: BTreeMap::new(),
             issues: BTreeMap::new(),
             comments: Vec::new(),
@@ -210,7 +225,11 @@ impl State {
     }
 
     pub fn association(&self, login: &str) -> &'static str {
-        if self.roles.contains_key(login) { "COLLABORATOR" } else { "NONE" }
+        match self.roles.contains_key(login) {
+            true if self.private_members.iter().any(|member| member == login) => "CONTRIBUTOR",
+            true => "COLLABORATOR",
+            false => "NONE",
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs a pull request's review again, so that a command shows in its check.
+//! The workflow runs of a commit: how they ended, and running a review again after a command.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -18,16 +18,37 @@ const POLLS: u32 = 36;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
-struct Runs {
-    workflow_runs: Vec<Run>,
+struct RunList {
+    workflow_runs: Vec<WorkflowRun>,
 }
 
 #[derive(Deserialize)]
-struct Run {
+pub struct WorkflowRun {
     id: u64,
     path: String,
     event: String,
-    conclusion: Option<String>,
+    /// `None` until it ends.
+    pub conclusion: Option<String>,
+}
+
+impl WorkflowRun {
+    /// The latest runs on this commit, newest first.
+    pub async fn list(client: &Client, head: &ObjectId) -> Result<Vec<Self>, ApiError> {
+        let route = format!("actions/runs?head_sha={head}&per_page=100");
+        let mut runs = client.get::<RunList>(&route).await?.workflow_runs;
+        runs.sort_by_key(|run| std::cmp::Reverse(run.id));
+        Ok(runs)
+    }
+
+    /// The path of its workflow, without the `@REF` that a ruleset's workflow has.
+    pub fn workflow(&self) -> &str {
+        self.path.split('@').next().unwrap_or_default()
+    }
+
+    /// Whether a change to the pull request started it, and not a comment.
+    pub fn is_for_change(&self) -> bool {
+        matches!(self.event.as_str(), "pull_request" | "pull_request_target")
+    }
 }
 
 /// Runs each reviewing workflow's newest run on `head` again, once it has ended.
@@ -41,16 +62,12 @@ pub async fn rerun(
         RunError::failed(format!("{why}\nThe command holds; re-run the review job by hand"))
     };
     for poll in 0..POLLS {
-        let route = format!("actions/runs?head_sha={head}&per_page=100");
-        let mut runs = client.get::<Runs>(&route).await.map_err(failed)?.workflow_runs;
-        runs.sort_by_key(|run| std::cmp::Reverse(run.id));
+        let mut runs = WorkflowRun::list(client, head).await.map_err(failed)?;
         let mut seen = BTreeSet::new();
         runs.retain(|run| {
-            // The path of a ruleset's workflow ends in `@REF`.
-            let path = run.path.split('@').next().unwrap_or_default();
-            matches!(run.event.as_str(), "pull_request" | "pull_request_target")
-                && reviews(path)
-                && seen.insert((path.to_owned(), run.event.clone()))
+            run.is_for_change()
+                && reviews(run.workflow())
+                && seen.insert((run.workflow().to_owned(), run.event.clone()))
         });
         if runs.is_empty() {
             return Err(RunError::failed(
