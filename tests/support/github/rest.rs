@@ -38,6 +38,7 @@ pub fn serve(state: &mut State, request: &Exchange) -> Served {
         Some(&("issues" | "pulls")) => Some("pull-requests"),
         Some(&"statuses") => Some("statuses"),
         Some(&"commits") if route.last() == Some(&"statuses") => Some("statuses"),
+        Some(&"code-scanning") => Some("security-events"),
         Some(&"actions") => Some("actions"),
         _ => Some("contents"),
     };
@@ -74,6 +75,10 @@ pub fn serve(state: &mut State, request: &Exchange) -> Served {
         }
         ("POST", ["statuses", commit]) => status(state, commit, body),
         ("GET", ["commits", commit, "statuses"]) => Ok(statuses(state, commit, request)),
+        ("POST", ["code-scanning", "sarifs"]) => {
+            git(&repo, &["cat-file", "commit", body["commit_sha"].as_str().unwrap_or_default()])?;
+            Ok(Reply::Json(202, json!({ "id": "1", "url": LINK })))
+        }
         ("GET", ["actions", "runs"]) => Ok(runs(state, request)),
         ("POST", ["actions", "runs", id, "rerun"]) => rerun(state, number(id)?),
         _ => Err(not_found()),
