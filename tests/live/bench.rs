@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::setup::{isolated, or_skip, printed, required, root};
+use crate::setup::{isolated, printed, required, root};
 
 fn bench(scratch: &Path, suite: &Path, args: &[&str]) -> Value {
     let mut quorum = isolated(env!("CARGO_BIN_EXE_quorum"), scratch);
@@ -46,8 +46,9 @@ fn the_bench_runs_against_a_real_ollama_and_resumes() {
 }
 
 #[test]
+#[ignore = "needs the test data in LIVE_SHARED"]
 fn the_bench_reads_every_labelled_case_of_the_corpus() {
-    let Some(corpus) = or_skip("LIVE_CORPUS") else { return };
+    let corpus = required("LIVE_CORPUS");
     let scratch = tempfile::tempdir().unwrap();
 
     let scores = bench(scratch.path(), corpus.as_ref(), &["--kind", "defect", "--kind", "control"]);

@@ -9,7 +9,7 @@ use rustix::process::{Signal, kill_process, test_kill_process};
 use tempfile::TempDir;
 
 use crate::container::{Container, podman};
-use crate::setup::{isolated, or_skip, printed, succeed};
+use crate::setup::{isolated, printed, required, succeed};
 use crate::support::github::{GitHub, Job, Step};
 use crate::support::model::{FakeModel, KEY};
 
@@ -37,8 +37,9 @@ fn soon(mut holds: impl FnMut() -> bool) -> bool {
 }
 
 #[test]
+#[ignore = "needs the image, which tests/live/run builds"]
 fn the_image_holds_only_the_binary_and_the_roots() {
-    let Some(image) = or_skip("LIVE_IMAGE") else { return };
+    let image = required("LIVE_IMAGE");
     let scratch = TempDir::new().unwrap();
     let scratch = scratch.path();
     let created = succeed(podman(scratch).args(["create", "--pull=never", &image]));
@@ -54,8 +55,9 @@ fn the_image_holds_only_the_binary_and_the_roots() {
 }
 
 #[test]
+#[ignore = "needs the image, which tests/live/run builds"]
 fn the_gitlab_image_runs_quorum_from_a_shell() {
-    let Some(image) = or_skip("LIVE_GITLAB_IMAGE") else { return };
+    let image = required("LIVE_GITLAB_IMAGE");
     let container = Container::new(&image, &["sh", "-c", "quorum --version | grep quorum"]);
 
     let version = succeed(&mut container.command());
@@ -64,8 +66,9 @@ fn the_gitlab_image_runs_quorum_from_a_shell() {
 }
 
 #[test]
+#[ignore = "needs the image, which tests/live/run builds"]
 fn a_forks_injection_blocks_whatever_its_branch_and_the_workspace_say() {
-    let Some(image) = or_skip("LIVE_IMAGE") else { return };
+    let image = required("LIVE_IMAGE");
     let (model, lure) = (FakeModel::finding("db.execute("), FakeModel::quiet());
     let config = "version: 1\nprofiles: { security: { guidelines: [{ file: guidelines.md }] } }\n";
     let hostile_config = format!(
@@ -112,8 +115,9 @@ fn a_forks_injection_blocks_whatever_its_branch_and_the_workspace_say() {
 }
 
 #[test]
+#[ignore = "needs the image, which tests/live/run builds"]
 fn a_signal_ends_the_container_within_two_seconds_with_130() {
-    let Some(image) = or_skip("LIVE_IMAGE") else { return };
+    let image = required("LIVE_IMAGE");
     let github = GitHub::new(&[("src/users.py", USERS)]);
     let number = github.open(|fork| fork.write("src/users.py", INJECTION));
 
@@ -145,8 +149,9 @@ fn a_signal_ends_the_container_within_two_seconds_with_130() {
 
 /// A static glibc cannot load resolver libraries, and every real API is reached by name.
 #[test]
+#[ignore = "needs the image, which tests/live/run builds"]
 fn the_static_binary_finds_a_host_through_dns() {
-    let Some(image) = or_skip("LIVE_IMAGE") else { return };
+    let image = required("LIVE_IMAGE");
     let model = FakeModel::quiet();
     let github = GitHub::new(&[("src/users.py", USERS)]);
     let number = github.open(|fork| fork.write("src/users.py", INJECTION));

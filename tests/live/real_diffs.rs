@@ -7,7 +7,7 @@ use std::path::Path;
 use quorum::text::{Redactor, show_hidden};
 use serde_json::{Value, json};
 
-use crate::setup::or_skip;
+use crate::setup::required;
 use crate::support::model::{Call, FakeModel};
 use crate::support::run::quorum;
 
@@ -15,8 +15,9 @@ use crate::support::run::quorum;
 const MISREAD_BY_GIT: (&str, &str) = ("t4135/diff-with quote.diff", "\"postimage\".txt");
 
 #[test]
+#[ignore = "needs the test data in LIVE_SHARED"]
 fn coverage_agrees_with_git_on_its_own_test_patches_and_the_rest_is_refused_with_a_cause() {
-    let Some(shared) = or_skip("LIVE_SHARED") else { return };
+    let shared = required("LIVE_SHARED");
     let folder = Path::new(&shared).join("git-patches");
     let expected: BTreeMap<String, Value> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
@@ -83,8 +84,9 @@ fn cover(pieces: &[String], line: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs the test data in LIVE_SHARED"]
 fn no_silent_gap_every_added_line_of_a_django_upgrade_reaches_the_finder() {
-    let Some(corpus) = or_skip("LIVE_CORPUS") else { return };
+    let corpus = required("LIVE_CORPUS");
     let diff = fs::read_to_string(Path::new(&corpus).join("django-7555/change.diff")).unwrap();
     let model = FakeModel::quiet();
 

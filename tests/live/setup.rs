@@ -8,8 +8,9 @@
 //! | `LIVE_SARIF_SCHEMA` | The JSON Schema of SARIF 2.1.0 |
 //! | `LIVE_IMAGE`, `LIVE_GITLAB_IMAGE` | The images' ids. Optional: unset under `--no-image` |
 //! | `LIVE_SHARED`, `LIVE_CORPUS` | Test data from `../shared`, and the corpus built from it. Optional |
+//!
+//! A test that needs an optional one is `#[ignore]`d, and the script runs it where that is set.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -18,24 +19,10 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A variable that is always set.
+/// The value of one of these variables.
 pub fn required(name: &str) -> String {
     std::env::var(name)
         .unwrap_or_else(|_| panic!("{name} is unset; start these tests with tests/live/run"))
-}
-
-/// An optional variable. Where it is unset, says that the calling test is skipped.
-pub fn or_skip(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok();
-    if value.is_none() {
-        let thread = std::thread::current();
-        let test = thread.name().unwrap_or("a test");
-        // The harness would swallow `eprintln!` in a test that passes.
-        std::io::stderr()
-            .write_all(format!("skipped {test}: {name} is unset\n").as_bytes())
-            .unwrap();
-    }
-    value
 }
 
 /// A program of `LIVE_TOOLS`, run as [`isolated`] runs it.

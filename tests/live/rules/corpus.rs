@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use super::{items, json_of, quorum, rules_page};
-use crate::setup::or_skip;
+use crate::setup::required;
 
 /// Binary patches, which no rule reads, would put the largest change over the limit of a diff.
 fn review(case: &Path) -> Value {
@@ -21,8 +21,9 @@ fn review(case: &Path) -> Value {
 }
 
 #[test]
+#[ignore = "needs the test data in LIVE_SHARED"]
 fn no_rule_blocks_a_control_or_a_large_change_and_the_rules_page_gives_the_rates() {
-    let Some(corpus) = or_skip("LIVE_CORPUS") else { return };
+    let corpus = required("LIVE_CORPUS");
     let mut lines = BTreeMap::<_, u64>::new();
     let mut findings = BTreeMap::<_, u64>::new();
     for case in fs::read_dir(corpus).unwrap().map(|entry| entry.unwrap().path()) {
