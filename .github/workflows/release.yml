@@ -23,7 +23,7 @@ jobs:
       version: ${{ steps.plan.outputs.version }}
       image: ${{ steps.plan.outputs.image }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           fetch-depth: 0
           persist-credentials: false
@@ -47,7 +47,7 @@ jobs:
     env:
       ARCH: ${{ matrix.arch }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           persist-credentials: false
       # Dependencies run code as they build, so this job can publish nothing.
@@ -59,7 +59,7 @@ jobs:
           mkdir dist
           docker cp "$(docker create "action:$ARCH"):/usr/local/bin/quorum" "dist/quorum-$ARCH"
           docker save --output "dist/images-$ARCH.tar" "action:$ARCH" "gitlab:$ARCH"
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: ${{ matrix.arch }}
           path: dist
@@ -79,11 +79,11 @@ jobs:
       IMAGE: ${{ needs.plan.outputs.image }}
       GH_TOKEN: ${{ github.token }}
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           path: dist
           merge-multiple: true
@@ -96,17 +96,17 @@ jobs:
           gitlab=$(scripts/release push gitlab "$IMAGE:$VERSION-gitlab")
           printf 'action=%s\ngitlab=%s\n' "$action" "$gitlab" >> "$GITHUB_OUTPUT"
       - run: scripts/release pack "$VERSION" dist assets
-      - uses: actions/attest-build-provenance@v3
+      - uses: actions/attest-build-provenance@96278af6caaf10aea03fd8d33a09a777ca52d62f # v3.2.0
         with:
           subject-name: ${{ needs.plan.outputs.image }}
           subject-digest: ${{ steps.push.outputs.action }}
           push-to-registry: true
-      - uses: actions/attest-build-provenance@v3
+      - uses: actions/attest-build-provenance@96278af6caaf10aea03fd8d33a09a777ca52d62f # v3.2.0
         with:
           subject-name: ${{ needs.plan.outputs.image }}
           subject-digest: ${{ steps.push.outputs.gitlab }}
           push-to-registry: true
-      - uses: actions/attest-build-provenance@v3
+      - uses: actions/attest-build-provenance@96278af6caaf10aea03fd8d33a09a777ca52d62f # v3.2.0
         with:
           subject-path: assets/*.tar.gz
       - name: Tag and publish

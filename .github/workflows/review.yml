@@ -7,6 +7,9 @@ on: # zizmor: ignore[dangerous-triggers]
 
 permissions: {}
 
+concurrency:
+  group: quorum-${{ github.event.pull_request.number }}
+
 jobs:
   quorum:
     runs-on: ubuntu-24.04
@@ -17,7 +20,7 @@ jobs:
       pull-requests: write
     steps:
       # The reviewer is the default branch's, so a change cannot alter what judges it.
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
@@ -28,3 +31,4 @@ jobs:
           model: ${{ vars.REVIEW_MODEL }}
           context-tokens: ${{ vars.REVIEW_CONTEXT_TOKENS }}
           api-key: ${{ secrets.REVIEW_KEY }}
+          state-key: ${{ secrets.QUORUM_STATE_KEY }}
