@@ -40,8 +40,15 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
         Some(file) => LogLine::new("ok: the config ").text(&shown(file.name)).words(" is valid"),
         None => LogLine::new("note: no config is named, so only variables were read"),
     })?;
+    let unread = file.is_none().then(super::init::existing_config).flatten();
+    if let Some(path) = &unread {
+        let line = LogLine::new("warning: ").text(&shown(path)).words(" was not checked; ");
+        print(line.words("if you trust it, run: quorum doctor --config ").text(&shown(path)))?;
+    }
     if settings.roles.is_none() {
-        print(LogLine::new("note: no model is set, so a review runs the rules alone"))?;
+        if unread.is_none() {
+            print(LogLine::new("note: no model is set, so a review runs the rules alone"))?;
+        }
         return Ok(ExitCode::SUCCESS);
     }
     let caller = Caller::new(settings.concurrency, u64::MAX, settings.review_timeout);

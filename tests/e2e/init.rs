@@ -114,6 +114,40 @@ fn the_workflows_are_those_of_the_docs_with_the_model_moved_to_the_config() {
 }
 
 #[test]
+fn the_readmes_workflow_has_what_the_written_one_has_and_the_policy_step_above_it() {
+    let readme = fs::read_to_string(repository_file("README.md")).unwrap();
+    let (above, rest) = readme.split_once("```yaml\n").unwrap();
+    let shown = yaml(rest.split_once("```").unwrap().0);
+
+    let written = yaml(&init(&quorum(), ANTHROPIC).exits(0).read(REVIEW));
+
+    let job = ["timeout-minutes", "steps/0/with/api-key", "steps/0/with/state-key"];
+    let job = job.map(|key| format!("/jobs/quorum/{key}"));
+    for key in job.iter().map(String::as_str).chain(["/on", "/permissions", "/concurrency"]) {
+        assert_eq!(shown.pointer(key), Some(written.pointer(key).unwrap()), "{key}");
+    }
+    assert!(above.contains("Policies"));
+}
+
+#[test]
+fn trusted_config_a_plain_doctor_points_to_the_written_config_and_does_not_read_it() {
+    let model = FakeModel::quiet();
+    let flags = format!("--base-url {} --model {MODEL} --context-tokens 32000", model.base_url());
+    for (forge, folder, up) in [("github", "", ""), ("gitlab", "src", "../")] {
+        let repo = Repo::new();
+        repo.write("src/app.py", "");
+        let command = |up| format!("quorum doctor --config {up}.{forge}/quorum.yml");
+        let root = quorum().in_folder(repo.path());
+        init(&root, &format!("--forge {forge} {flags}")).exits(0).prints(&command(""));
+
+        let ran = quorum().in_folder(repo.path().join(folder)).arg("doctor").run().exits(0);
+
+        assert!(!ran.prints(&command(up)).stdout.contains("the rules alone"));
+    }
+    assert!(model.requests().is_empty());
+}
+
+#[test]
 fn the_gitlab_job_is_the_example() {
     let example = fs::read_to_string(repository_file("examples/gitlab-ci.yml")).unwrap();
 

@@ -11,6 +11,7 @@ use crate::setup::{isolated, required, root, succeed};
 use crate::support::github::state::{Access, MAINTAINER, Place};
 use crate::support::github::{Exchange, GitHub};
 use crate::support::tokens::github_token;
+use crate::workflows::workflows_in;
 
 /// A pull request that the rules block.
 fn leaking() -> (GitHub, u64) {
@@ -120,6 +121,39 @@ fn the_schema_check_catches_a_wrong_reply_and_a_wrong_query() {
     ]);
 
     assert_eq!(checked.matches("problem: ").count(), 4, "{checked}");
+}
+
+#[test]
+fn the_documented_sarif_step_uploads_the_report_for_the_pull_requests_ref() {
+    let page = fs::read_to_string(root().join("docs/required-check.md")).unwrap();
+    let (_, workflow) = workflows_in(&page).into_iter().find(|it| it.1.contains("sarifs")).unwrap();
+    let workflow: Value = serde_saphyr::from_str(&workflow).unwrap();
+    let [review, upload] = [0, 1].map(|at| &workflow["jobs"]["quorum"]["steps"][at]);
+    let (github, number) = leaking();
+    github.grant("security-events", Access::Write);
+    let file = review["with"]["sarif-file"].as_str().unwrap();
+    let job = github.on_pull_request_target(number).input("sarif-file", file);
+    let head = job.run().exits(1).outputs["head-sha"].clone();
+    let workspace = job.folder().join("workspace");
+    let value = |expression: &Value| match expression.as_str().unwrap() {
+        "${{ github.token }}" => github.token(),
+        "${{ steps.quorum.outputs.head-sha }}" => head.clone(),
+        "${{ github.event.pull_request.number }}" => number.to_string(),
+        other => panic!("no value for {other}"),
+    };
+    let mut shell = isolated("bash", &workspace);
+    shell.envs(job.variables(job.folder()));
+    shell.envs(upload["env"].as_object().unwrap().iter().map(|(name, it)| (name, value(it))));
+
+    succeed(shell.args(["-ec", upload["run"].as_str().unwrap()]));
+
+    let sent = github.requests().pop().unwrap();
+    assert_eq!(sent.body["ref"], format!("refs/pull/{number}/head"));
+    assert_eq!(sent.body["commit_sha"], head);
+    let unpack = ["-c", "base64 -d <<< $0 | gunzip", sent.body["sarif"].as_str().unwrap()];
+    let unpacked = succeed(isolated("bash", &workspace).args(unpack));
+    assert_eq!(unpacked, fs::read_to_string(workspace.join(file)).unwrap());
+    assert_eq!(check(&[as_json(&sent)]).trim(), "code-scanning/upload-sarif");
 }
 
 fn samples(event: &str) -> Vec<Value> {

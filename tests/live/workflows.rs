@@ -68,21 +68,45 @@ fn name_of(path: &Path) -> &str {
     path.file_name().unwrap().to_str().unwrap()
 }
 
-/// The YAML blocks of a page that have a trigger and jobs.
-fn workflows_in(page: &str) -> Vec<(usize, String)> {
+/// The YAML blocks of a page that have a trigger and jobs, then the first of them with each of the
+/// page's diff blocks applied.
+pub fn workflows_in(page: &str) -> Vec<(usize, String)> {
     let has = |yaml: &str, key| yaml.lines().any(|line| line.starts_with(key));
-    yaml_in(page).into_iter().filter(|(_, yaml)| has(yaml, "on:") && has(yaml, "jobs:")).collect()
+    let mut workflows = yaml_in(page);
+    workflows.retain(|(_, yaml)| has(yaml, "on:") && has(yaml, "jobs:"));
+    if let Some((_, first)) = workflows.first().cloned() {
+        let diffs = blocks_in(page, &["diff"]).into_iter();
+        workflows.extend(diffs.map(|(line, diff)| (line, patched(&first, &diff))));
+    }
+    workflows
+}
+
+/// Hunks are separated by `@@`, and each must fit in exactly one place.
+fn patched(workflow: &str, diff: &str) -> String {
+    diff.split("@@\n").fold(workflow.to_owned(), |workflow, hunk| {
+        let without = |sign: char| -> String {
+            let lines = hunk.lines().filter(|line| !line.starts_with(sign));
+            lines.flat_map(|line| ["\n", &line[1..]]).collect::<String>() + "\n"
+        };
+        let (old, new) = (without('+'), without('-'));
+        assert_eq!(workflow.matches(&old).count(), 1, "this hunk does not fit:\n{hunk}");
+        workflow.replace(&old, &new)
+    })
 }
 
 /// Each with its line number.
 pub fn yaml_in(page: &str) -> Vec<(usize, String)> {
+    blocks_in(page, &["yaml", "yml"])
+}
+
+fn blocks_in(page: &str, languages: &[&str]) -> Vec<(usize, String)> {
     let arena = comrak::Arena::new();
     comrak::parse_document(&arena, page, &comrak::Options::default())
         .descendants()
         .filter_map(|node| {
             let node = node.data.borrow();
             match &node.value {
-                NodeValue::CodeBlock(block) if matches!(&*block.info, "yaml" | "yml") => {
+                NodeValue::CodeBlock(block) if languages.contains(&&*block.info) => {
                     Some((node.sourcepos.start.line, block.literal.clone()))
                 }
                 _ => None,

@@ -1,6 +1,6 @@
 //! What each forge needs: its CI files, and the steps that only a person can take.
 
-use super::model::Key;
+use super::model::KeyNeed;
 use crate::RunError;
 
 /// What the templates name until the user says where quorum comes from.
@@ -34,14 +34,14 @@ impl Forge {
             Self::Gitlab => (&GITLAB_JOBS[..], IMAGE),
         };
         let from = from.unwrap_or(unnamed);
-        if !self.can_run(from) {
+        if !self.is_reference(from) {
             return Err(RunError::refused(format!("--from must look like {unnamed}")));
         }
         Ok(jobs.iter().map(|(path, text)| (*path, text.replace(unnamed, from))).collect())
     }
 
-    /// Whatever passes is plain text to YAML too.
-    fn can_run(self, reference: &str) -> bool {
+    /// Whether this names an Action or an image. What passes needs no quoting in YAML.
+    fn is_reference(self, reference: &str) -> bool {
         let is_word = |word: &str| {
             word.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && word.chars().all(|c| c.is_ascii_alphanumeric() || "./_-".contains(c))
@@ -54,10 +54,16 @@ impl Forge {
         }
     }
 
-    pub fn steps(self, key: Key, is_named: bool) -> Vec<&'static str> {
+    pub fn steps(self, key: KeyNeed, is_named: bool) -> Vec<&'static str> {
         let mut steps = Vec::new();
         if !is_named {
             steps.push("Replace OWNER in the CI files with the account that publishes quorum.");
+        }
+        if key != KeyNeed::Unused {
+            steps.push(match self {
+                Self::Github => "Try the model, with its key in REVIEW_KEY:\n     quorum doctor --config .github/quorum.yml",
+                Self::Gitlab => "Try the model, with its key in REVIEW_KEY:\n     quorum doctor --config .gitlab/quorum.yml",
+            });
         }
         match self {
             Self::Github => github_steps(key, &mut steps),
@@ -67,13 +73,13 @@ impl Forge {
     }
 }
 
-fn github_steps(key: Key, steps: &mut Vec<&'static str>) {
+fn github_steps(key: KeyNeed, steps: &mut Vec<&'static str>) {
     steps.extend(match key {
-        Key::Unused => None,
-        Key::Optional => {
+        KeyNeed::Unused => None,
+        KeyNeed::Optional => {
             Some("If your server asks for a key, store it:\n     gh secret set REVIEW_KEY")
         }
-        Key::Needed => Some("Store the model's key:\n     gh secret set REVIEW_KEY"),
+        KeyNeed::Needed => Some("Store the model's key:\n     gh secret set REVIEW_KEY"),
     });
     steps.extend([
         "Store a state key, so that a push costs only the files that it changes:\n     \
@@ -86,7 +92,7 @@ fn github_steps(key: Key, steps: &mut Vec<&'static str>) {
     ]);
 }
 
-fn gitlab_steps(key: Key, steps: &mut Vec<&'static str>) {
+fn gitlab_steps(key: KeyNeed, steps: &mut Vec<&'static str>) {
     steps.extend([
         "Add the job to .gitlab-ci.yml:\n     include: [{ local: .gitlab/quorum-ci.yml }]\n   \
          If your `stages` lack `test`, give the job one of yours.",
@@ -95,9 +101,9 @@ fn gitlab_steps(key: Key, steps: &mut Vec<&'static str>) {
          a masked CI/CD variable in the environment scope `quorum`.",
     ]);
     steps.extend(match key {
-        Key::Unused => None,
-        Key::Optional => Some("If your server asks for a key, store it the same way as REVIEW_KEY,\n   and turn on apiKeyEnv in the config."),
-        Key::Needed => Some("Store the model's key the same way, as REVIEW_KEY."),
+        KeyNeed::Unused => None,
+        KeyNeed::Optional => Some("If your server asks for a key, store it the same way as REVIEW_KEY,\n   and turn on apiKeyEnv in the config."),
+        KeyNeed::Needed => Some("Store the model's key the same way, as REVIEW_KEY."),
     });
     steps.extend([
         "Store the output of `openssl rand -hex 32` the same way, as QUORUM_STATE_KEY, so that a\n   \

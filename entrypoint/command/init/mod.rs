@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use crate::{Context, RunError};
 use forge::Forge;
-use model::Model;
+use model::ModelFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, value_name = "REFERENCE")]
     from: Option<String>,
     #[command(flatten)]
-    model: Model,
+    model: ModelFlags,
 }
 
 pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
@@ -41,7 +41,16 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     context.output.report(&format!("\nWhat remains:\n{steps}")).map(|()| ExitCode::SUCCESS)
 }
 
-/// A forge ignores these files anywhere else, and every change would go unreviewed.
+/// A config that `quorum init` may have written in this repository, as a path from here. It is not
+/// opened, since the checkout may be a stranger's.
+pub fn existing_config() -> Option<String> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let depth = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    let paths = [Forge::Github, Forge::Gitlab].map(|forge| "../".repeat(depth) + forge.config());
+    paths.into_iter().find(|path| Path::new(path).exists())
+}
+
+/// Refuses a folder below the repository's root, where a forge would ignore the files.
 fn at_the_root() -> Result<(), RunError> {
     let here = std::env::current_dir().unwrap_or_default();
     match here.ancestors().find(|folder| folder.join(".git").exists()) {

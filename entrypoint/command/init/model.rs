@@ -31,7 +31,7 @@ const TAIL: &str = "
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("server").multiple(true).args(["provider", "base_url"]))]
 #[group(skip)]
-pub struct Model {
+pub struct ModelFlags {
     /// The model's vendor or server. With neither this nor --base-url, the rules run alone
     #[arg(long, value_name = "PRESET", ignore_case = true, requires = "model")]
     #[arg(value_parser = PossibleValuesParser::new(PRESETS.iter().map(|preset| preset.id)))]
@@ -48,7 +48,7 @@ pub struct Model {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Key {
+pub enum KeyNeed {
     /// No model is called.
     Unused,
     /// A server of the user's own may ask for one.
@@ -56,21 +56,21 @@ pub enum Key {
     Needed,
 }
 
-impl Model {
+impl ModelFlags {
     fn preset(&self) -> Option<&'static Preset> {
         self.provider.as_deref().and_then(Preset::named)
     }
 
-    pub fn key(&self) -> Key {
+    pub fn key(&self) -> KeyNeed {
         let base = self.base_url.as_deref().and_then(|url| BaseUrl::parse(url).ok());
         match self.preset().or(base.as_ref().and_then(Preset::hosting)) {
-            _ if self.model.is_none() => Key::Unused,
-            Some(Preset { key: Some(_), .. }) => Key::Needed,
-            _ => Key::Optional,
+            _ if self.model.is_none() => KeyNeed::Unused,
+            Some(Preset { key: Some(_), .. }) => KeyNeed::Needed,
+            _ => KeyNeed::Optional,
         }
     }
 
-    /// The config's text, once a review has been set up from it. A broken config on the base branch
+    /// The config's text, checked by loading it as a review would. A broken config on the base branch
     /// would stop every review, that of its repair too.
     pub async fn config(&self, name: &str, context: &Context) -> Result<String, RunError> {
         if let Some(preset) = self.preset().filter(|_| self.base_url.is_none()) {
@@ -110,7 +110,7 @@ impl Model {
             Some(format!("model: {}", quoted(model))),
             Some(format!("contextTokens: {tokens} # The model's window, as its server runs it.")),
             Some(match self.key() {
-                Key::Needed => {
+                KeyNeed::Needed => {
                     format!("apiKeyEnv: {KEY_VARIABLE} # The variable's name, never the key.")
                 }
                 _ => format!("# apiKeyEnv: {KEY_VARIABLE} # If the server asks for a key."),
