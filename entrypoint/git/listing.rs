@@ -7,7 +7,7 @@ use quorum::diff::{Mode, Tree, TreeError};
 use tokio::sync::OnceCell;
 
 use super::process::Git;
-use super::store::Store;
+use super::store::ObjectStore;
 use crate::RunError;
 use crate::forge::objects::{ListedTree, TreeEntry};
 
@@ -19,12 +19,12 @@ const EVERYTHING: [&str; 2] = ["--", ":(top)"];
 
 /// The side after the change.
 #[derive(Clone)]
-pub(super) enum Head {
+pub(super) enum NewSide {
     Commit(String),
     Index,
 }
 
-impl Head {
+impl NewSide {
     pub async fn entries(&self, git: &Git) -> Result<Vec<TreeEntry>, RunError> {
         let output = match self {
             Self::Commit(id) => git.run(&["ls-tree", "-r", "-z", "--full-tree", id]).await?,
@@ -89,13 +89,13 @@ fn unexpected() -> RunError {
 /// The files after the change. Most reviews never ask, so they are listed on first use.
 pub(super) struct LazyTree {
     git: Git,
-    head: Head,
-    store: Arc<Store>,
+    head: NewSide,
+    store: Arc<ObjectStore>,
     listed: OnceCell<ListedTree>,
 }
 
 impl LazyTree {
-    pub fn new(git: Git, head: Head, store: Arc<Store>) -> Self {
+    pub fn new(git: Git, head: NewSide, store: Arc<ObjectStore>) -> Self {
         Self { git, head, store, listed: OnceCell::new() }
     }
 

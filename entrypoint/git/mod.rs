@@ -11,45 +11,47 @@ use std::sync::Arc;
 use quorum::Change;
 use quorum::text::{Globs, Untrusted};
 
-use crate::forge::objects::diff_between;
+use crate::forge::objects::{diff_between, merge_bases_gap};
 use crate::{Env, RunError};
-use listing::{Head, LazyTree};
+use listing::{LazyTree, NewSide};
 use process::Git;
-use store::Store;
+use store::ObjectStore;
 
 /// What a pull request from HEAD into BASE would show.
 pub async fn range(range: &str, exclude: &Globs, env: &Env) -> Result<Change, RunError> {
     let (base_name, head_name) = ends(range)?;
-    let repository = Repository::new(env);
+    let repository = LocalRepository::new(env);
     let base = repository.commit(base_name).await?;
     let head = repository.commit(head_name).await?;
-    let fork = repository.merge_base(&base, &head).await?.ok_or_else(|| {
+    let merge_bases = repository.merge_bases(&base, &head).await?;
+    let merge_base = merge_bases.first().ok_or_else(|| {
         RunError::refused(format!(
             "{base_name} and {head_name} have no common ancestor here; \
              if this is a shallow clone, run `git fetch --unshallow`"
         ))
     })?;
-    if fork == head && base != head {
+    if *merge_base == head && base != head {
         return Err(RunError::refused(format!(
             "{base_name} already holds all of {head_name}, so there is nothing to review; \
              the branch with the change goes last, as in {head_name}...{base_name}"
         )));
     }
     let (mut change, messages) = tokio::try_join!(
-        repository.change(Some(&fork), Head::Commit(head.clone()), exclude),
+        repository.change(Some(merge_base), NewSide::Commit(head.clone()), exclude),
         repository.messages(&base, &head),
     )?;
     change.diff.set_messages(messages);
+    change.gaps.extend((merge_bases.len() > 1).then(merge_bases_gap));
     change.head = Some(head.into());
     Ok(change)
 }
 
 /// What `git commit` would commit.
 pub async fn staged(exclude: &Globs, env: &Env) -> Result<Change, RunError> {
-    let repository = Repository::new(env);
+    let repository = LocalRepository::new(env);
     // Before the first commit there is no HEAD, and all of the index is new.
     let base = repository.store.commit("HEAD").await?;
-    let change = repository.change(base.as_deref(), Head::Index, exclude).await?;
+    let change = repository.change(base.as_deref(), NewSide::Index, exclude).await?;
     // With no index, every file seems to be deleted.
     if change.diff.files().iter().all(|file| file.after().is_none())
         && repository.git.run(&["rev-parse", "--is-bare-repository"]).await?.starts_with(b"true")
@@ -59,7 +61,7 @@ pub async fn staged(exclude: &Globs, env: &Env) -> Result<Change, RunError> {
     Ok(change)
 }
 
-/// Two dots mean the same as three, and a side that is left out is HEAD, as in `git log`.
+/// The base and the head of a range. Two dots mean the same as three, and a missing side is HEAD.
 fn ends(range: &str) -> Result<(&str, &str), RunError> {
     let ends = range.split_once("...").or_else(|| range.split_once(".."));
     let ends = ends.map(|(base, head)| (base.trim(), head.trim()));
@@ -73,15 +75,15 @@ fn ends(range: &str) -> Result<(&str, &str), RunError> {
     }
 }
 
-struct Repository {
+struct LocalRepository {
     git: Git,
-    store: Arc<Store>,
+    store: Arc<ObjectStore>,
 }
 
-impl Repository {
+impl LocalRepository {
     fn new(env: &Env) -> Self {
         let git = Git::new(env);
-        Self { store: Arc::new(Store::new(git.clone())), git }
+        Self { store: Arc::new(ObjectStore::new(git.clone())), git }
     }
 
     async fn commit(&self, name: &str) -> Result<String, RunError> {
@@ -96,7 +98,7 @@ impl Repository {
         self.store.commit(name).await?.ok_or_else(unknown)
     }
 
-    /// Git would take the tag, and only warn.
+    /// Refuses a name that is both a tag and a branch. Git would take the tag, and only warn.
     async fn refuse_ambiguous(&self, name: &str) -> Result<(), RunError> {
         let mut found = Vec::new();
         for kind in ["tags", "heads", "remotes"].iter().filter(|_| !name.contains(['@', ':'])) {
@@ -111,9 +113,9 @@ impl Repository {
         }
     }
 
-    async fn merge_base(&self, base: &str, head: &str) -> Result<Option<String>, RunError> {
-        let output = self.git.ask(&["merge-base", base, head]).await?;
-        Ok(output.map(|id| String::from_utf8_lossy(&id).trim().to_owned()))
+    async fn merge_bases(&self, base: &str, head: &str) -> Result<Vec<String>, RunError> {
+        let output = self.git.ask(&["merge-base", "--all", base, head]).await?.unwrap_or_default();
+        Ok(String::from_utf8_lossy(&output).lines().map(String::from).collect())
     }
 
     async fn messages(&self, base: &str, head: &str) -> Result<Vec<Untrusted>, RunError> {
@@ -121,15 +123,15 @@ impl Repository {
         let args = ["rev-list", "--encoding=UTF-8", "--format=%B%x00", &commits, "--"];
         let output = self.git.run(&args).await?;
         let output = String::from_utf8_lossy(&output);
-        // Each message comes after a line with its commit's id.
-        let messages = output.split('\0').filter_map(|record| record.trim_start().split_once('\n'));
-        Ok(messages.map(|(_, message)| message.into()).collect())
+        // Each message comes after the line `commit ID`, by which a flag names its commit.
+        let messages = output.split('\0').map(str::trim_start).filter(|record| !record.is_empty());
+        Ok(messages.map(Untrusted::from).collect())
     }
 
     async fn change(
         &self,
         base: Option<&str>,
-        head: Head,
+        head: NewSide,
         exclude: &Globs,
     ) -> Result<Change, RunError> {
         let [before, after] = match base {

@@ -1,5 +1,5 @@
 //! How git is started. Only plumbing that reads objects is run, never a command that renders a
-//! diff or looks at the working tree, so no driver, filter, hook or pager has a turn.
+//! diff or looks at the working tree, so no driver, filter, hook or pager is started.
 
 #![allow(clippy::disallowed_methods)]
 
@@ -13,8 +13,8 @@ use crate::{Env, RunError};
 
 const MAX_OUTPUT_BYTES: usize = 128 << 20;
 
-/// What finds git, the repository, the index that a hook is about, and `safe.directory`.
-const PASSED: [&str; 12] = [
+/// The variables that locate git, the repository, the index that a hook is about, and `safe.directory`.
+const PASSED_VARIABLES: [&str; 12] = [
     "PATH",
     "HOME",
     "XDG_CONFIG_HOME",
@@ -29,7 +29,7 @@ const PASSED: [&str; 12] = [
     "GIT_DISCOVERY_ACROSS_FILESYSTEM",
 ];
 
-const FIXED: [(&str, &str); 6] = [
+const FIXED_VARIABLES: [(&str, &str); 6] = [
     // A replacement or a graft would show other objects than those that get pushed.
     ("GIT_NO_REPLACE_OBJECTS", "1"),
     ("GIT_GRAFT_FILE", "/dev/null/none"),
@@ -48,9 +48,11 @@ pub(super) struct Git {
 
 impl Git {
     pub fn new(env: &Env) -> Self {
-        let passed =
-            env.iter().filter(|(name, _)| PASSED.contains(name) || name.starts_with("GIT_CONFIG_"));
-        let variables = passed.chain(FIXED).map(|(name, value)| (name.into(), value.into()));
+        let passed = env
+            .iter()
+            .filter(|(name, _)| PASSED_VARIABLES.contains(name) || name.starts_with("GIT_CONFIG_"));
+        let variables =
+            passed.chain(FIXED_VARIABLES).map(|(name, value)| (name.into(), value.into()));
         Self { variables: variables.collect() }
     }
 

@@ -15,24 +15,24 @@ use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 
 const MAX_PREVIEW_BYTES: usize = 16 << 20;
 
-pub(super) struct Store {
+pub(super) struct ObjectStore {
     git: Git,
     /// Taken out while in use, so one that is left in the middle of an answer is never reused.
-    idle: Mutex<Option<Session>>,
+    idle: Mutex<Option<CatFile>>,
 }
 
-struct Session {
+struct CatFile {
     _process: Child,
     requests: ChildStdin,
     answers: BufReader<ChildStdout>,
 }
 
-struct Header {
+struct ObjectHeader {
     id: String,
     size: usize,
 }
 
-impl Store {
+impl ObjectStore {
     pub fn new(git: Git) -> Self {
         Self { git, idle: Mutex::new(None) }
     }
@@ -58,7 +58,7 @@ impl Store {
         Err(RunError::refused(message.unwrap_or_else(|| "git cat-file stopped early".into())))
     }
 
-    fn session(&self, idle: &mut Option<Session>) -> Result<Session, RunError> {
+    fn session(&self, idle: &mut Option<CatFile>) -> Result<CatFile, RunError> {
         if let Some(session) = idle.take() {
             return Ok(session);
         }
@@ -67,24 +67,27 @@ impl Store {
         let pipes = process.stdin.take().zip(process.stdout.take());
         let (requests, answers) = pipes.ok_or_else(|| RunError::failed("git has no pipes"))?;
         let answers = BufReader::with_capacity(1 << 16, answers);
-        Ok(Session { _process: process, requests, answers })
+        Ok(CatFile { _process: process, requests, answers })
     }
 }
 
-impl Session {
+impl CatFile {
     async fn request(&mut self, names: impl IntoIterator<Item = &str>) -> io::Result<()> {
         let lines: String = names.into_iter().flat_map(|name| [name, "\n"]).collect();
         self.requests.write_all(lines.as_bytes()).await
     }
 
     /// `None` if git has no such object.
-    async fn header(&mut self) -> io::Result<Option<Header>> {
+    async fn header(&mut self) -> io::Result<Option<ObjectHeader>> {
         let mut line = String::new();
         if self.answers.read_line(&mut line).await? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         let size = line.split_ascii_whitespace().next_back().and_then(|size| size.parse().ok());
-        Ok(line.split_once(' ').zip(size).map(|((id, _), size)| Header { id: id.into(), size }))
+        Ok(line
+            .split_once(' ')
+            .zip(size)
+            .map(|((id, _), size)| ObjectHeader { id: id.into(), size }))
     }
 
     async fn body(&mut self, size: usize) -> io::Result<Vec<u8>> {
@@ -132,7 +135,7 @@ impl Session {
     async fn download(&mut self, id: &str, max_bytes: usize) -> io::Result<Download> {
         self.request([id]).await?;
         Ok(match self.header().await? {
-            Some(Header { size, .. }) if size <= max_bytes => {
+            Some(ObjectHeader { size, .. }) if size <= max_bytes => {
                 Download::Whole(self.body(size).await?)
             }
             Some(_) => Download::Start(self.bytes(max_bytes.min(SNIFFED_BYTES)).await?),
@@ -148,12 +151,12 @@ fn unreadable() -> Download {
 }
 
 #[async_trait]
-impl BlobStore for Store {
+impl BlobStore for ObjectStore {
     async fn preview(&self, entries: &[TreeEntry]) -> Result<Vec<Preview>, RunError> {
         let mut idle = self.idle.lock().await;
         let mut session = self.session(&mut idle)?;
         let mut previews = Vec::new();
-        // Where git stops at a damaged blob, the rest are downloaded and the fault stays its own.
+        // Where git stops at a damaged blob, the rest are read one by one, so only that one fails.
         if let Ok(true) = session.previews(entries, &mut previews).await {
             *idle = Some(session);
         }

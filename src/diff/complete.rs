@@ -1,9 +1,11 @@
 //! Whole files for a parsed diff. A file from the tree is used only if it agrees with every line
 //! that the diff shows, so a stale tree can mislead no rule and no model.
 
-use super::compare::Section;
+use std::collections::HashMap;
+
+use super::compare::{Snapshot, file_diffs};
 use super::{
-    Body, Diff, FileDiff, LineKind, MAX_DIFF_BYTES, Tree, Version, is_refused, kind,
+    Body, Content, Diff, FileDiff, LineKind, MAX_DIFF_BYTES, Tree, is_refused, kind,
     without_line_end,
 };
 use crate::text::{Globs, Untrusted};
@@ -21,7 +23,8 @@ impl Diff {
         let wanted: Vec<_> = wanted.collect();
         let mut notices = Vec::new();
         let mut left_out = Vec::new();
-        let mut total = 0;
+        let mut completed = HashMap::new();
+        let (mut total, mut room) = (0, MAX_DIFF_BYTES);
         for batch in wanted.chunks(FILES_AT_ONCE) {
             if total > MAX_TOTAL_BYTES {
                 notices.push("Only the first 64 MiB of changed files were read whole.".into());
@@ -37,8 +40,9 @@ impl Diff {
             };
             for (&at, bytes) in batch.iter().zip(contents) {
                 total += bytes.as_ref().map_or(0, Vec::len);
-                if bytes.and_then(|bytes| complete(&mut self.files[at], &bytes)).is_none() {
-                    left_out.push(at);
+                match bytes.and_then(|bytes| complete(&self.files[at], bytes, exclude, &mut room)) {
+                    Some(sections) => _ = completed.insert(at, sections),
+                    None => left_out.push(at),
                 }
             }
         }
@@ -50,62 +54,55 @@ impl Diff {
             );
             notices.push(notice.into());
         }
-        self.read_whole_where_needed(exclude);
-        notices
-    }
-
-    /// Shows every line of a file that has a new role, or that the diff called binary.
-    fn read_whole_where_needed(&mut self, exclude: &Globs) {
-        let mut room = MAX_DIFF_BYTES;
-        let mut whole = |old, new| Section::of_texts(old, new).within(&mut room);
-        for file in std::mem::take(&mut self.files) {
-            if file.new_text().is_none() || !(changes_role(&file, exclude) || is_withheld(&file)) {
-                self.files.push(file);
-                continue;
-            }
-            if !file.copied && file.before().is_some() {
-                self.files.push(whole(file.before().cloned(), None));
-            }
-            self.files.push(whole(None, file.after().cloned()));
+        for (at, file) in std::mem::take(&mut self.files).into_iter().enumerate() {
+            self.files.extend(completed.remove(&at).unwrap_or_else(|| vec![file]));
         }
+        notices
     }
 }
 
 fn is_wanted(file: &FileDiff, exclude: &Globs) -> bool {
-    let path = file.path().expose();
-    file.after().is_some_and(|after| after.mode.is_file())
-        && !is_refused(path)
+    file.after().is_some_and(|after| after.mode.is_file() && after.text.is_none())
+        && !is_refused(file.path().expose())
         && match file.body() {
-            Body::Text => true,
-            Body::NoContent => changes_role(file, exclude),
-            _ => is_withheld(file),
+            Body::Text | Body::Binary => true,
+            Body::NoContent => is_read_as_new(file, exclude),
+            // No line shows whether the tree is stale, and a stale file must not lift a gap.
+            Body::Unreadable(_) => file.before().is_none(),
+            Body::TooLarge(_) => false,
         }
 }
 
-fn changes_role(file: &FileDiff, exclude: &Globs) -> bool {
-    file.renamed_from()
-        .is_some_and(|from| !kind::is_plain_rename(exclude, from.expose(), file.path().expose()))
+fn is_read_as_new(file: &FileDiff, exclude: &Globs) -> bool {
+    let keeps_role = |from| kind::is_plain_rename(exclude, from, file.path().expose());
+    file.starts_to_run() || file.renamed_from().is_some_and(|from| !keeps_role(from.expose()))
 }
 
-/// An added file of which the diff shows nothing. Of a changed one, the tree lacks the old side.
-fn is_withheld(file: &FileDiff) -> bool {
-    file.before().is_none() && matches!(file.body(), Body::Binary | Body::Unreadable(_))
-}
-
-fn complete(file: &mut FileDiff, bytes: &[u8]) -> Option<()> {
-    if is_withheld(file) {
-        let mut after: Version = file.after()?.clone();
-        let body = match after.fill(bytes) {
-            Body::Binary => Body::Binary,
-            _ => file.body().clone(),
-        };
-        *file = FileDiff::new(None, Some(after), body, Default::default());
-        return Some(());
-    }
-    let new = String::from_utf8_lossy(bytes);
-    let old = undo(file, &new)?;
-    file.set_texts(Some(old.into()), Some(new.as_ref().into()));
-    Some(())
+/// The file's sections, given its bytes after the change. `None` if the diff disagrees with them.
+fn complete(
+    file: &FileDiff,
+    bytes: Vec<u8>,
+    exclude: &Globs,
+    room: &mut usize,
+) -> Option<Vec<FileDiff>> {
+    let old = match file.body() {
+        Body::Text => {
+            let new = String::from_utf8_lossy(&bytes);
+            let old = undo(file, &new)?;
+            if !is_read_as_new(file, exclude) {
+                let mut file = file.clone();
+                file.set_texts(Some(old.into()), Some(new.as_ref().into()));
+                return Some(vec![file]);
+            }
+            Some(Content::Bytes(old.into_bytes()))
+        }
+        Body::NoContent => file.renamed_from().map(|_| Content::Bytes(bytes.clone())),
+        _ => Some(Content::Binary),
+    };
+    let old = file.before().filter(|_| !file.copied).zip(old);
+    let old = old.map(|(version, content)| Snapshot::of(version, content));
+    let new = Snapshot::of(file.after()?, Content::Bytes(bytes));
+    Some(file_diffs((old, Some(new)), exclude, room))
 }
 
 /// The text before the change, if the hunks agree with `new`.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::anchor::Anchoring;
 use super::hunk::{Hunk, Line, LineKind, Lines};
+use super::kind;
 use crate::text::Untrusted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,22 +42,23 @@ pub struct Version {
     /// From the repository's root. Empty for bare hunks.
     pub path: Untrusted,
     pub mode: Mode,
-    /// The full id of the blob, where the source vouches for it.
+    /// The full id of the blob, where the source gives one.
     pub blob: Option<String>,
     /// The whole text with its own line ends, where it is at hand.
     pub text: Option<Untrusted>,
-    /// How a binary file starts, which tells its format. Empty where its bytes are not at hand.
-    pub first_bytes: Vec<u8>,
+    /// It is compiled code, or other binary content that can run.
+    pub is_binary_code: bool,
 }
 
 /// What there is to read in a file's section.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Body {
     Text,
+    /// Binary data, or any deleted binary file.
     Binary,
     /// A pure rename, a mode change or an empty file.
     NoContent,
-    /// It should be read, but its bytes are not at hand, for this reason.
+    /// It should be read, but its bytes are not at hand or are binary code, as this says.
     Unreadable(Untrusted),
     /// It lies past a stated limit, which this names.
     TooLarge(Untrusted),
@@ -126,6 +128,23 @@ impl FileDiff {
     /// The earlier path of a renamed or copied file.
     pub fn renamed_from(&self) -> Option<&Untrusted> {
         self.old.as_ref().map(|old| &old.path).filter(|&old| *old != self.path)
+    }
+
+    /// Whether the change adds or edits binary code. That is a gap unless the file is excluded.
+    pub fn adds_binary_code(&self) -> bool {
+        self.new.as_ref().is_some_and(|new| new.is_binary_code)
+    }
+
+    /// Whether a rename makes the file run while its unchanged lines stay unseen. Only a plain
+    /// diff leaves it so: where the whole file is at hand, it is read as new.
+    pub fn is_renamed_to_run(&self) -> bool {
+        self.renamed_from().is_some() && self.starts_to_run()
+    }
+
+    pub(super) fn starts_to_run(&self) -> bool {
+        self.old.as_ref().zip(self.new.as_ref()).is_some_and(|(old, new)| {
+            kind::starts_to_run((old.path.expose(), old.mode), (new.path.expose(), new.mode))
+        })
     }
 
     pub fn body(&self) -> &Body {

@@ -30,8 +30,20 @@ const SCRIPT_NAMES: &[&str] = &[
 
 const SETTINGS_EXTENSIONS: &[&str] = &["yml", "yaml", "toml", "json", "ini", "cfg", "conf", "pth"];
 
-/// Text that Windows tools save as UTF-16, which git calls binary.
-const TEXT_EXTENSIONS: &[&str] = &["txt", "md", "csv", "xml", "config", "properties", "env", "reg"];
+/// Programs, libraries, bytecode, and packages of them.
+#[rustfmt::skip]
+const COMPILED_EXTENSIONS: &[&str] = &[
+    "exe", "dll", "msi", "so", "dylib", "node", "o", "a", "lib", "ko", "wasm", "class", "jar", "war",
+    "aar", "apk", "pyc", "pyo", "pyd", "pyz", "whl", "egg", "gem", "phar", "nupkg", "deb", "rpm",
+];
+
+/// Images, fonts, sound, video and PDF.
+#[rustfmt::skip]
+const MEDIA_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "heic", "bmp", "tif", "tiff", "ico", "icns", "psd",
+    "ttf", "ttc", "otf", "eot", "woff", "woff2", "mp3", "wav", "ogg", "flac", "m4a", "mp4", "m4v",
+    "mov", "webm", "mkv", "avi", "pdf",
+];
 
 #[rustfmt::skip]
 const CI_NAMES: &[&str] = &[
@@ -75,7 +87,7 @@ const CREDENTIAL_NAMES: &[&str] = &[
 const CREDENTIAL_EXTENSIONS: &[&str] =
     &["pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "tfstate", "env"];
 
-const CREDENTIAL_PLACES: &[&str] =
+const CREDENTIAL_PATHS: &[&str] =
     &[".ssh/", ".aws/", ".gnupg/", ".kube/", ".docker/config.json", ".config/gh/hosts.yml"];
 
 /// Source code or a script.
@@ -132,34 +144,49 @@ pub fn is_credential(path: &str) -> bool {
         || among(name(path), &[".env"])
         || among(name(path), CREDENTIAL_NAMES)
         || among(extension(path), CREDENTIAL_EXTENSIONS)
-        || tails.any(|tail| CREDENTIAL_PLACES.iter().any(|place| starts_with(tail, place)))
+        || tails.any(|tail| CREDENTIAL_PATHS.iter().any(|place| starts_with(tail, place)))
 }
 
-/// Whether the name promises text that runs or steers a build, so that a NUL must not hide it.
-pub fn is_always_text(path: &str) -> bool {
-    is_source(path) || steers_the_build(path) || among(extension(path), SETTINGS_EXTENSIONS)
+/// Whether the name says that the file runs, or tells a program or a build what to do.
+pub fn is_code(path: &str) -> bool {
+    is_source(path)
+        || is_compiled(path)
+        || is_git_hook(path)
+        || controls_build(path)
+        || among(extension(path), SETTINGS_EXTENSIONS)
 }
 
-/// Whether a file that is called binary must be looked at before that is believed.
-pub fn may_be_script(path: &str, mode: Mode) -> bool {
-    mode != Mode::Regular
-        || extension(path).is_empty()
-        || among(extension(path), TEXT_EXTENSIONS)
-        || is_always_text(path)
+/// Whether the name is that of compiled code. A library's may end in a version, as `libz.so.1.3`.
+pub fn is_compiled(path: &str) -> bool {
+    let unversioned = name(path).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    among(extension(path), COMPILED_EXTENSIONS) || ends_with(unversioned, ".so")
 }
 
-/// An executable file with no extension.
-pub(super) fn is_command(path: &str, mode: Mode) -> bool {
-    mode == Mode::Executable && extension(path).is_empty()
+pub(super) fn is_media(path: &str) -> bool {
+    among(extension(path), MEDIA_EXTENSIONS)
 }
 
-/// Whether the trusted patterns take a file from the models. One that steers the build is taken
-/// only by a pattern that names it, so that `vendor/**` or `**/*.yml` cannot hide it by accident.
+/// Hook managers run these through a shell, so they need no shebang and no executable bit.
+fn is_git_hook(path: &str) -> bool {
+    let is_hook_folder = |folder| among(folder, &[".husky"]) || ends_with(folder, "hooks");
+    extension(path).is_empty() && path.rsplit('/').skip(1).any(is_hook_folder)
+}
+
+/// Whether a file that was not known as code can now run: it gains the executable bit or a name
+/// that says code, or it loses its extension, as a command does.
+pub(super) fn starts_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
+    let gains_bit = from.1 != Mode::Executable && to.1 == Mode::Executable;
+    let loses_extension = !extension(from.0).is_empty() && extension(to.0).is_empty();
+    !is_code(from.0) && (gains_bit || loses_extension || is_code(to.0))
+}
+
+/// Whether the config keeps a file from the models. One that controls the build is excluded only
+/// by a pattern that names it, so that `vendor/**` or `**/*.yml` cannot hide it by accident.
 pub fn is_excluded(exclude: &Globs, path: &str) -> bool {
     if !exclude.matches(path) || path.split('/').any(|part| part == "..") {
         return false;
     }
-    !steers_the_build(path) || exclude.matching(path).any(|pattern| names(pattern, path))
+    !controls_build(path) || exclude.matching(path).any(|pattern| names_file(pattern, path))
 }
 
 /// Whether the same bytes mean the same at both paths. If not, a rename is read as a new file.
@@ -167,12 +194,12 @@ pub fn is_plain_rename(exclude: &Globs, from: &str, to: &str) -> bool {
     role(exclude, from) == role(exclude, to)
 }
 
-/// All that a path adds to the meaning of a file's bytes.
+/// What a path says about how its file is used and reviewed.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct FileRole {
     excluded: bool,
     format: String,
-    kinds: [bool; 3],
+    kinds: [bool; 4],
 }
 
 pub(super) fn role(exclude: &Globs, path: &str) -> FileRole {
@@ -181,13 +208,14 @@ pub(super) fn role(exclude: &Globs, path: &str) -> FileRole {
         _ if known_by_name => name(path),
         Some(language) => language,
         None if among(extension(path), &["yaml"]) => "yml",
-        None if is_always_text(path) => extension(path),
+        None if is_compiled(path) => "compiled",
+        None if is_code(path) => extension(path),
         None => "",
     };
     FileRole {
         excluded: is_excluded(exclude, path),
         format: format.to_ascii_lowercase(),
-        kinds: [is_ci(path), is_workflow(path), is_dockerfile(path)],
+        kinds: [is_code(path), is_ci(path), is_workflow(path), is_dockerfile(path)],
     }
 }
 
@@ -199,17 +227,17 @@ pub(super) fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn steers_the_build(path: &str) -> bool {
+fn controls_build(path: &str) -> bool {
     is_ci(path) || is_manifest(path) || is_lockfile(path) || is_dockerfile(path)
 }
 
-/// `**/Cargo.lock`, `*.lock` and `.github/workflows/*.yml` say which kind of file they mean.
-fn names(pattern: &str, path: &str) -> bool {
+/// Whether a pattern names this kind of file, as `*.lock` and `.github/workflows/*.yml` do.
+fn names_file(pattern: &str, path: &str) -> bool {
     let literal = pattern.replace('*', "");
     let mut alternatives = name(pattern).split(['{', ',', '}']);
     alternatives.any(|alternative| alternative == name(path))
-        || steers_the_build(&literal)
-        || steers_the_build(&pattern.replace('*', "x"))
+        || controls_build(&literal)
+        || controls_build(&pattern.replace('*', "x"))
         || (is_lockfile(path) && name(&literal).contains("lock"))
 }
 

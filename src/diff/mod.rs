@@ -3,6 +3,7 @@
 mod anchor;
 mod compare;
 mod complete;
+mod content;
 mod file;
 mod guarded;
 mod hunk;
@@ -11,7 +12,8 @@ mod parse;
 mod tree;
 
 pub use anchor::{Anchor, Side};
-pub use compare::{Content, Pair, Snapshot, is_binary, needs_content, pair_moves};
+pub use compare::{Pair, Snapshot, needs_content, pair_moves};
+pub use content::{Content, SNIFFED_BYTES};
 pub use file::{Body, FileDiff, Mode, Version};
 pub use guarded::GuardedTree;
 pub(crate) use guarded::is_refused;
@@ -25,9 +27,6 @@ use crate::text::Untrusted;
 /// The most diff that one review reads.
 pub const MAX_DIFF_BYTES: usize = 16 << 20;
 
-/// Git calls a file binary if it has a NUL among this many first bytes.
-pub const SNIFFED_BYTES: usize = 8000;
-
 /// The files of a change, in the order of their sections. A series can name a path twice.
 #[derive(Clone, Debug, Default)]
 pub struct Diff {
@@ -35,7 +34,7 @@ pub struct Diff {
     messages: Vec<Untrusted>,
 }
 
-/// The place of a file section in its [`Diff`].
+/// The index of a file section in its [`Diff`].
 pub type FileIndex = usize;
 
 impl Diff {
@@ -61,8 +60,9 @@ impl Diff {
     }
 }
 
+/// Git's test for a binary file, which is enough to leave one out of related code.
 fn looks_binary(bytes: &[u8]) -> bool {
-    bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0)
+    bytes[..bytes.len().min(8000)].contains(&0)
 }
 
 /// A diff of a CRLF file that is then saved with CRLF has two CRs, and must read the same.

@@ -213,7 +213,7 @@ fn no_silent_gap_for_text_in_utf16_a_command_with_no_shebang_or_a_template() {
             "deploy rules-only +2 -0",
             "notes.txt rules-only +1 -0",
             "page.ejs rules-only +1 -0",
-            "tool binary +0 -0"
+            "tool gap +0 -0"
         ]
     );
 }

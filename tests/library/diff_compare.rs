@@ -212,8 +212,7 @@ fn no_silent_gap_for_a_script_with_a_nul() {
 
     assert_eq!(counts(&diff)[..2], ["a.sh +2 -0", "b.png +3 -0"]);
     assert!(matches!(diff.files()[2].body(), Body::Unreadable(_)));
-    assert_eq!(*diff.files()[3].body(), Body::Binary);
-    assert_eq!(diff.files()[3].after().unwrap().first_bytes, b"\x7fELF\0");
+    assert!(diff.files()[3].adds_binary_code());
 }
 
 #[test]
@@ -228,6 +227,16 @@ fn a_script_is_legible_in_utf16_and_behind_a_false_mark_of_it() {
         let lines: Vec<_> = diff.files()[0].added().map(|(_, line)| line.text).collect();
         assert_eq!(lines, ["one", "two"]);
     }
+}
+
+#[test]
+fn no_silent_gap_commands_behind_a_mark_of_utf16_stay_legible_however_they_are_padded() {
+    let padding: Vec<_> =
+        "# padding\n".repeat(50).encode_utf16().flat_map(u16::to_le_bytes).collect();
+
+    let diff = compare(vec![(None, file("run.sh", [b"\xff\xfe\nevil\n", &padding[..]].concat()))]);
+
+    assert!(diff.files()[0].added().any(|(_, line)| line.text == "evil"));
 }
 
 #[test]

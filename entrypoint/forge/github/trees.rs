@@ -16,24 +16,24 @@ use crate::forge::objects::TreeEntry;
 const MAX_ENTRIES: usize = 500_000;
 
 #[derive(Default, Deserialize)]
-pub struct Listing {
-    tree: Vec<Entry>,
+pub struct TreeListing {
+    tree: Vec<GitHubTreeEntry>,
     truncated: bool,
 }
 
 #[derive(Deserialize)]
-struct Entry {
+struct GitHubTreeEntry {
     path: String,
     mode: String,
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: GitHubObjectType,
     sha: ObjectId,
     size: Option<u64>,
 }
 
 #[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum GitHubObjectType {
     Blob,
     Tree,
     Commit,
@@ -41,15 +41,15 @@ enum Kind {
 
 /// The files before and after.
 #[derive(Default)]
-pub struct Sides {
+pub struct FileLists {
     pub files: [Vec<TreeEntry>; 2],
-    /// Folders that are the same on both sides were left out.
+    /// Folders that are the same on both file_lists were left out.
     pub partial: bool,
 }
 
-impl Listing {
+impl TreeListing {
     /// Everything below a commit or a tree, as far as GitHub lists it.
-    pub async fn deep(client: &Client, id: &ObjectId) -> Result<Self, ApiError> {
+    pub async fn recursive(client: &Client, id: &ObjectId) -> Result<Self, ApiError> {
         client.get(&format!("git/trees/{id}?recursive=1")).await
     }
 
@@ -63,47 +63,50 @@ impl Listing {
     }
 }
 
-/// `listings` are the deep ones of `commits`.
-pub async fn sides(
+/// Lists the files of both commits, starting from their recursive `listings`.
+pub async fn file_lists(
     client: &Client,
     commits: [&ObjectId; 2],
-    listings: [Listing; 2],
-) -> Result<Sides, ApiError> {
-    let mut sides = Sides::default();
+    listings: [TreeListing; 2],
+) -> Result<FileLists, ApiError> {
+    let mut file_lists = FileLists::default();
     let mut folders = vec![(String::new(), commits.map(|id| Some(id.clone())))];
     let mut first = Some(listings);
     while let Some((prefix, [old, new])) = folders.pop() {
         client.check_room_for_objects()?;
-        let deep = async |id: &Option<ObjectId>| match id {
-            Some(id) => Listing::deep(client, id).await,
-            None => Ok(Listing::default()),
+        let recursive = async |id: &Option<ObjectId>| match id {
+            Some(id) => TreeListing::recursive(client, id).await,
+            None => Ok(TreeListing::default()),
         };
         let mut listings = match first.take() {
             Some(listings) => listings,
-            None => try_join(deep(&old), deep(&new)).await?.into(),
+            None => try_join(recursive(&old), recursive(&new)).await?.into(),
         };
         if listings.iter().any(|listing| listing.truncated) {
-            let flat = |id| Listing::flat(client, id);
+            let flat = |id| TreeListing::flat(client, id);
             listings = try_join(flat(old.as_ref()), flat(new.as_ref())).await?.into();
             folders.extend(differing_folders(&prefix, &listings)?);
-            sides.partial = true;
+            file_lists.partial = true;
         }
-        for (files, listing) in sides.files.iter_mut().zip(listings) {
+        for (files, listing) in file_lists.files.iter_mut().zip(listings) {
             files.extend(listing.tree.into_iter().filter_map(|entry| entry.file(&prefix)));
             if files.len() > MAX_ENTRIES {
                 return Err(ApiError::Limit(format!("its folders hold over {MAX_ENTRIES} files")));
             }
         }
     }
-    Ok(sides)
+    Ok(file_lists)
 }
 
-type Folder = (String, [Option<ObjectId>; 2]);
+type FolderPair = (String, [Option<ObjectId>; 2]);
 
-fn differing_folders(prefix: &str, listings: &[Listing; 2]) -> Result<Vec<Folder>, ApiError> {
+fn differing_folders(
+    prefix: &str,
+    listings: &[TreeListing; 2],
+) -> Result<Vec<FolderPair>, ApiError> {
     let mut folders: BTreeMap<String, [Option<ObjectId>; 2]> = BTreeMap::new();
     for (side, listing) in listings.iter().enumerate() {
-        for entry in listing.tree.iter().filter(|entry| entry.kind == Kind::Tree) {
+        for entry in listing.tree.iter().filter(|entry| entry.kind == GitHubObjectType::Tree) {
             let ids = folders.entry(format!("{prefix}{}/", entry.path)).or_default();
             // Names that are not UTF-8 can arrive alike, and one would hide the other.
             if ids[side].replace(entry.sha.clone()).is_some() {
@@ -114,12 +117,12 @@ fn differing_folders(prefix: &str, listings: &[Listing; 2]) -> Result<Vec<Folder
     Ok(folders.into_iter().filter(|(_, [old, new])| old != new).collect())
 }
 
-impl Entry {
+impl GitHubTreeEntry {
     fn file(self, prefix: &str) -> Option<TreeEntry> {
         let mode = match self.kind {
-            Kind::Tree => return None,
-            Kind::Commit => Mode::Submodule,
-            Kind::Blob => Mode::from_octal(&self.mode).unwrap_or(Mode::Regular),
+            GitHubObjectType::Tree => return None,
+            GitHubObjectType::Commit => Mode::Submodule,
+            GitHubObjectType::Blob => Mode::from_octal(&self.mode).unwrap_or(Mode::Regular),
         };
         let path = format!("{prefix}{}", self.path).into();
         Some(TreeEntry { path, mode, id: self.sha.to_string(), size: self.size })

@@ -14,29 +14,29 @@ use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 const TREE_PAGES: usize = 1000;
 
 #[derive(Deserialize)]
-pub(super) struct Entry {
+pub(super) struct GitLabTreeEntry {
     pub id: ObjectId,
     pub path: String,
     mode: String,
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: GitLabObjectType,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum GitLabObjectType {
     Blob,
     Tree,
     Commit,
 }
 
-impl Entry {
+impl GitLabTreeEntry {
     /// `None` for a folder.
     pub fn mode(&self) -> Option<Mode> {
         match self.kind {
-            Kind::Tree => None,
-            Kind::Commit => Some(Mode::Submodule),
-            Kind::Blob => Some(Mode::from_octal(&self.mode).unwrap_or(Mode::Regular)),
+            GitLabObjectType::Tree => None,
+            GitLabObjectType::Commit => Some(Mode::Submodule),
+            GitLabObjectType::Blob => Some(Mode::from_octal(&self.mode).unwrap_or(Mode::Regular)),
         }
     }
 }
@@ -44,7 +44,7 @@ impl Entry {
 impl Client {
     /// Every file of a commit, in one reply unless the server insists on pages.
     pub(super) async fn files(&self, commit: &ObjectId) -> Result<Vec<TreeEntry>, ApiError> {
-        let file = |entry: Entry| {
+        let file = |entry: GitLabTreeEntry| {
             let mode = entry.mode()?;
             Some(TreeEntry { path: entry.path.into(), mode, id: entry.id.to_string(), size: None })
         };
@@ -57,7 +57,7 @@ impl Client {
         &self,
         commit: &ObjectId,
         path: &str,
-    ) -> Result<Option<Entry>, ApiError> {
+    ) -> Result<Option<GitLabTreeEntry>, ApiError> {
         let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
         match self.tree(commit, &format!("path={}", segment(folder))).await {
             Ok(entries) => Ok(entries.into_iter().find(|entry| entry.path == path)),
@@ -71,7 +71,7 @@ impl Client {
         self.get_raw(&format!("{}/repository/blobs/{id}/raw", self.project), enough).await
     }
 
-    async fn tree(&self, commit: &ObjectId, query: &str) -> Result<Vec<Entry>, ApiError> {
+    async fn tree(&self, commit: &ObjectId, query: &str) -> Result<Vec<GitLabTreeEntry>, ApiError> {
         let route = format!("{}/repository/tree?ref={commit}&{query}", self.project);
         self.list(&route, TREE_PAGES).await?.whole("the list of its files is over 1,000 pages")
     }

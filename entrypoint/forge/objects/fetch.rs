@@ -1,8 +1,10 @@
 //! Blobs in few round trips, checked against their ids, within caps that the change cannot raise.
 
+use std::collections::BinaryHeap;
+
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use quorum::diff::{Content, MAX_DIFF_BYTES, SNIFFED_BYTES, is_binary, kind};
+use quorum::diff::{Content, MAX_DIFF_BYTES, SNIFFED_BYTES};
 
 use super::{BlobStore, Download, Preview, TreeEntry};
 use crate::RunError;
@@ -10,7 +12,9 @@ use crate::RunError;
 const MAX_BLOB_BYTES: usize = MAX_DIFF_BYTES;
 const MAX_TEXT_BYTES: usize = 64 << 20;
 const MAX_EXCLUDED_TEXT_BYTES: usize = 32 << 20;
-/// Binary blobs are not kept, but some must be downloaded to be told from scripts.
+/// Git and GitLab list no sizes, so this many times a cap on text is read to find the small files.
+const TEXT_READ_FACTOR: usize = 4;
+/// Binary blobs are not kept, but most must be downloaded to be classified.
 const MAX_DOWNLOADED_BYTES: usize = 1 << 30;
 
 const BATCH_BLOBS: usize = 250;
@@ -20,111 +24,176 @@ const PREVIEW_BYTES: u64 = 512 << 10;
 const BATCHES_AT_ONCE: usize = 4;
 const DOWNLOADS_AT_ONCE: usize = 8;
 
-pub(super) struct Wanted {
+/// One version of a changed file, and the slot for its content.
+pub(super) struct WantedBlob<'a> {
     pub entry: TreeEntry,
     pub excluded: bool,
+    /// It is listed without a download if the forge calls it binary.
+    pub is_bulk_deletion: bool,
+    pub slot: &'a mut Content,
 }
 
-/// One content for each blob. Caps are applied in order, so the same change is always cut alike.
+struct FetchedBlob {
+    content: Content,
+    downloaded: usize,
+}
+
+/// Fills each slot. Excluded files come last and have a cap of their own, so they displace no other.
 pub(super) async fn within_caps(
     store: &dyn BlobStore,
-    wanted: Vec<Wanted>,
-) -> Result<Vec<Content>, RunError> {
-    let (entries, excluded): (Vec<_>, Vec<_>) =
-        wanted.into_iter().map(|wanted| (wanted.entry, wanted.excluded)).unzip();
-    let mut contents = Vec::with_capacity(entries.len());
-    let mut blobs = blobs(store, &entries, MAX_BLOB_BYTES);
-    let mut kept = [0, 0];
+    wanted: Vec<WantedBlob<'_>>,
+) -> Result<(), RunError> {
+    let (excluded, others) = wanted.into_iter().partition(|blob| blob.excluded);
     let mut downloaded = 0;
-    let mut why = "the store gave no answer for it";
-    while let Some(mut content) = blobs.try_next().await? {
-        let (entry, excluded) = (&entries[contents.len()], excluded[contents.len()]);
-        if let Content::Bytes(bytes) = &mut content {
-            downloaded += bytes.len();
-            if is_binary(entry.path.expose(), entry.mode, bytes) {
-                *bytes = bytes[..bytes.len().min(SNIFFED_BYTES)].to_vec();
-            } else {
-                kept[usize::from(excluded)] += bytes.len();
-            }
-        }
-        why = match kept {
-            [text, _] if text > MAX_TEXT_BYTES => {
-                "it comes after the first 64 MiB of changed files"
-            }
-            [_, text] if text > MAX_EXCLUDED_TEXT_BYTES => {
-                "it comes after the first 32 MiB of excluded files"
-            }
-            _ if downloaded > MAX_DOWNLOADED_BYTES => "it comes after the first 1 GiB downloaded",
-            _ => {
-                contents.push(content);
-                continue;
-            }
-        };
-        break;
-    }
-    contents.resize(entries.len(), Content::TooLarge(why.into()));
-    Ok(contents)
+    fill_slots(store, others, (MAX_TEXT_BYTES, "changed"), &mut downloaded).await?;
+    fill_slots(store, excluded, (MAX_EXCLUDED_TEXT_BYTES, "excluded"), &mut downloaded).await
 }
 
-/// The content of each entry, in order. Nothing is asked for long before it is taken.
+/// Keeps the smallest texts that fit in `max_text`, so that padding cannot push a short file out.
+async fn fill_slots(
+    store: &dyn BlobStore,
+    mut wanted: Vec<WantedBlob<'_>>,
+    (max_text, group): (usize, &str),
+    downloaded: &mut usize,
+) -> Result<(), RunError> {
+    wanted.sort_by_key(|blob| blob.entry.size);
+    let entries: Vec<_> = wanted.iter().map(|blob| blob.entry.clone()).collect();
+    let bulk_deletions: Vec<_> = wanted.iter().map(|blob| blob.is_bulk_deletion).collect();
+    let mut blobs = fetch(store, &entries, &bulk_deletions, MAX_BLOB_BYTES);
+    let past_text_cap = format!("it does not fit in {} MiB of {group} files", max_text >> 20);
+    let past_text_cap = Content::TooLarge(past_text_cap.into());
+    let mut largest_first = BinaryHeap::new();
+    let (mut text_read, mut text_kept) = (0, 0);
+    for at in 0..wanted.len() {
+        *wanted[at].slot = if *downloaded > MAX_DOWNLOADED_BYTES {
+            Content::TooLarge("it comes after the first 1 GiB downloaded".into())
+        } else if text_read > TEXT_READ_FACTOR * max_text {
+            past_text_cap.clone()
+        } else if let Some(blob) = blobs.try_next().await? {
+            *downloaded += blob.downloaded;
+            blob.content
+        } else {
+            Content::Unreadable("the store gave no answer for it".into())
+        };
+        if let Content::Bytes(text) = &*wanted[at].slot {
+            text_read += text.len();
+            text_kept += text.len();
+            largest_first.push((text.len(), at));
+        }
+        while text_kept > max_text
+            && let Some((size, largest)) = largest_first.pop()
+        {
+            text_kept -= size;
+            *wanted[largest].slot = past_text_cap.clone();
+        }
+    }
+    Ok(())
+}
+
+/// The content of each entry, in order. Only that of a text has bytes.
 pub(super) fn blobs<'a>(
     store: &'a dyn BlobStore,
     entries: &'a [TreeEntry],
     max_bytes: usize,
 ) -> BoxStream<'a, Result<Content, RunError>> {
-    let previewed = batches(entries).into_iter().map(|batch| async move {
+    fetch(store, entries, &[], max_bytes).map_ok(|blob| blob.content).boxed()
+}
+
+/// Requests run only a little ahead of the reader, so one who stops early saves the rest.
+fn fetch<'a>(
+    store: &'a dyn BlobStore,
+    entries: &'a [TreeEntry],
+    bulk_deletions: &'a [bool],
+    max_bytes: usize,
+) -> BoxStream<'a, Result<FetchedBlob, RunError>> {
+    let previewed = batches(entries).into_iter().map(|(start, batch)| async move {
         let mut previews = store.preview(batch).await?;
         previews.resize_with(batch.len(), Preview::default);
-        let each = batch.iter().zip(previews);
-        let each: Vec<_> =
-            each.map(|(entry, preview)| Ok(content(store, entry, preview, max_bytes))).collect();
-        Ok::<_, RunError>(stream::iter(each))
+        let each = (start..).zip(previews).map(|(at, preview)| {
+            let is_bulk_deletion = bulk_deletions.get(at) == Some(&true);
+            Ok(fetch_one(store, &entries[at], preview, is_bulk_deletion, max_bytes))
+        });
+        Ok::<_, RunError>(stream::iter(each.collect::<Vec<_>>()))
     });
     let previewed = stream::iter(previewed.collect::<Vec<_>>()).buffered(BATCHES_AT_ONCE);
     previewed.try_flatten().try_buffered(DOWNLOADS_AT_ONCE).boxed()
 }
 
-fn batches(entries: &[TreeEntry]) -> Vec<&[TreeEntry]> {
+/// Each batch with the index of its first entry.
+fn batches(entries: &[TreeEntry]) -> Vec<(usize, &[TreeEntry])> {
     let mut batches = Vec::new();
     let (mut start, mut bytes) = (0, 0);
     for (at, entry) in entries.iter().enumerate() {
         let size = entry.size.unwrap_or(0).min(PREVIEW_BYTES);
         if at - start == BATCH_BLOBS || bytes + size > BATCH_BYTES {
-            batches.push(&entries[start..at]);
+            batches.push((start, &entries[start..at]));
             (start, bytes) = (at, 0);
         }
         bytes += size;
     }
-    batches.extend(Some(&entries[start..]).filter(|last| !last.is_empty()));
+    batches.extend(Some((start, &entries[start..])).filter(|(_, last)| !last.is_empty()));
     batches
 }
 
-async fn content(
+async fn fetch_one(
     store: &dyn BlobStore,
     entry: &TreeEntry,
     preview: Preview,
+    is_bulk_deletion: bool,
     max_bytes: usize,
-) -> Result<Content, RunError> {
-    let path = entry.path.expose();
-    if let Some(bytes) = preview.bytes.filter(|b| b.len() <= max_bytes && has_id(b, &entry.id)) {
-        return Ok(Content::Bytes(bytes));
+) -> Result<FetchedBlob, RunError> {
+    let (path, mode) = (entry.path.expose(), entry.mode);
+    let classified = |bytes: Vec<u8>| FetchedBlob {
+        downloaded: bytes.len(),
+        content: Content::of_bytes(path, mode, bytes),
+    };
+    let without_bytes = |content| FetchedBlob { content, downloaded: 0 };
+    let size = entry.size.or(preview.size);
+    let oversized = size.is_some_and(|size| size > max_bytes as u64);
+    let previewed = preview.bytes.filter(|bytes| !oversized && bytes.len() <= max_bytes);
+    if let Some(bytes) = previewed.and_then(|bytes| original_bytes(bytes, size, &entry.id)) {
+        return Ok(classified(bytes));
     }
-    if preview.binary && !kind::may_be_script(path, entry.mode) {
-        return Ok(Content::Binary);
+    if preview.binary && (is_bulk_deletion || !Content::needs_bytes(path, mode)) {
+        return Ok(without_bytes(Content::of_name(path, mode)));
     }
-    let too_large = || Content::TooLarge(format!("it is over {} MiB", max_bytes >> 20).into());
-    let oversized = entry.size.or(preview.size).is_some_and(|size| size > max_bytes as u64);
-    if oversized && kind::is_always_text(path) {
-        return Ok(too_large());
-    }
-    Ok(match store.download(entry, if oversized { SNIFFED_BYTES } else { max_bytes }).await? {
-        Download::Whole(bytes) if has_id(&bytes, &entry.id) => Content::Bytes(bytes),
-        Download::Whole(_) => Content::Unreadable("its bytes do not hash to its id".into()),
-        Download::Start(start) if is_binary(path, entry.mode, &start) => Content::Bytes(start),
-        Download::Start(_) => too_large(),
-        Download::Unreadable(why) => Content::Unreadable(why),
-        Download::Capped(why) => Content::TooLarge(why),
+    let wanted_bytes = if oversized { SNIFFED_BYTES.min(max_bytes) } else { max_bytes };
+    Ok(match store.download(entry, wanted_bytes).await? {
+        Download::Whole(bytes) if has_id(&bytes, &entry.id) => classified(bytes),
+        Download::Whole(_) => {
+            without_bytes(Content::Unreadable("its bytes do not hash to its id".into()))
+        }
+        Download::Start(mut start) => {
+            let downloaded = start.len();
+            start.truncate(SNIFFED_BYTES);
+            let content = match Content::of_bytes(path, mode, start) {
+                Content::Bytes(_) => {
+                    Content::TooLarge(format!("it is over {} MiB", max_bytes >> 20).into())
+                }
+                binary => binary,
+            };
+            FetchedBlob { content, downloaded }
+        }
+        Download::Unreadable(why) => without_bytes(Content::Unreadable(why)),
+        Download::Capped(why) => without_bytes(Content::TooLarge(why)),
     })
+}
+
+/// A blob's bytes from its preview, if that gives them all. GitHub's previews are always UTF-8, and
+/// downloading every Latin-1 file instead would use up the requests.
+fn original_bytes(preview: Vec<u8>, size: Option<u64>, id: &str) -> Option<Vec<u8>> {
+    if has_id(&preview, id) {
+        return Some(preview);
+    }
+    let text = String::from_utf8(preview).ok()?;
+    if !text.contains(char::REPLACEMENT_CHARACTER) {
+        let bytes = encoding_rs::WINDOWS_1252.encode(&text).0;
+        return has_id(&bytes, id).then(|| bytes.into_owned());
+    }
+    // A review reads U+FFFD for an invalid byte anyway. The hash is lost with those bytes, so the
+    // size must show that each stands for exactly one, and that nothing was cut.
+    let pieces: Vec<_> = text.split(char::REPLACEMENT_CHARACTER).map(str::as_bytes).collect();
+    Some(pieces.join(&0xff)).filter(|bytes| Some(bytes.len() as u64) == size)
 }
 
 fn has_id(bytes: &[u8], id: &str) -> bool {

@@ -43,11 +43,8 @@ impl Tree for ListedTree {
             .await
             .map_err(|error| TreeError(error.message))?;
         let mut files = vec![None; paths.len()];
-        for ((at, entry), content) in places.into_iter().zip(&entries).zip(contents) {
-            // What is kept of an oversized binary file is only its start.
-            if let Content::Bytes(bytes) = content
-                && !quorum::diff::is_binary(entry.path.expose(), entry.mode, &bytes)
-            {
+        for (at, content) in places.into_iter().zip(contents) {
+            if let Content::Bytes(bytes) = content {
                 files[at] = Some(bytes);
             }
         }

@@ -1,6 +1,6 @@
 //! From two listings of a repository and a store of blobs to a change. Git, GitHub and GitLab
-//! share it. No bytes are reviewed that do not hash to their id, and a file that could not be had
-//! is a gap of that file alone.
+//! share it. Blobs are checked against their ids, and a file that could not be fetched is a gap of
+//! that file alone.
 
 mod fetch;
 mod listed;
@@ -16,10 +16,13 @@ use quorum::report::{Gap, GapReason};
 use quorum::text::{Globs, Untrusted};
 
 use super::failure::ApiError;
+use super::names::ObjectId;
 use crate::RunError;
 pub use listed::ListedTree;
 
 const MAX_FILES: usize = 100_000;
+/// In a change that deletes more files, those that the forge calls binary are not downloaded.
+const MAX_DELETIONS_DOWNLOADED: usize = 100;
 
 /// A file, symlink or submodule of a commit. Folders are not listed.
 #[derive(Clone, Debug)]
@@ -36,7 +39,7 @@ pub struct TreeEntry {
 pub struct Preview {
     pub size: Option<u64>,
     pub binary: bool,
-    /// May be cut or re-encoded: bytes that miss their hash are downloaded instead.
+    /// May be cut or re-encoded. If the blob cannot be restored from them, it is downloaded.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -70,7 +73,7 @@ impl Download {
     }
 }
 
-/// Where blobs come from. An `Err` ends the review, so it is for faults that are no one blob's.
+/// Where blobs come from. An `Err` ends the review, so it is not for a fault of one blob.
 #[async_trait]
 pub trait BlobStore: Send + Sync {
     /// One preview for each entry, in order. A batch has at most 250 entries, and 4 MiB of text as
@@ -102,6 +105,20 @@ pub fn unlisted(limit: &str) -> Change {
     change
 }
 
+/// The gap of a change with several merge bases. A merge combines them all, so the diff from any
+/// one of them can leave out lines that merging would change, such as a fix that is undone.
+pub fn merge_bases_gap() -> Gap {
+    let detail = "the branches have more than one merge base, or too many commits to rule that \
+        out, so merging can change lines that the diff does not show; merge the base branch into \
+        this one, or rebase it";
+    Gap::new(GapReason::FileUnreadable, None, detail)
+}
+
+/// A commit's message after the line `commit ID`, as git writes it, so that a flag can name it.
+pub fn commit_message(id: &ObjectId, message: &Untrusted) -> Untrusted {
+    format!("commit {id}\n{}", message.expose()).into()
+}
+
 /// The diff alone, for a source that lists only what differs.
 pub async fn diff_between(
     base: Vec<TreeEntry>,
@@ -113,27 +130,28 @@ pub async fn diff_between(
     let sizes: HashMap<_, _> = sized.collect();
     let mut pairs = pair_moves(differing(base, head), exclude);
 
-    // Excluded files come last and have an allowance of their own, so they crowd out nothing.
+    let is_deletion = |pair: &Pair| pair.1.is_none();
+    let has_many_deletions =
+        pairs.iter().filter(|pair| is_deletion(pair)).count() > MAX_DELETIONS_DOWNLOADED;
+
     let mut changed: Vec<_> = pairs.iter_mut().filter(|pair| needs_content(pair)).collect();
     changed.sort_by_cached_key(|pair| is_excluded(pair, exclude));
     let mut wanted = Vec::new();
-    let mut slots = Vec::new();
     for (count, pair) in changed.into_iter().enumerate() {
         let excluded = is_excluded(pair, exclude);
+        let is_one_of_many = has_many_deletions && is_deletion(pair);
         for Snapshot { path, mode, blob, content } in pair.0.iter_mut().chain(&mut pair.1) {
             if count >= MAX_FILES {
                 *content = Content::TooLarge("it comes after the first 100,000 files".into());
             } else if *mode != Mode::Submodule {
                 let size = sizes.get(blob).copied();
                 let entry = TreeEntry { path: path.clone(), mode: *mode, id: blob.clone(), size };
-                wanted.push(fetch::Wanted { entry, excluded });
-                slots.push(content);
+                let is_bulk_deletion = is_one_of_many && !kind::is_code(path.expose());
+                wanted.push(fetch::WantedBlob { entry, excluded, is_bulk_deletion, slot: content });
             }
         }
     }
-    for (slot, content) in slots.into_iter().zip(fetch::within_caps(store, wanted).await?) {
-        *slot = content;
-    }
+    fetch::within_caps(store, wanted).await?;
     Ok(Diff::compare(pairs, exclude))
 }
 

@@ -10,17 +10,17 @@ use imara_diff::{Algorithm, IndentHeuristic, IndentLevel, InternedInput, Token};
 use crate::diff::hunk::Lines;
 use crate::diff::{LineKind, without_line_end};
 
-const CONTEXT: usize = 3;
+const CONTEXT_LINES: usize = 3;
 /// The most lines, of both sides together, that imara-diff gets at once.
-const STRETCH: usize = 1024;
+const MAX_STRETCH_LINES: usize = 1024;
 
 /// Lines of the old text, from 0, and the lines of the new text that stand in their place.
-struct Edit {
+struct LineEdit {
     old: Range<usize>,
     new: Range<usize>,
 }
 
-pub(super) struct Edits(Vec<Edit>);
+pub(super) struct Edits(Vec<LineEdit>);
 
 impl Edits {
     pub fn between(old: &str, new: &str) -> Self {
@@ -34,10 +34,11 @@ impl Edits {
         input.update_before(old);
         input.update_after(new);
         let ends = (input.before.len(), input.after.len());
-        let anchors = if ends.0 + ends.1 > STRETCH { anchors(&input) } else { Vec::new() };
+        let cuts =
+            if ends.0 + ends.1 > MAX_STRETCH_LINES { unique_matches(&input) } else { Vec::new() };
         let mut edits = Self(Vec::new());
         let mut from = (0, 0);
-        for (old, new) in anchors.into_iter().chain([ends]) {
+        for (old, new) in cuts.into_iter().chain([ends]) {
             edits.align(&input, from.0..old, from.1..new);
             from = (old + 1, new + 1);
         }
@@ -47,8 +48,8 @@ impl Edits {
     /// The size of the hunks' lines, as a unified diff would have them.
     pub fn bytes(&self, old: &str, new: &str) -> usize {
         let mut bytes = 0;
-        self.walk(old, new, |step| {
-            if let Step::Line(_, text) = step {
+        self.walk(old, new, |item| {
+            if let HunkItem::Line(_, text) = item {
                 bytes += text.len() + 2;
             }
         });
@@ -57,32 +58,33 @@ impl Edits {
 
     pub fn lines(&self, old: &str, new: &str) -> Lines {
         let mut lines = Lines::default();
-        self.walk(old, new, |step| match step {
-            Step::Hunk { old, new } => lines.start_hunk(old as u32 + 1, new as u32 + 1),
-            Step::Line(kind, text) => lines.push(kind, text),
+        self.walk(old, new, |item| match item {
+            HunkItem::Hunk { old, new } => lines.start_hunk(old as u32 + 1, new as u32 + 1),
+            HunkItem::Line(kind, text) => lines.push(kind, text),
         });
         lines
     }
 
-    fn walk<'a>(&self, old: &'a str, new: &'a str, mut visit: impl FnMut(Step<'a>)) {
-        let (mut old, mut new) = (Cursor::new(old), Cursor::new(new));
-        for hunk in self.0.chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
-            let lead = hunk[0].old.start.min(CONTEXT);
+    fn walk<'a>(&self, old: &'a str, new: &'a str, mut visit: impl FnMut(HunkItem<'a>)) {
+        let (mut old, mut new) = (LineCursor::new(old), LineCursor::new(new));
+        for hunk in self.0.chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT_LINES) {
+            let lead = hunk[0].old.start.min(CONTEXT_LINES);
             let mut reached = hunk[0].old.start - lead;
-            visit(Step::Hunk { old: reached, new: hunk[0].new.start - lead });
-            let mut show = |kind, text| visit(Step::Line(kind, text));
+            visit(HunkItem::Hunk { old: reached, new: hunk[0].new.start - lead });
+            let mut show = |kind, text| visit(HunkItem::Line(kind, text));
             for edit in hunk {
                 old.take(reached..edit.old.start).for_each(|text| show(LineKind::Context, text));
                 old.take(edit.old.clone()).for_each(|text| show(LineKind::Removed, text));
                 new.take(edit.new.clone()).for_each(|text| show(LineKind::Added, text));
                 reached = edit.old.end;
             }
-            old.take(reached..reached + CONTEXT).for_each(|text| show(LineKind::Context, text));
+            old.take(reached..reached + CONTEXT_LINES)
+                .for_each(|text| show(LineKind::Context, text));
         }
     }
 
     fn align(&mut self, input: &InternedInput<&str>, mut old: Range<usize>, mut new: Range<usize>) {
-        if old.len() + new.len() > STRETCH {
+        if old.len() + new.len() > MAX_STRETCH_LINES {
             let same = |&(old, new): &(usize, usize)| input.before[old] == input.after[new];
             let head = old.clone().zip(new.clone()).take_while(same).count();
             (old.start, new.start) = (old.start + head, new.start + head);
@@ -92,14 +94,14 @@ impl Edits {
         let (before, after) = (&input.before[old.clone()], &input.after[new.clone()]);
         if before.is_empty() || after.is_empty() {
             self.push(old, new);
-        } else if before.len() + after.len() > STRETCH {
+        } else if before.len() + after.len() > MAX_STRETCH_LINES {
             // Any cut gives a true diff, if not always the shortest.
             let middle = (old.start + old.len() / 2, new.start + new.len() / 2);
             self.align(input, old.start..middle.0, new.start..middle.1);
             self.align(input, middle.0..old.end, middle.1..new.end);
         } else if before != after {
             let moved = |by: usize, r: Range<u32>| by + r.start as usize..by + r.end as usize;
-            for hunk in shortest(input, before, after).hunks() {
+            for hunk in myers_diff(input, before, after).hunks() {
                 self.push(moved(old.start, hunk.before), moved(new.start, hunk.after));
             }
         }
@@ -111,23 +113,23 @@ impl Edits {
             Some(last) if last.old.end == old.start => {
                 (last.old.end, last.new.end) = (old.end, new.end);
             }
-            _ => self.0.push(Edit { old, new }),
+            _ => self.0.push(LineEdit { old, new }),
         }
     }
 }
 
-enum Step<'a> {
+enum HunkItem<'a> {
     Hunk { old: usize, new: usize },
     Line(LineKind, &'a str),
 }
 
 /// Reads rising ranges of a text's lines in one pass.
-struct Cursor<'a> {
+struct LineCursor<'a> {
     lines: std::str::SplitInclusive<'a, char>,
     next: usize,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> LineCursor<'a> {
     fn new(text: &'a str) -> Self {
         Self { lines: text.split_inclusive('\n'), next: 0 }
     }
@@ -140,7 +142,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// Diffs one stretch as git does: Myers, then hunks slid to where the indentation suggests.
-fn shortest(input: &InternedInput<&str>, before: &[Token], after: &[Token]) -> imara_diff::Diff {
+fn myers_diff(input: &InternedInput<&str>, before: &[Token], after: &[Token]) -> imara_diff::Diff {
     // imara-diff allocates by the greatest token, so a stretch gets numbers of its own.
     let mut stretch = InternedInput::default();
     stretch.update_before(before.iter().map(|token| token.0));
@@ -153,7 +155,7 @@ fn shortest(input: &InternedInput<&str>, before: &[Token], after: &[Token]) -> i
 }
 
 /// The longest rising run of the lines that each side has exactly once, as (old, new) numbers.
-fn anchors(input: &InternedInput<&str>) -> Vec<(usize, usize)> {
+fn unique_matches(input: &InternedInput<&str>) -> Vec<(usize, usize)> {
     let mut seen = vec![([0u8; 2], 0u32); input.interner.num_tokens() as usize];
     for (side, tokens) in [&input.before, &input.after].into_iter().enumerate() {
         for (at, token) in tokens.iter().enumerate() {

@@ -9,89 +9,91 @@ use rayon::prelude::*;
 pub use renames::pair_moves;
 
 use super::hunk::Lines;
-use super::{Body, Diff, FileDiff, MAX_DIFF_BYTES, Mode, Version, kind, looks_binary};
+use super::{Body, Content, Diff, FileDiff, MAX_DIFF_BYTES, Mode, Version, content, kind};
 use crate::text::{Globs, Untrusted};
 use edits::Edits;
-
-const FIRST_BYTES: usize = 64;
 
 /// A file on one side of a change, as its source has it.
 #[derive(Clone)]
 pub struct Snapshot {
     pub path: Untrusted,
     pub mode: Mode,
-    /// The id of the blob, or of a submodule's commit.
+    /// The id of the blob, or of a submodule's commit. Empty where it is not known.
     pub blob: String,
     pub content: Content,
-}
-
-#[derive(Clone)]
-pub enum Content {
-    /// Of a file for which [`is_binary`] holds, the start is enough.
-    Bytes(Vec<u8>),
-    /// Called binary by its source, and not downloaded.
-    Binary,
-    /// Not downloaded, because [`needs_content`] is false.
-    Same,
-    Unreadable(Untrusted),
-    TooLarge(Untrusted),
 }
 
 /// A file before and after the change.
 pub type Pair = (Option<Snapshot>, Option<Snapshot>);
 
-/// Whether these bytes are listed and not read. A NUL is not enough where the name or a shebang
-/// says that they are code.
-pub fn is_binary(path: &str, mode: Mode, bytes: &[u8]) -> bool {
-    looks_binary(bytes)
-        && mode.is_file()
-        && !bytes.starts_with(b"#!")
-        && !kind::is_always_text(path)
-        && !(is_utf16(bytes) && kind::may_be_script(path, mode))
-        && !(kind::is_command(path, mode) && a_shell_would_run(bytes))
-}
-
-fn is_utf16(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
-}
-
-/// It needs no shebang, and refuses only a NUL in the first line, which every compiled program has.
-fn a_shell_would_run(bytes: &[u8]) -> bool {
-    bytes.iter().find(|byte| matches!(byte, 0 | b'\n')) == Some(&b'\n')
-}
-
-/// False for a pure rename or a mode change.
+/// False for a pure rename or a mode change, unless it makes the file run.
 pub fn needs_content(pair: &Pair) -> bool {
     !matches!(pair, (Some(old), Some(new))
-        if old.blob == new.blob && !old.blob.is_empty() && same_type(old, new))
+        if same_blob(old, new) && same_type(old, new) && !starts_to_run(old, new))
 }
 
 impl Diff {
-    /// Pairs renames and diffs the files. One that does not fit in 16 MiB of diff is listed as too
-    /// large. Excluded files have 16 MiB of their own, so that they crowd out nothing.
+    /// Pairs renames and diffs the files. Where they do not all fit in 16 MiB of diff, the largest
+    /// are listed as too large. Excluded files have 16 MiB of their own.
     #[doc(hidden)]
     pub fn compare(pairs: Vec<Pair>, exclude: &Globs) -> Self {
+        let pairs = pairs.into_par_iter().map(classified).collect();
         let mut pairs = renames::pair_similar(pair_moves(pairs, exclude), exclude);
         pairs.sort_by(|a, b| path(a).cmp(path(b)));
-        let sections: Vec<_> =
-            pairs.into_par_iter().flat_map_iter(|pair| split(pair, exclude)).map(section).collect();
+        let pairs = pairs.into_par_iter().flat_map_iter(|pair| split(pair, exclude));
+        let pending: Vec<_> = pairs.map(PendingDiff::new).collect();
+
+        let mut smallest_first: Vec<_> = pending.into_iter().enumerate().collect();
+        smallest_first.sort_by_key(|(_, pending)| pending.bytes());
         let mut rooms = [MAX_DIFF_BYTES; 2];
-        let files = sections.into_iter().map(|section| {
-            let excluded = kind::is_excluded(exclude, section.file.path().expose());
-            section.within(&mut rooms[usize::from(excluded)])
-        });
-        Self::new(files.collect(), Vec::new())
+        let mut files = Vec::with_capacity(smallest_first.len());
+        for (at, pending) in smallest_first {
+            let excluded = kind::is_excluded(exclude, pending.file.path().expose());
+            files.push((at, pending.finish(&mut rooms[usize::from(excluded)])));
+        }
+        files.sort_by_key(|(at, _)| *at);
+        Self::new(files.into_iter().map(|(_, file)| file).collect(), Vec::new())
     }
 }
 
+/// The one or two sections of a single file. Their lines are taken out of `room`.
+pub(super) fn file_diffs(pair: Pair, exclude: &Globs, room: &mut usize) -> Vec<FileDiff> {
+    let pairs = split(classified(pair), exclude).into_iter();
+    pairs.map(|pair| PendingDiff::new(pair).finish(room)).collect()
+}
+
 /// A file whose lines are not yet copied out, since they may not fit.
-pub(super) struct Section {
+struct PendingDiff {
     file: FileDiff,
+    /// With the size of their hunks.
     edits: Option<(Edits, usize)>,
 }
 
-impl Section {
-    pub fn of_texts(old: Option<Version>, new: Option<Version>) -> Self {
+impl PendingDiff {
+    fn new(mut pair: Pair) -> Self {
+        let unchanged = !needs_content(&pair);
+        if unchanged {
+            pair.0.iter_mut().chain(&mut pair.1).for_each(|file| file.content = Content::Same);
+        }
+        let binary_code = pair.1.as_ref().and_then(|new| match new.content {
+            Content::BinaryCode(why) => Some(Body::Unreadable(why.into())),
+            _ => None,
+        });
+        let (old, old_body) = pair.0.map(Snapshot::into_version).unzip();
+        let (new, new_body) = pair.1.map(Snapshot::into_version).unzip();
+        let body = match (old_body, binary_code.or(new_body)) {
+            _ if unchanged => Body::NoContent,
+            (_, Some(gap @ (Body::Unreadable(_) | Body::TooLarge(_))))
+            | (Some(gap @ (Body::Unreadable(_) | Body::TooLarge(_))), _) => gap,
+            (Some(Body::Binary), _) | (_, Some(Body::Binary)) => Body::Binary,
+            _ => return Self::of_texts(old, new),
+        };
+        let mut file = FileDiff::new(old, new, body, Lines::default());
+        file.set_texts(None, None);
+        Self { file, edits: None }
+    }
+
+    fn of_texts(old: Option<Version>, new: Option<Version>) -> Self {
         let file = FileDiff::new(old, new, Body::NoContent, Lines::default());
         let (old, new) = texts(&file);
         let edits = Edits::between(old, new);
@@ -99,7 +101,12 @@ impl Section {
         Self { edits: (bytes > 0).then_some((edits, bytes)), file }
     }
 
-    pub fn within(self, room: &mut usize) -> FileDiff {
+    fn bytes(&self) -> usize {
+        self.edits.as_ref().map_or(0, |(_, bytes)| *bytes)
+    }
+
+    /// Copies the lines out if they fit in `room`, and takes their size from it.
+    fn finish(self, room: &mut usize) -> FileDiff {
         let Self { mut file, edits } = self;
         match edits {
             Some((edits, bytes)) if bytes <= *room => {
@@ -107,7 +114,7 @@ impl Section {
                 let (old, new) = texts(&file);
                 let lines = edits.lines(old, new);
                 file.set_body(Body::Text, lines);
-                // The changed lines of a credential file are reviewed; the rest is nobody's context.
+                // Only the hunks of a credential file are reviewed. The rest must reach no model.
                 if kind::is_credential(file.path().expose()) {
                     file.set_texts(None, None);
                 }
@@ -131,87 +138,82 @@ fn path((old, new): &Pair) -> &str {
     new.as_ref().or(old.as_ref()).map_or("", |file| file.path.expose())
 }
 
+fn same_blob(old: &Snapshot, new: &Snapshot) -> bool {
+    old.blob == new.blob && !old.blob.is_empty()
+}
+
 fn same_type(old: &Snapshot, new: &Snapshot) -> bool {
     old.mode == new.mode || (old.mode.is_file() && new.mode.is_file())
 }
 
-/// Two versions that cannot be diffed line by line become a deletion and an addition.
+fn starts_to_run(old: &Snapshot, new: &Snapshot) -> bool {
+    kind::starts_to_run((old.path.expose(), old.mode), (new.path.expose(), new.mode))
+}
+
+/// The pair with bytes left only where they are text.
+fn classified((old, new): Pair) -> Pair {
+    (old.map(Snapshot::classified), new.map(Snapshot::classified))
+}
+
+/// Turns a pair into a deletion and an addition where the new version must be read as a whole.
 fn split(pair: Pair, exclude: &Globs) -> Vec<Pair> {
-    let apart = match &pair {
-        (Some(old), Some(new)) => {
-            let (from, to) = (old.path.expose(), new.path.expose());
-            !same_type(old, new)
-                || (from != to && !kind::is_plain_rename(exclude, from, to))
-                || (needs_content(&pair) && old.holds_binary() != new.holds_binary())
-        }
-        _ => false,
-    };
+    let (Some(old), Some(new)) = &pair else { return vec![pair] };
+    let (from, to) = (old.path.expose(), new.path.expose());
+    if from == to && same_blob(old, new) && same_type(old, new) && starts_to_run(old, new) {
+        // Only the mode changes, so no line is removed.
+        return vec![(None, pair.1)];
+    }
+    let changes_format = (old.has_text() && new.content.is_binary())
+        || (old.content.is_binary() && matches!(new.content, Content::Bytes(_)));
+    let apart = !same_type(old, new)
+        || starts_to_run(old, new)
+        || (from != to && !kind::is_plain_rename(exclude, from, to))
+        || (needs_content(&pair) && changes_format);
     if apart { vec![(pair.0, None), (None, pair.1)] } else { vec![pair] }
 }
 
-fn section(mut pair: Pair) -> Section {
-    let unchanged = !needs_content(&pair);
-    if unchanged {
-        pair.0.iter_mut().chain(&mut pair.1).for_each(|file| file.content = Content::Same);
-    }
-    let (old, old_body) = pair.0.map(Snapshot::into_version).unzip();
-    let (new, new_body) = pair.1.map(Snapshot::into_version).unzip();
-    let body = match (old_body, new_body) {
-        _ if unchanged => Body::NoContent,
-        (_, Some(gap @ (Body::Unreadable(_) | Body::TooLarge(_))))
-        | (Some(gap @ (Body::Unreadable(_) | Body::TooLarge(_))), _) => gap,
-        (Some(Body::Binary), _) | (_, Some(Body::Binary)) => Body::Binary,
-        _ => return Section::of_texts(old, new),
-    };
-    let mut file = FileDiff::new(old, new, body, Lines::default());
-    file.set_texts(None, None);
-    Section { file, edits: None }
-}
-
 impl Snapshot {
-    fn holds_binary(&self) -> bool {
-        match &self.content {
-            Content::Bytes(bytes) => is_binary(self.path.expose(), self.mode, bytes),
-            Content::Binary => !kind::is_always_text(self.path.expose()),
-            _ => false,
-        }
+    pub(super) fn of(version: &Version, content: Content) -> Self {
+        Self { path: version.path.clone(), mode: version.mode, blob: String::new(), content }
+    }
+
+    fn classified(self) -> Self {
+        let path = self.path.expose();
+        let content = match self.content {
+            Content::Bytes(bytes) => Content::of_bytes(path, self.mode, bytes),
+            Content::Binary if kind::is_code(path) => Content::of_name(path, self.mode),
+            content => content,
+        };
+        Self { content, ..self }
+    }
+
+    fn has_text(&self) -> bool {
+        matches!(&self.content, Content::Bytes(bytes) if !bytes.is_empty())
     }
 
     fn into_version(self) -> (Version, Body) {
-        let binary = self.holds_binary();
-        let mut version = Version { path: self.path, mode: self.mode, ..Version::default() };
+        let mut version = Version {
+            path: self.path,
+            mode: self.mode,
+            is_binary_code: matches!(self.content, Content::BinaryCode(_)),
+            ..Version::default()
+        };
         let body = match self.content {
-            _ if self.mode == Mode::Submodule => {
+            _ if self.mode == Mode::Submodule && !self.blob.is_empty() => {
                 version.text = Some(format!("Subproject commit {}\n", self.blob).into());
                 Body::Text
             }
-            Content::Bytes(bytes) => version.fill(&bytes),
-            Content::Binary if binary => Body::Binary,
-            Content::Binary => {
-                Body::Unreadable("it is called binary, but its name says code".into())
+            Content::Bytes(bytes) => {
+                let text = content::decode(version.path.expose(), self.mode, &bytes);
+                version.text = Some(text.into());
+                Body::Text
             }
+            Content::Binary | Content::BinaryCode(_) => Body::Binary,
             Content::Same => Body::Unreadable("its bytes were not fetched".into()),
             Content::Unreadable(why) => Body::Unreadable(why),
             Content::TooLarge(why) => Body::TooLarge(why),
         };
         version.blob = Some(self.blob).filter(|blob| !blob.is_empty());
         (version, body)
-    }
-}
-
-impl Version {
-    /// Takes the file's bytes as its text, or notes how they start if they are binary.
-    pub(super) fn fill(&mut self, bytes: &[u8]) -> Body {
-        if is_binary(self.path.expose(), self.mode, bytes) {
-            self.first_bytes = bytes[..bytes.len().min(FIRST_BYTES)].to_vec();
-            return Body::Binary;
-        }
-        // The mark of UTF-16 is not obeyed: before a shell script, it would turn the code to noise.
-        // Without its NULs, the ASCII of either reading is in plain sight.
-        let narrowed: Option<Vec<u8>> =
-            is_utf16(bytes).then(|| bytes[2..].iter().copied().filter(|&byte| byte != 0).collect());
-        let text = String::from_utf8_lossy(narrowed.as_deref().unwrap_or(bytes));
-        self.text = Some(text.as_ref().into());
-        Body::Text
     }
 }

@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 
 use super::{Content, Pair, Snapshot};
-use crate::diff::{kind, looks_binary};
+use crate::diff::kind;
 use crate::text::Globs;
 
-/// A line that more deleted files share, such as a licence header's, tells none of them apart.
-const MAX_HOLDERS: usize = 8;
+/// A line that more deleted files than this share, such as a licence header's, is ignored.
+const MAX_FILES_SHARING_LINE: usize = 8;
 const MAX_LINES_COMPARED: usize = 10_000;
 
 /// Joins each added file to a deleted one with the same blob. It needs no content, so a source
@@ -53,24 +53,25 @@ pub(super) fn pair_similar(pairs: Vec<Pair>, exclude: &Globs) -> Vec<Pair> {
     if added(&pairs).next().is_none() || deleted(&pairs).next().is_none() {
         return pairs;
     }
-    let holdings = deleted(&pairs)
+    let line_index = deleted(&pairs)
         .flat_map(|(at, file)| line_hashes(file).into_iter().map(move |hash| (hash, at as u32)));
-    let mut holdings: Vec<_> = holdings.collect();
-    holdings.sort_unstable();
+    let mut line_index: Vec<_> = line_index.collect();
+    line_index.sort_unstable();
     let mut sizes = vec![0; pairs.len()];
-    let telling = holdings.chunk_by(|a, b| a.0 == b.0).filter(|all| all.len() <= MAX_HOLDERS);
-    telling.flatten().for_each(|&(_, at)| sizes[at as usize] += 1);
+    let distinctive =
+        line_index.chunk_by(|a, b| a.0 == b.0).filter(|all| all.len() <= MAX_FILES_SHARING_LINE);
+    distinctive.flatten().for_each(|&(_, at)| sizes[at as usize] += 1);
 
     let mut candidates = Vec::new();
     for (to, file) in added(&pairs) {
         let mut shared: HashMap<usize, usize> = HashMap::new();
         let mut size = 0;
         for hash in line_hashes(file) {
-            let holders = &holdings[holdings.partition_point(|held| held.0 < hash)..];
-            let holders = &holders[..holders.partition_point(|held| held.0 == hash)];
-            if holders.len() <= MAX_HOLDERS {
+            let sharing = &line_index[line_index.partition_point(|entry| entry.0 < hash)..];
+            let sharing = &sharing[..sharing.partition_point(|entry| entry.0 == hash)];
+            if sharing.len() <= MAX_FILES_SHARING_LINE {
                 size += 1;
-                holders.iter().for_each(|&(_, at)| *shared.entry(at as usize).or_default() += 1);
+                sharing.iter().for_each(|&(_, at)| *shared.entry(at as usize).or_default() += 1);
             }
         }
         let scores = shared.into_iter().map(|(from, n)| (100 * n / sizes[from].max(size), from));
@@ -95,7 +96,7 @@ pub(super) fn pair_similar(pairs: Vec<Pair>, exclude: &Globs) -> Vec<Pair> {
 
 fn line_hashes(file: &Snapshot) -> Vec<u32> {
     let bytes = match &file.content {
-        Content::Bytes(bytes) if !looks_binary(bytes) => bytes.as_slice(),
+        Content::Bytes(bytes) => bytes.as_slice(),
         _ => &[],
     };
     let lines = bytes.split(|&byte| byte == b'\n').take(MAX_LINES_COMPARED).map(<[u8]>::trim_ascii);
@@ -106,15 +107,15 @@ fn line_hashes(file: &Snapshot) -> Vec<u32> {
 }
 
 fn deleted(pairs: &[Pair]) -> impl DoubleEndedIterator<Item = (usize, &Snapshot)> {
-    pairs.iter().enumerate().filter_map(|(at, (old, new))| Some((at, alone(old, new)?)))
+    pairs.iter().enumerate().filter_map(|(at, (old, new))| Some((at, unpaired(old, new)?)))
 }
 
 fn added(pairs: &[Pair]) -> impl Iterator<Item = (usize, &Snapshot)> {
-    pairs.iter().enumerate().filter_map(|(at, (old, new))| Some((at, alone(new, old)?)))
+    pairs.iter().enumerate().filter_map(|(at, (old, new))| Some((at, unpaired(new, old)?)))
 }
 
-/// A symlink that moves points somewhere else, so only files are paired.
-fn alone<'a>(side: &'a Option<Snapshot>, other: &Option<Snapshot>) -> Option<&'a Snapshot> {
+/// The side, if the other is missing. Only files count, since a moved symlink points elsewhere.
+fn unpaired<'a>(side: &'a Option<Snapshot>, other: &Option<Snapshot>) -> Option<&'a Snapshot> {
     side.as_ref().filter(|file| other.is_none() && file.mode.is_file() && !file.blob.is_empty())
 }
 

@@ -1,19 +1,19 @@
-//! Hunks, held to the counts in their headers and to the order of their lines.
+//! Reads hunks, and refuses one that is out of order or disagrees with the counts in its header.
 
 use super::DiffError;
-use super::input::Input;
+use super::input::DiffLines;
 use crate::diff::LineKind;
 use crate::diff::hunk::Lines;
 
 /// The lines of one side that a hunk has yet to show.
 #[derive(Clone, Copy)]
-struct Span {
+struct HunkRange {
     first: u32,
     count: u32,
 }
 
 /// Reads every hunk that stands here. There may be none.
-pub(super) fn read(input: &mut Input<'_>) -> Result<Lines, DiffError> {
+pub(super) fn read(input: &mut DiffLines<'_>) -> Result<Lines, DiffError> {
     let mut lines = Lines::default();
     let mut reached = (0, 0);
     while let Some(header) = input.peek().filter(|line| line.starts_with("@@")) {
@@ -37,7 +37,7 @@ pub(super) fn read(input: &mut Input<'_>) -> Result<Lines, DiffError> {
 }
 
 fn read_body(
-    input: &mut Input<'_>,
+    input: &mut DiffLines<'_>,
     lines: &mut Lines,
     mut left: (u32, u32),
     hunk: usize,
@@ -71,7 +71,7 @@ fn read_body(
     if changes { Ok(()) } else { Err(damaged("adds and removes nothing, as in a word diff")) }
 }
 
-fn skip_blank_lines_before_hunk(input: &mut Input<'_>) {
+fn skip_blank_lines_before_hunk(input: &mut DiffLines<'_>) {
     let mut ahead = input.clone();
     while ahead.peek().is_some_and(|line| line.trim().is_empty()) {
         ahead.advance();
@@ -81,17 +81,17 @@ fn skip_blank_lines_before_hunk(input: &mut Input<'_>) {
     }
 }
 
-fn spans(header: &str) -> Option<(Span, Span)> {
+fn spans(header: &str) -> Option<(HunkRange, HunkRange)> {
     let mut words = header.strip_prefix("@@")?.split_ascii_whitespace();
     let old = span(words.next()?.strip_prefix('-')?)?;
     let new = span(words.next()?.strip_prefix('+')?)?;
     words.next()?.starts_with("@@").then_some((old, new))
 }
 
-fn span(text: &str) -> Option<Span> {
+fn span(text: &str) -> Option<HunkRange> {
     let (start, count) = text.split_once(',').unwrap_or((text, "1"));
     let (start, count): (u32, u32) = (start.parse().ok()?, count.parse().ok()?);
     // An empty side names the line before the hunk.
     let first = if count == 0 { start.checked_add(1)? } else { start.max(1) };
-    first.checked_add(count).map(|_| Span { first, count })
+    first.checked_add(count).map(|_| HunkRange { first, count })
 }

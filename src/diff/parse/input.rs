@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use crate::diff::without_line_end;
 
 #[derive(Clone)]
-pub(super) struct Input<'a> {
+pub(super) struct DiffLines<'a> {
     rest: &'a str,
     current: Option<&'a str>,
     number: usize,
 }
 
-impl<'a> Input<'a> {
+impl<'a> DiffLines<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut input = Self { rest: text, current: None, number: 0 };
         input.advance();
@@ -43,7 +43,7 @@ impl<'a> Input<'a> {
     }
 
     /// Drops a byte order mark from the start of the current line, if it has one.
-    pub fn skip_mark(&mut self) -> bool {
+    pub fn skip_byte_order_mark(&mut self) -> bool {
         let rest = self.current.and_then(|line| line.strip_prefix('\u{feff}'));
         self.current = rest.or(self.current);
         rest.is_some()

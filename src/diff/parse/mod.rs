@@ -1,6 +1,7 @@
 //! Reads what git and diff write. Every line of the input ends up in a file's section or in a
 //! message, or the input is refused with the line and the cause.
 
+mod binary;
 mod error;
 mod hunks;
 mod input;
@@ -14,7 +15,8 @@ pub use names::unquote;
 
 use super::{Body, Diff, FileDiff, MAX_DIFF_BYTES, Mode};
 use crate::text::Untrusted;
-use input::Input;
+use binary::{BinaryFiles, BinaryPatch};
+use input::DiffLines;
 
 impl Diff {
     /// Reads a unified diff, or a series of them with the text between. Blank input has no files.
@@ -28,7 +30,7 @@ impl Diff {
             return Err(DiffError::MixedEncodings);
         }
         let text = input::uncoloured(text);
-        match Reader::new(&text).read() {
+        match DiffParser::new(&text).read() {
             Err(_) if !text.contains('\n') && text.contains("\r@@ -") => Err(DiffError::LoneCr),
             Err(
                 error @ (DiffError::NotADiff { .. }
@@ -36,15 +38,18 @@ impl Diff {
                 | DiffError::Quoted { .. }),
             ) => quoting::unquoted(&text)
                 .unwrap_or(Err(error))
-                .and_then(|it| Reader::new(&it).read()),
+                .and_then(|it| DiffParser::new(&it).read()),
             read => read,
         }
     }
 }
 
-/// Where a line outside any section stands, which decides what it may be.
+/// A file's section, and the patch of one that the diff calls binary.
+type ParsedSection = (FileDiff, Option<BinaryPatch>);
+
+/// What came before a line outside any section, which decides whether it may be taken for prose.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum ProseContext {
     Start,
     /// In a commit's header or message, which may say anything.
     Message,
@@ -54,39 +59,44 @@ enum Place {
     Between,
 }
 
-struct Reader<'a> {
-    input: Input<'a>,
-    place: Place,
+struct DiffParser<'a> {
+    input: DiffLines<'a>,
+    context: ProseContext,
     previous: &'a str,
     first_prose: Option<(usize, &'a str)>,
     message: String,
     messages: Vec<Untrusted>,
     files: Vec<FileDiff>,
+    binary_files: BinaryFiles,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DiffParser<'a> {
     fn new(text: &'a str) -> Self {
         Self {
-            input: Input::new(text),
-            place: Place::Start,
+            input: DiffLines::new(text),
+            context: ProseContext::Start,
             previous: "",
             first_prose: None,
             message: String::new(),
             messages: Vec::new(),
             files: Vec::new(),
+            binary_files: BinaryFiles::new(),
         }
     }
 
     fn read(mut self) -> Result<Diff, DiffError> {
         while let Some(text) = self.input.peek() {
             // Where saved files were joined, each brings its own byte order mark.
-            if self.input.skip_mark() {
+            if self.input.skip_byte_order_mark() {
                 continue;
             }
-            if let Some(file) = self.section(text)? {
-                self.files.push(file);
+            if let Some((file, patch)) = self.section(text)? {
+                self.files.extend(match patch {
+                    Some(patch) => self.binary_files.of_patch(&file, patch),
+                    None => self.binary_files.of_lines(file),
+                });
                 self.end_message();
-                self.place = Place::AfterSection;
+                self.context = ProseContext::AfterSection;
             } else {
                 self.prose(text)?;
             }
@@ -106,26 +116,27 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the section that starts at this line, if one does.
-    fn section(&mut self, text: &str) -> Result<Option<FileDiff>, DiffError> {
+    fn section(&mut self, text: &str) -> Result<Option<ParsedSection>, DiffError> {
         let line = self.input.number();
-        let in_message = self.place == Place::Message;
+        let in_message = self.context == ProseContext::Message;
         if text.starts_with("diff --git ") {
             section::git(&mut self.input).map(Some)
         } else if text.starts_with("--- ")
             && self.input.look(1).starts_with("+++ ")
             && (!in_message || self.input.look(2).starts_with("@@"))
         {
-            section::plain(&mut self.input).map(Some)
+            section::plain(&mut self.input).map(|file| Some((file, None)))
         } else if text.starts_with("@@ -") {
             if !self.files.is_empty() {
                 return Err(DiffError::Hunk { line, cause: "has no file header before it" });
             }
             let unnamed = Some(section::version("", Mode::Regular));
             let lines = hunks::read(&mut self.input)?;
-            Ok(Some(FileDiff::new(unnamed.clone(), unnamed, Body::Text, lines)))
+            Ok(Some((FileDiff::new(unnamed.clone(), unnamed, Body::Text, lines), None)))
         } else if !in_message && let Some(file) = remark::read(text) {
             self.input.advance();
-            section::checked(file, line).map(Some)
+            let patch = (*file.body() == Body::Binary).then(BinaryPatch::default);
+            Ok(Some((section::checked(file, line)?, patch)))
         } else {
             Ok(None)
         }
@@ -133,13 +144,16 @@ impl<'a> Reader<'a> {
 
     fn prose(&mut self, text: &'a str) -> Result<(), DiffError> {
         let line = self.input.number();
-        if let Some(error) = self.misplaced(text, line) {
+        if let Some(error) = self.refuse_as_prose(text, line) {
             return Err(error);
         }
         if starts_commit(text) {
-            self.place = Place::Message;
-        } else if self.place == Place::AfterSection && !text.is_empty() && !text.starts_with(' ') {
-            self.place = Place::Between;
+            self.context = ProseContext::Message;
+        } else if self.context == ProseContext::AfterSection
+            && !text.is_empty()
+            && !text.starts_with(' ')
+        {
+            self.context = ProseContext::Between;
         }
         if self.first_prose.is_none() && !text.trim().is_empty() {
             self.first_prose = Some((line, text));
@@ -150,12 +164,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Refuses a line that would leave a change unread if it were taken for prose.
-    fn misplaced(&self, text: &str, line: usize) -> Option<DiffError> {
+    fn refuse_as_prose(&self, text: &str, line: usize) -> Option<DiffError> {
         let combined = ["diff --cc ", "diff --combined ", "@@@ -", "* Unmerged path "];
         if combined.iter().any(|start| text.starts_with(start)) {
             return Some(DiffError::Combined { line });
         }
-        if self.place != Place::Message && quoting::margin(text).is_some_and(|it| !it.is_empty()) {
+        if self.context != ProseContext::Message
+            && quoting::margin(text).is_some_and(|it| !it.is_empty())
+        {
             return Some(DiffError::Quoted { line });
         }
         if is_encoding_header(text) {
@@ -168,10 +184,10 @@ impl<'a> Reader<'a> {
         // A mail's signature, or the boundary of its attachment.
         let separator = matches!(text.trim_end(), "--" | "---")
             || (self.previous.is_empty() && text.starts_with("--"));
-        let stray = match self.place {
-            Place::Start | Place::Message => false,
-            Place::AfterSection => text.starts_with(['+', '-']) && !separator,
-            Place::Between => text.starts_with('+'),
+        let stray = match self.context {
+            ProseContext::Start | ProseContext::Message => false,
+            ProseContext::AfterSection => text.starts_with(['+', '-']) && !separator,
+            ProseContext::Between => text.starts_with('+'),
         };
         stray.then_some(DiffError::StrayLine { line })
     }

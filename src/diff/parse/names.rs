@@ -51,14 +51,14 @@ fn quoted(text: &str) -> Option<(String, &str)> {
 }
 
 /// What follows `--- ` or `+++ `.
-pub(super) struct Label {
+pub(super) struct FileLabel {
     /// `None` for `/dev/null`.
     pub name: Option<String>,
     /// `diff -N` dates a missing file to the epoch, in the local time zone.
     pub at_epoch: bool,
 }
 
-impl Label {
+impl FileLabel {
     /// Git writes no time, so whatever looks like one is part of the name.
     pub fn of_git(text: &str) -> Self {
         Self::new(text.rsplit_once('\t').unwrap_or((text.trim_end(), "")))
@@ -117,7 +117,7 @@ pub(super) fn unprefixed<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
     (path, path)
 }
 
-/// `.github/workflows/` is no prefix, though the old file lay elsewhere: the rules go by it.
+/// Puts a CI folder back that was cut off as a prefix, since the workflow rules depend on it.
 fn with_ci_folder<'a>(name: &'a str, path: &'a str) -> &'a str {
     let prefix = &name[..name.len() - path.len()];
     let starts = prefix.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);

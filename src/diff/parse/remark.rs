@@ -2,7 +2,7 @@
 //! would be a file that nobody reviewed and nobody was told about.
 
 use super::names;
-use super::section::{binary_body, version};
+use super::section::version;
 use crate::diff::hunk::Lines;
 use crate::diff::{Body, FileDiff, LineKind, Mode};
 
@@ -11,9 +11,8 @@ pub(super) fn read(line: &str) -> Option<FileDiff> {
     let (path, why) = if let Some(rest) = line.strip_prefix("Submodule ") {
         return submodule(rest);
     } else if let Some(path) = differing(line, "Binary files ") {
-        let version = version(&path, Mode::Regular);
-        let body = binary_body(Some(&version));
-        return Some(FileDiff::new(Some(version.clone()), Some(version), body, Lines::default()));
+        let version = Some(version(&path, Mode::Regular));
+        return Some(FileDiff::new(version.clone(), version, Body::Binary, Lines::default()));
     } else if let Some(rest) = line.strip_prefix("Only in ") {
         let (folder, name) = rest.split_once(": ")?;
         let path =

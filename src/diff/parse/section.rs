@@ -1,9 +1,10 @@
 //! One file's section: git's, with its extended header, or a plain one.
 
-use super::input::Input;
-use super::names::{self, Label};
-use super::{DiffError, hunks};
-use crate::diff::{Body, FileDiff, Mode, Version, kind};
+use super::binary::BinaryPatch;
+use super::input::DiffLines;
+use super::names::{self, FileLabel};
+use super::{DiffError, ParsedSection, hunks};
+use crate::diff::{Body, FileDiff, Mode, Version};
 
 const MAX_PATH_BYTES: usize = 4096;
 /// The ids of no blob and of the empty blob, under SHA-1 and SHA-256.
@@ -15,7 +16,7 @@ const EMPTY_IDS: [&str; 3] = [
 
 /// What the lines after `diff --git` say.
 #[derive(Default)]
-struct Extended<'a> {
+struct ExtendedHeader<'a> {
     old_mode: Option<&'a str>,
     new_mode: Option<&'a str>,
     added: bool,
@@ -23,12 +24,12 @@ struct Extended<'a> {
     copied: bool,
     from: Option<String>,
     to: Option<String>,
-    /// The blob ids differ, and not merely as no file differs from an empty one.
+    /// The blob ids differ, other than by adding or deleting an empty file.
     content_changed: bool,
 }
 
-impl<'a> Extended<'a> {
-    fn read(input: &mut Input<'a>) -> Self {
+impl<'a> ExtendedHeader<'a> {
+    fn read(input: &mut DiffLines<'a>) -> Self {
         let mut header = Self::default();
         loop {
             if let Some(mode) = input.take("old mode ") {
@@ -86,13 +87,13 @@ impl<'a> Extended<'a> {
 }
 
 /// Reads a section that starts with `diff --git`.
-pub(super) fn git(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
+pub(super) fn git(input: &mut DiffLines<'_>) -> Result<ParsedSection, DiffError> {
     let line = input.number();
     let damaged = |cause| DiffError::Header { line, cause };
     let both = input.take("diff --git ").unwrap_or_default();
-    let mut header = Extended::read(input);
+    let mut header = ExtendedHeader::read(input);
     let labels = input.peek().is_some_and(|next| next.starts_with("--- "));
-    let labels = labels.then(|| self::labels(input, Label::of_git)).transpose()?;
+    let labels = labels.then(|| self::labels(input, FileLabel::of_git)).transpose()?;
     let mut named = [None, None];
     if let Some([old, new]) = &labels {
         named = [old.name.as_deref(), new.name.as_deref()];
@@ -104,12 +105,13 @@ pub(super) fn git(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
     let new = (!header.deleted).then(|| version(&new, mode(header.new_mode)));
 
     let lines = hunks::read(input)?;
+    let patch = if lines.len() == 0 { BinaryPatch::read(input) } else { None };
     let body = if lines.len() > 0 {
         Body::Text
     } else if labels.is_some() {
         return Err(damaged("has no hunk after it"));
-    } else if skip_binary(input) {
-        binary_body(new.as_ref().or(old.as_ref()))
+    } else if patch.is_some() {
+        Body::Binary
     } else if header.content_changed {
         Body::Unreadable("the diff says that its content changed, but shows no line of it".into())
     } else if header.says_something() {
@@ -119,13 +121,13 @@ pub(super) fn git(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
     };
     let mut file = checked(FileDiff::new(old, new, body, lines), line)?;
     file.copied = header.copied;
-    Ok(file)
+    Ok((file, patch))
 }
 
 /// Reads a section that starts with `---` and `+++`.
-pub(super) fn plain(input: &mut Input<'_>) -> Result<FileDiff, DiffError> {
+pub(super) fn plain(input: &mut DiffLines<'_>) -> Result<FileDiff, DiffError> {
     let line = input.number();
-    let [old, new] = labels(input, Label::plain)?;
+    let [old, new] = labels(input, FileLabel::plain)?;
     let lines = hunks::read(input)?;
     if lines.len() == 0 {
         return Err(DiffError::Header { line, cause: "has no hunk after it" });
@@ -147,18 +149,7 @@ pub(super) fn version(path: &str, mode: Mode) -> Version {
     Version { path: path.into(), mode, ..Version::default() }
 }
 
-/// One NUL makes git call a script binary, so that alone is not believed.
-pub(super) fn binary_body(version: Option<&Version>) -> Body {
-    let script = version.is_some_and(|Version { path, mode, .. }| {
-        kind::is_always_text(path.expose()) || kind::is_command(path.expose(), *mode)
-    });
-    if !script {
-        return Body::Binary;
-    }
-    let why = "the diff calls it binary, but it may be code; use `git diff --text`, or --range";
-    Body::Unreadable(why.into())
-}
-
+/// Refuses a section with no path, or with an overlong one.
 pub(super) fn checked(file: FileDiff, line: usize) -> Result<FileDiff, DiffError> {
     match file.path().expose().len() {
         0 => Err(DiffError::Header { line, cause: "names no file" }),
@@ -167,7 +158,10 @@ pub(super) fn checked(file: FileDiff, line: usize) -> Result<FileDiff, DiffError
     }
 }
 
-fn labels(input: &mut Input<'_>, label: fn(&str) -> Label) -> Result<[Label; 2], DiffError> {
+fn labels(
+    input: &mut DiffLines<'_>,
+    label: fn(&str) -> FileLabel,
+) -> Result<[FileLabel; 2], DiffError> {
     let line = input.number();
     let labels = input.take("--- ").zip(input.take("+++ "));
     let (old, new) = labels.ok_or(DiffError::Header { line, cause: "has no `+++` line" })?;
@@ -176,22 +170,4 @@ fn labels(input: &mut Input<'_>, label: fn(&str) -> Label) -> Result<[Label; 2],
 
 fn mode(octal: Option<&str>) -> Mode {
     octal.and_then(|octal| Mode::from_octal(octal.trim())).unwrap_or_default()
-}
-
-/// Passes over either form of a binary section, if one stands here.
-fn skip_binary(input: &mut Input<'_>) -> bool {
-    if input.take("GIT binary patch").is_none() {
-        return input.take("Binary files ").is_some();
-    }
-    // Base 85 has no space, and every header has one.
-    let is_data = |line: &str| line.starts_with(char::is_alphabetic) && !line.contains(' ');
-    while input.take("literal ").or_else(|| input.take("delta ")).is_some() {
-        while input.peek().is_some_and(is_data) {
-            input.advance();
-        }
-        if input.peek() == Some("") {
-            input.advance();
-        }
-    }
-    true
 }

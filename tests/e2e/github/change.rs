@@ -151,7 +151,7 @@ fn renames_modes_links_and_deletions_are_all_accounted_for() {
     let expected = [
         ("gone.txt", "reviewed"),
         ("link", "reviewed"),
-        ("run", "no-content"),
+        ("run", "reviewed"),
         ("src/käyttäjät #1?.py", "no-content"),
     ];
     assert_eq!(BTreeSet::from_iter(statuses(&result)), expected.into());

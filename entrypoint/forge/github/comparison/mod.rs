@@ -1,57 +1,43 @@
 //! The change between two commits. GitHub's diff endpoints refuse, cut or omit, and some follow the
 //! branch, so only the merge base comes from them; the rest is built from trees and blobs.
 
+mod ancestry;
+mod history;
+
 use std::sync::Arc;
 
 use futures_util::future::try_join;
 use quorum::Change;
-use quorum::text::{Globs, Untrusted};
-use serde::Deserialize;
+use quorum::text::Globs;
 
 use super::blobs::Blobs;
 use super::client::Client;
 use super::names::ObjectId;
-use super::trees::{Listing, Sides, sides};
+use super::trees::{FileLists, TreeListing, file_lists};
 use crate::RunError;
 use crate::forge::failure::ApiError;
 use crate::forge::objects::{change_between, unlisted};
+use ancestry::Ancestry;
 
-/// What can be read before the config says which files are excluded.
+/// The files and commits of a change. Its blobs are read later, once `exclude` is known.
 pub struct Comparison {
     head: ObjectId,
     /// The error names the limit that the change is past.
-    listed: Result<(Ancestry, Sides), String>,
-}
-
-#[derive(Deserialize)]
-struct Ancestry {
-    merge_base_commit: Commit,
-    total_commits: usize,
-    commits: Vec<Commit>,
-}
-
-#[derive(Deserialize)]
-struct Commit {
-    sha: ObjectId,
-    commit: Content,
-}
-
-#[derive(Deserialize)]
-struct Content {
-    message: Untrusted,
+    listed: Result<(Ancestry, FileLists), String>,
 }
 
 impl Comparison {
     pub async fn read(client: &Client, base: &ObjectId, head: &ObjectId) -> Result<Self, RunError> {
         let before = async {
-            let ancestry: Ancestry = client.get(&format!("compare/{base}...{head}")).await?;
-            let listing = Listing::deep(client, &ancestry.merge_base_commit.sha).await?;
+            let ancestry = Ancestry::read(client, base, head).await?;
+            let listing = TreeListing::recursive(client, &ancestry.merge_base).await?;
             Ok((ancestry, listing))
         };
         let listed = async {
-            let ((ancestry, old), new) = try_join(before, Listing::deep(client, head)).await?;
-            let sides = sides(client, [&ancestry.merge_base_commit.sha, head], [old, new]).await?;
-            Ok((ancestry, sides))
+            let ((ancestry, old), new) =
+                try_join(before, TreeListing::recursive(client, head)).await?;
+            let files = file_lists(client, [&ancestry.merge_base, head], [old, new]).await?;
+            Ok((ancestry, files))
         };
         let listed = match listed.await {
             Ok(listed) => Ok(listed),
@@ -63,7 +49,7 @@ impl Comparison {
 
     pub async fn into_change(self, client: &Client, exclude: &Globs) -> Result<Change, RunError> {
         let mut change = match self.listed {
-            Ok((ancestry, Sides { files: [old, new], partial })) => {
+            Ok((ancestry, FileLists { files: [old, new], partial })) => {
                 let mut change =
                     change_between(old, new, Arc::new(Blobs(client.clone())), exclude).await?;
                 ancestry.describe(&mut change);
@@ -78,17 +64,5 @@ impl Comparison {
         };
         change.head = Some(self.head.as_str().into());
         Ok(change)
-    }
-}
-
-impl Ancestry {
-    fn describe(self, change: &mut Change) {
-        change.base = Some(self.merge_base_commit.sha.as_str().into());
-        let (read, total) = (self.commits.len(), self.total_commits);
-        if read < total {
-            let notice = format!("Only {read} of {total} commit messages were checked for flags.");
-            change.notices.push(notice.into());
-        }
-        change.diff.set_messages(self.commits.into_iter().map(|one| one.commit.message).collect());
     }
 }
