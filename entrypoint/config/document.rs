@@ -1,15 +1,17 @@
 //! A config's YAML as a tree that knows its lines, read within fixed bounds.
 //!
-//! Serde stops at its first error. Here the node at fault is set aside and the rest is read again,
-//! so one run names every problem.
+//! Figment reads the tree into the config's types, and stops at its first error. The node at fault
+//! is then converted or removed and the tree is read again, so one run names every problem.
 
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use figment::Figment;
+use figment::error::{Actual, Kind};
+use figment::providers::Serialized;
+use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
-use serde_path_to_error::Segment;
+use serde_json::{Value, json};
 use serde_saphyr::{DuplicateKeyPolicy, Spanned, UserMessageFormatter};
 
 use super::Problem;
@@ -20,28 +22,21 @@ const MAX_TEXT_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 32;
 /// Each problem costs one more reading.
 const MAX_PROBLEMS: usize = 50;
-/// What serde expects where a key takes a whole number.
-const WHOLE: [&str; 3] = ["usize", "u64", "u32"];
+/// So does each value that is blank or has to be converted.
+const MAX_CORRECTIONS: usize = 200;
 
-pub struct Document {
-    root: Node,
-}
-
-struct Node {
+/// A value of the config, with its line. The root stands for the whole file.
+#[derive(Default)]
+pub struct ConfigNode {
     /// Its key, or its index in brackets.
     name: String,
     line: u64,
-    set_aside: bool,
-    shape: Shape,
+    /// A scalar, or an empty list or map whose entries are in `children`.
+    value: Value,
+    children: Vec<ConfigNode>,
 }
 
-enum Shape {
-    Scalar(Value),
-    List(Vec<Node>),
-    Map(Vec<Node>),
-}
-
-impl Document {
+impl ConfigNode {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let options = serde_saphyr::options! {
             strict_booleans: true,
@@ -56,51 +51,29 @@ impl Document {
                 enforce_alias_anchor_ratio: false,
             },
         };
-        let shape = match serde_saphyr::from_str_with_options(text, options) {
-            Ok(Shape::Scalar(Value::Null)) => Shape::Map(Vec::new()),
-            Ok(shape @ Shape::Map(_)) => shape,
-            Ok(_) => {
-                let problem = Problem::new("", "a config is a map of keys, such as `version: 1`");
-                return Err(Problem { line: Some(1), ..problem });
-            }
-            Err(error) => return Err(unreadable(&error)),
-        };
-        Ok(Self { root: Node::new(String::new(), 1, shape) })
+        let root: Self = serde_saphyr::from_str_with_options(text, options)
+            .map_err(|error| syntax_problem(&error))?;
+        if !root.value.is_object() && !root.value.is_null() {
+            return Err(Problem::new("", "a config is a map of keys, such as `version: 1`").at(1));
+        }
+        Ok(Self { line: 1, value: json!({}), ..root })
     }
 
-    /// The value of a top-level key.
+    /// The value of one of its keys.
     pub fn get(&self, key: &str) -> Option<Value> {
-        self.root.children().iter().find(|node| node.name == key).map(Node::value)
+        self.children.iter().find(|node| node.name == key).map(Self::to_json)
     }
 
-    /// As much of a `T` as is right, and what is not.
+    /// Reads the valid keys into a `T`. Each of the others is removed, and adds a problem.
     pub fn read<T: DeserializeOwned + Default>(&mut self, problems: &mut Vec<Problem>) -> T {
-        self.root.set_repeats_aside("", problems);
-        let mut forgiven = 0;
-        while problems.len() < MAX_PROBLEMS && forgiven < MAX_PROBLEMS * 4 {
-            let error = match serde_path_to_error::deserialize(self.root.value()) {
+        self.remove_repeated_keys("", problems);
+        let mut attempts = 0;
+        while problems.len() < MAX_PROBLEMS && attempts < MAX_CORRECTIONS + problems.len() {
+            attempts += 1;
+            match Figment::from(Serialized::defaults(self.to_json())).extract() {
                 Ok(read) => return read,
-                Err(error) => error,
-            };
-            let (path, node) = self.root.descend(String::new(), error.path().iter());
-            let message = error.inner().to_string();
-            if let Some(meant) = node.meant(&message) {
-                node.shape = Shape::Scalar(meant);
-                forgiven += 1;
-                continue;
-            }
-            let lacks = |child: &Node| message == format!("missing field `{}`", child.name);
-            let reported = |child: &Node| child.set_aside && !child.is_blank();
-            if node.is_blank() && !message.starts_with("unknown field") {
-                // A blank value is unset.
-                forgiven += 1;
-            } else if !node.children().iter().any(|child| reported(child) && lacks(child)) {
-                let problem = Problem::new(&path, plainly(&message));
-                problems.push(Problem { line: Some(node.line), ..problem });
-            }
-            node.set_aside = true;
-            if path.is_empty() {
-                return T::default();
+                Err(error) if self.correct("", &error.path, &error.kind, problems) => {}
+                Err(_) => return T::default(),
             }
         }
         problems.push(Problem::new("", "there are too many problems or blank values to read on"));
@@ -109,62 +82,21 @@ impl Document {
 
     /// The line of a key, or else of the nearest key above it that the file has.
     pub fn line_of(&self, path: &str) -> Option<u64> {
-        self.root.line_below(path)
-    }
-}
-
-impl Node {
-    fn new(name: String, line: u64, shape: Shape) -> Self {
-        Self { name, line, set_aside: false, shape }
-    }
-
-    fn is_blank(&self) -> bool {
-        matches!(self.shape, Shape::Scalar(Value::Null))
+        self.children.iter().find_map(|node| {
+            let rest = path.strip_prefix(&node.name)?;
+            let rest = rest
+                .strip_prefix('.')
+                .or((rest.is_empty() || rest.starts_with('[')).then_some(rest))?;
+            node.line_of(rest).or(Some(node.line))
+        })
     }
 
-    /// What a text that serde refused can only mean: a number in quotes, or a keyword in capitals.
-    /// A count with a point stays refused, since `200.000` is two hundred thousand to some.
-    fn meant(&self, message: &str) -> Option<Value> {
-        let text = match &self.shape {
-            Shape::Scalar(Value::String(text)) => text,
-            // Only for text does serde list the keywords.
-            Shape::Scalar(value) if !value.is_null() && message.ends_with("string or map") => {
-                return Some(value.to_string().into());
-            }
-            _ => return None,
-        };
-        let word = text.trim().to_lowercase();
-        let expected = message.rsplit_once(", expected ")?.1;
-        if message.starts_with("unknown variant") {
-            (word != *text && expected.contains(&format!("`{word}`"))).then(|| word.into())
-        } else if expected == "f64" {
-            word.parse().ok().and_then(serde_json::Number::from_f64).map(Value::from)
-        } else {
-            let is_count = WHOLE.contains(&expected) || expected.starts_with("a nonzero");
-            word.parse::<u64>().ok().filter(|_| is_count).map(Value::from)
-        }
-    }
-
-    fn children(&self) -> &[Node] {
-        match &self.shape {
-            Shape::Scalar(_) => &[],
-            Shape::List(nodes) | Shape::Map(nodes) => nodes,
-        }
-    }
-
-    fn children_mut(&mut self) -> &mut [Node] {
-        match &mut self.shape {
-            Shape::Scalar(_) => &mut [],
-            Shape::List(nodes) | Shape::Map(nodes) => nodes,
-        }
-    }
-
-    fn value(&self) -> Value {
-        let children = self.children().iter().filter(|node| !node.set_aside);
-        match &self.shape {
-            Shape::Scalar(value) => value.clone(),
-            Shape::List(_) => children.map(Node::value).collect(),
-            Shape::Map(_) => children.map(|node| (node.name.clone(), node.value())).collect(),
+    fn to_json(&self) -> Value {
+        let children = self.children.iter();
+        match &self.value {
+            Value::Array(_) => children.map(Self::to_json).collect(),
+            Value::Object(_) => children.map(|node| (node.name.clone(), node.to_json())).collect(),
+            scalar => scalar.clone(),
         }
     }
 
@@ -173,51 +105,58 @@ impl Node {
         format!("{parent}{dot}{}", quorum::text::cut(&self.name, 100))
     }
 
-    fn line_below(&self, path: &str) -> Option<u64> {
-        self.children().iter().find_map(|node| {
-            let rest = path.strip_prefix(&node.name)?;
-            let rest = rest
-                .strip_prefix('.')
-                .or((rest.is_empty() || rest.starts_with('[')).then_some(rest))?;
-            node.line_below(rest).or(Some(node.line))
-        })
-    }
-
-    fn descend<'s>(
+    /// Converts or removes the node that `steps` lead to. False if this node has to be removed.
+    fn correct(
         &mut self,
-        path: String,
-        mut steps: impl Iterator<Item = &'s Segment>,
-    ) -> (String, &mut Node) {
-        let mut children = self.children().iter().enumerate().filter(|(_, node)| !node.set_aside);
-        let next = match steps.next() {
-            Some(Segment::Seq { index }) => children.nth(*index),
-            Some(Segment::Map { key } | Segment::Enum { variant: key }) => {
-                children.find(|(_, node)| node.name == *key)
+        path: &str,
+        steps: &[String],
+        error: &Kind,
+        problems: &mut Vec<Problem>,
+    ) -> bool {
+        let child = steps.first().and_then(|step| match self.value {
+            Value::Array(_) => step.parse().ok().filter(|at| *at < self.children.len()),
+            _ => self.children.iter().position(|node| node.name == *step),
+        });
+        if let Some(at) = child {
+            let path = self.children[at].path_below(path);
+            if !self.children[at].correct(&path, &steps[1..], error, problems) {
+                self.children.remove(at);
             }
-            _ => None,
-        };
-        match next.map(|(at, node)| (at, node.path_below(&path))) {
-            Some((at, path)) => self.children_mut()[at].descend(path, steps),
-            None => (path, self),
+            return true;
         }
+        if let Some(value) = converted(&self.value, error) {
+            self.value = value;
+            return true;
+        }
+        let is_reported = match error {
+            Kind::UnknownField(..) => true,
+            // A key that was removed has been reported already.
+            Kind::MissingField(key) => {
+                !problems.iter().any(|it| it.path == format!("{path}.{key}"))
+            }
+            // A blank value is unset.
+            _ => !self.value.is_null(),
+        };
+        problems.extend(is_reported.then(|| Problem::new(path, describe(error)).at(self.line)));
+        false
     }
 
-    fn set_repeats_aside(&mut self, path: &str, problems: &mut Vec<Problem>) {
+    fn remove_repeated_keys(&mut self, path: &str, problems: &mut Vec<Problem>) {
         let mut seen = HashSet::new();
-        for node in self.children_mut() {
-            let path = node.path_below(path);
-            if seen.insert(node.name.clone()) {
-                node.set_repeats_aside(&path, problems);
+        self.children.retain_mut(|node| {
+            let (path, is_first) = (node.path_below(path), seen.insert(node.name.clone()));
+            if is_first {
+                node.remove_repeated_keys(&path, problems);
             } else if problems.len() < MAX_PROBLEMS {
-                node.set_aside = true;
                 let problem = Problem::new(path, "this key is repeated; keep one of them");
-                problems.push(Problem { line: Some(node.line), ..problem });
+                problems.push(problem.at(node.line));
             }
-        }
+            is_first
+        });
     }
 }
 
-fn unreadable(error: &serde_saphyr::Error) -> Problem {
+fn syntax_problem(error: &serde_saphyr::Error) -> Problem {
     let message = match error.budget_breach() {
         Some(_) => format!(
             "with its aliases expanded, a config may hold {MAX_NODES} values and {} MiB of text, \
@@ -231,96 +170,133 @@ fn unreadable(error: &serde_saphyr::Error) -> Problem {
             format!("this is not valid YAML: {why}{advice}")
         }
     };
-    Problem { line: Some(error.location().map_or(1, |at| at.line())), ..Problem::new("", message) }
+    Problem::new("", message).at(error.location().map_or(1, |at| at.line()))
 }
 
-/// Serde's message, in the words of someone who writes YAML.
-fn plainly(message: &str) -> String {
-    if let Some(rest) = message.strip_prefix("unknown field `") {
-        let (key, known) = rest.rsplit_once("`, expected ").unwrap_or((rest, ""));
-        let letters =
-            |key: &str| key.replace(['-', '_', ' '], "").trim_end_matches('s').to_lowercase();
-        let known: Vec<_> = known.split('`').skip(1).step_by(2).collect();
-        return match known.iter().find(|known| letters(known) == letters(key)) {
-            Some(meant) => format!("unknown key; did you mean {meant}?"),
-            None => format!("unknown key; the keys here are {}", known.join(", ")),
-        };
+/// What a refused value can only mean: a number in quotes, or a keyword in capitals.
+///
+/// Figment's own lossy mode would also take `no` for false, and round `"0.3"` to 32 bits. A count
+/// with a point stays refused, since `200.000` is two hundred thousand to some.
+fn converted(found: &Value, error: &Kind) -> Option<Value> {
+    match error {
+        Kind::UnknownVariant(word, keywords) if found.is_string() => {
+            keywords.iter().find(|it| it.eq_ignore_ascii_case(word.trim())).map(|&it| it.into())
+        }
+        Kind::InvalidType(Actual::Str(text), expected) if is_count(expected) => {
+            text.trim().parse::<u64>().ok().map(Value::from)
+        }
+        Kind::InvalidType(Actual::Str(text), expected) if expected == "f64" => {
+            serde_json::Number::from_f64(text.trim().parse().ok()?).map(Value::from)
+        }
+        // As text it is refused with a list of the keywords.
+        Kind::InvalidType(_, expected)
+            if expected.starts_with("enum ") && (found.is_boolean() || found.is_number()) =>
+        {
+            Some(found.to_string().into())
+        }
+        _ => None,
     }
-    let Some((found, expected)) = message.rsplit_once(", expected ") else {
-        return message.replace("missing field", "it needs the key");
+}
+
+fn is_count(type_name: &str) -> bool {
+    ["usize", "u64", "u32"].iter().any(|name| type_name.ends_with(name))
+}
+
+/// An error in the words of someone who writes YAML.
+fn describe(error: &Kind) -> String {
+    let (found, expected) = match error {
+        Kind::UnknownField(key, known) => {
+            let letters =
+                |key: &str| key.replace(['-', '_', ' '], "").trim_end_matches('s').to_lowercase();
+            return match known.iter().find(|known| letters(known) == letters(key)) {
+                Some(meant) => format!("unknown key; did you mean {meant}?"),
+                None => format!("unknown key; the keys here are {}", known.join(", ")),
+            };
+        }
+        Kind::MissingField(key) => return format!("it needs the key `{key}`"),
+        Kind::UnknownVariant(word, keywords) => {
+            (format!("`{word}`"), format!("one of `{}`", keywords.join("`, `")))
+        }
+        Kind::InvalidType(found, type_name) | Kind::InvalidValue(found, type_name) => {
+            let expected = match type_name.as_str() {
+                "a string" if matches!(found, Actual::Seq | Actual::Map) => "text",
+                "a string" => "text in quotes",
+                "f64" => "a number",
+                "a boolean" => "true or false",
+                "a sequence" => "a list, such as [a, b]",
+                name if name.starts_with("a nonzero") => "a whole number above 0",
+                name if is_count(name) => "a whole number, 0 or more",
+                name if name.starts_with("struct ") => "a map of keys",
+                name => name,
+            };
+            let found = match found {
+                Actual::Seq => "a list".into(),
+                Actual::Unsigned(number) => format!("`{number}`"),
+                Actual::Signed(number) => format!("`{number}`"),
+                other => other.to_string(),
+            };
+            (found, expected.into())
+        }
+        other => return other.to_string(),
     };
-    let expected = match expected {
-        "a string" if found.contains('`') => "text in quotes",
-        "a string" => "text",
-        _ if WHOLE.contains(&expected) => "a whole number, 0 or more",
-        "f64" | "f32" => "a number",
-        "a boolean" => "true or false",
-        "a sequence" => "a list, such as [a, b]",
-        _ if expected.starts_with("a nonzero") => "a whole number above 0",
-        _ if expected.starts_with("struct ") => "a map of keys",
-        _ => expected,
-    };
-    let found = found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
-    let found = found.trim_start_matches("unknown variant ").replace("sequence", "a list");
     format!("expected {expected}, but found {}", quorum::text::cut(&found, 80))
 }
 
-impl<'de> Deserialize<'de> for Shape {
+impl<'de> Deserialize<'de> for ConfigNode {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ShapeVisitor)
+        deserializer.deserialize_any(Self::default())
     }
 }
 
-struct ShapeVisitor;
-
-impl<'de> Visitor<'de> for ShapeVisitor {
-    type Value = Shape;
+/// Fills in a node's value and children. Its parent adds the name and the line.
+impl<'de> Visitor<'de> for ConfigNode {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("text, a number, true, false, a list or a map")
     }
 
-    fn visit_unit<E: de::Error>(self) -> Result<Shape, E> {
-        Ok(Shape::Scalar(Value::Null))
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
     }
 
-    fn visit_none<E: de::Error>(self) -> Result<Shape, E> {
-        self.visit_unit()
+    fn visit_none<E>(self) -> Result<Self, E> {
+        Ok(self)
     }
 
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Shape, E> {
-        Ok(Shape::Scalar(value.into()))
+    fn visit_bool<E>(self, value: bool) -> Result<Self, E> {
+        Ok(Self { value: value.into(), ..self })
     }
 
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Shape, E> {
-        Ok(Shape::Scalar(value.into()))
+    fn visit_i64<E>(self, value: i64) -> Result<Self, E> {
+        Ok(Self { value: value.into(), ..self })
     }
 
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Shape, E> {
-        Ok(Shape::Scalar(value.into()))
+    fn visit_u64<E>(self, value: u64) -> Result<Self, E> {
+        Ok(Self { value: value.into(), ..self })
     }
 
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Shape, E> {
-        Ok(Shape::Scalar(value.into()))
+    fn visit_f64<E>(self, value: f64) -> Result<Self, E> {
+        Ok(Self { value: value.into(), ..self })
     }
 
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<Shape, E> {
-        Ok(Shape::Scalar(value.into()))
+    fn visit_str<E>(self, value: &str) -> Result<Self, E> {
+        Ok(Self { value: value.into(), ..self })
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Shape, A::Error> {
-        let mut nodes = Vec::new();
-        while let Some(item) = items.next_element::<Spanned<Shape>>()? {
-            nodes.push(Node::new(format!("[{}]", nodes.len()), item.referenced.line(), item.value));
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element::<Spanned<Self>>()? {
+            let name = format!("[{}]", self.children.len());
+            self.children.push(Self { name, line: item.referenced.line(), ..item.value });
         }
-        Ok(Shape::List(nodes))
+        Ok(Self { value: json!([]), ..self })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Shape, A::Error> {
-        let mut nodes = Vec::new();
-        while let Some((key, shape)) = entries.next_entry::<Spanned<String>, Shape>()? {
-            nodes.push(Node::new(key.value, key.referenced.line(), shape));
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some((key, node)) = entries.next_entry::<Spanned<String>, Self>()? {
+            self.children.push(Self { name: key.value, line: key.referenced.line(), ..node });
         }
-        Ok(Shape::Map(nodes))
+        Ok(Self { value: json!({}), ..self })
     }
 }
+pub use ConfigNode as Document;

@@ -18,7 +18,11 @@ impl Problem {
         Self { path: path.into(), line: None, message: message.into() }
     }
 
-    /// Whether this may be no more than the absence of what `cause` made unreadable.
+    pub(super) fn at(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    /// Whether this problem may exist only because the value at `cause` was removed.
     pub(super) fn may_follow_from(&self, cause: &Problem) -> bool {
         let entry =
             |path: &'_ str| path.split(['.', '[']).take(2).map(String::from).collect::<Vec<_>>();
@@ -26,7 +30,7 @@ impl Problem {
         let models = |path: &[String]| ["providers", "roles"].contains(&path[0].as_str());
         let names_another = self.path.is_empty() || self.path.ends_with(".extends");
         cause.path.is_empty()
-            || (mine.starts_with(&theirs) && !self.is_beside(cause))
+            || (mine.starts_with(&theirs) && !self.is_independent_of(cause))
             || (models(&theirs)
                 && (models(&mine) || names_another || self.path.ends_with(".provider")))
             || (theirs[0] == "profiles"
@@ -34,9 +38,9 @@ impl Problem {
                 && names_another)
     }
 
-    /// Whether they are about two rules' severities, or about keys of one profile of which this one
-    /// does not build on the other.
-    fn is_beside(&self, cause: &Problem) -> bool {
+    /// Whether both are in one section but cannot affect each other: the severities of two rules,
+    /// or two keys of a profile of which this one does not depend on the other.
+    fn is_independent_of(&self, cause: &Problem) -> bool {
         if [self, cause].iter().all(|problem| problem.path.starts_with("rules.severity.")) {
             return self.path != cause.path;
         }
