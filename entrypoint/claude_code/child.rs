@@ -17,39 +17,39 @@ use tokio::process::Command;
 const MAX_STDOUT_BYTES: u64 = 8 << 20;
 const MAX_STDERR_BYTES: u64 = 64 << 10;
 
-/// How long a pipe is read after the process has ended. One that left the group may hold it open.
-const DRAIN: Duration = Duration::from_millis(500);
+/// How long a pipe is read after the process has ended. A child that left the group may hold it open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
-pub struct Scratch(TempDir);
+pub struct ScratchDir(TempDir);
 
-pub struct Ended {
+pub struct ProcessOutput {
     pub succeeded: bool,
     pub stdout: String,
     pub stderr: String,
 }
 
-struct Group(Option<Pid>);
+struct ProcessGroup(Option<Pid>);
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(leader) = self.0 {
-            // It fails only when nobody is left.
+            // It fails only when the group has already exited.
             let _ = kill_process_group(leader, Signal::KILL);
         }
     }
 }
 
-impl Scratch {
+impl ScratchDir {
     pub fn new() -> Result<Self, Failure> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("quorum-").permissions(fs::Permissions::from_mode(0o700));
-        builder.tempdir().map(Self).map_err(unusable)
+        builder.tempdir().map(Self).map_err(spawn_failure)
     }
 
-    /// The file lies beside the working directory, which stays empty.
+    /// Writes a file outside the working directory, which stays empty.
     pub fn write(&self, name: &str, text: &str) -> Result<PathBuf, Failure> {
         let path = self.0.path().join(name);
-        fs::write(&path, text).map(|()| path).map_err(unusable)
+        fs::write(&path, text).map(|()| path).map_err(spawn_failure)
     }
 
     pub async fn run(
@@ -58,9 +58,9 @@ impl Scratch {
         arguments: &[String],
         variables: &[(String, String)],
         input: &str,
-    ) -> Result<Ended, Failure> {
+    ) -> Result<ProcessOutput, Failure> {
         let [work, temporary] = ["work", "tmp"].map(|name| self.0.path().join(name));
-        fs::create_dir(&work).and(fs::create_dir(&temporary)).map_err(unusable)?;
+        fs::create_dir(&work).and(fs::create_dir(&temporary)).map_err(spawn_failure)?;
         let mut child = Command::new(program)
             .args(arguments)
             .env_clear()
@@ -72,8 +72,8 @@ impl Scratch {
             .stderr(Stdio::piped())
             .process_group(0)
             .spawn()
-            .map_err(unusable)?;
-        let group = Group(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
+            .map_err(spawn_failure)?;
+        let group = ProcessGroup(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
         let (stdin, out, err) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
 
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
@@ -83,20 +83,20 @@ impl Scratch {
             Some(())
         };
         let reply = async {
-            keep(out?, MAX_STDOUT_BYTES, &mut stdout).await;
+            read_capped(out?, MAX_STDOUT_BYTES, &mut stdout).await;
             Some(())
         };
-        let complaints = async {
+        let errors = async {
             let mut err = err?;
-            keep(&mut err, MAX_STDERR_BYTES, &mut stderr).await;
+            read_capped(&mut err, MAX_STDERR_BYTES, &mut stderr).await;
             tokio::io::copy(&mut err, &mut tokio::io::sink()).await.ok()
         };
-        let mut pipes = Box::pin(async { tokio::join!(feed, reply, complaints) });
+        let mut pipes = Box::pin(async { tokio::join!(feed, reply, errors) });
         let status = tokio::select! {
             _ = &mut pipes => child.wait().await,
             status = child.wait() => {
                 drop(group);
-                let _ = tokio::time::timeout(DRAIN, &mut pipes).await;
+                let _ = tokio::time::timeout(DRAIN_TIMEOUT, &mut pipes).await;
                 status
             }
         };
@@ -104,19 +104,19 @@ impl Scratch {
         if stdout.len() as u64 >= MAX_STDOUT_BYTES {
             return Err(Failure::new(FailureKind::Rejected, "claude wrote more than 8 MiB"));
         }
-        Ok(Ended {
-            succeeded: status.map_err(unusable)?.success(),
+        Ok(ProcessOutput {
+            succeeded: status.map_err(spawn_failure)?.success(),
             stdout: String::from_utf8_lossy(&stdout).into_owned(),
             stderr: String::from_utf8_lossy(&stderr).into_owned(),
         })
     }
 }
 
-async fn keep(pipe: impl AsyncRead + Unpin, cap: u64, bytes: &mut Vec<u8>) {
+async fn read_capped(pipe: impl AsyncRead + Unpin, cap: u64, bytes: &mut Vec<u8>) {
     // What could not be read shows as a result that does not parse.
     let _ = pipe.take(cap).read_to_end(bytes).await;
 }
 
-fn unusable(error: io::Error) -> Failure {
+fn spawn_failure(error: io::Error) -> Failure {
     Failure::new(FailureKind::Misconfigured, format!("claude cannot be run: {error}"))
 }

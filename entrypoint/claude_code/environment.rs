@@ -3,13 +3,13 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::Options;
+use super::ClaudeCodeOptions;
 use crate::Env;
 
 const COMMAND: &str = "QUORUM_CLAUDE_CODE_COMMAND";
 
 /// What it needs to find its login and the network.
-const BASICS: &[&str] = &[
+const ALWAYS_PASSED: &[&str] = &[
     "HOME",
     "USER",
     "LOGNAME",
@@ -34,7 +34,7 @@ const API: &[&str] = &[
     "ANTHROPIC_CUSTOM_HEADERS",
     "ANTHROPIC_PROFILE",
 ];
-/// A cloud's variables are passed, by these beginnings, only where its switch is set.
+/// Each cloud's switch, and the prefixes of the variables that are passed when it is set.
 const CLOUDS: [(&str, &[&str]); 3] = [
     ("CLAUDE_CODE_USE_BEDROCK", &["AWS_", "ANTHROPIC_BEDROCK_"]),
     (
@@ -44,7 +44,7 @@ const CLOUDS: [(&str, &[&str]); 3] = [
     ("CLAUDE_CODE_USE_FOUNDRY", &["ANTHROPIC_FOUNDRY_"]),
 ];
 
-const SWITCHES: &[(&str, &str)] = &[
+const ISOLATION_VARIABLES: &[(&str, &str)] = &[
     // Without these, `@/path` in a diff sends that file to the API.
     ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
     ("CLAUDE_CODE_DISABLE_FILE_MENTIONS", "1"),
@@ -71,7 +71,7 @@ pub enum SignIn {
     Key { key: String, base_url: Option<String> },
 }
 
-pub fn variables(options: &Options, env: &Env) -> Vec<(String, String)> {
+pub fn variables(options: &ClaudeCodeOptions, env: &Env) -> Vec<(String, String)> {
     let is_on = |switch| env.get(switch).is_some_and(|value| !matches!(value, "0" | "false"));
     let of_cloud = |name: &str| {
         CLOUDS.iter().filter(|(switch, _)| is_on(switch)).any(|(switch, starts)| {
@@ -89,12 +89,12 @@ pub fn variables(options: &Options, env: &Env) -> Vec<(String, String)> {
     // Of two values for one name, the later holds.
     let mut variables =
         Vec::from_iter(env.get("QUORUM_CA_BUNDLE").map(|it| ("NODE_EXTRA_CA_CERTS", it)));
-    variables.extend(env.iter().filter(|(name, _)| BASICS.contains(name) || signs_in(name)));
+    variables.extend(env.iter().filter(|(name, _)| ALWAYS_PASSED.contains(name) || signs_in(name)));
     if let SignIn::Key { key, base_url } = &options.sign_in {
         variables.push(("ANTHROPIC_API_KEY", key));
         variables.extend(base_url.as_deref().map(|url| ("ANTHROPIC_BASE_URL", url)));
     }
-    variables.extend(SWITCHES);
+    variables.extend(ISOLATION_VARIABLES);
     variables.extend([("PATH", path.as_str()), ("CLAUDE_CODE_MAX_OUTPUT_TOKENS", &reply_tokens)]);
     variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
@@ -113,7 +113,7 @@ pub fn secrets(variables: &[(String, String)]) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Never a file of the working directory, which may be the change under review.
+/// Finds `claude`. Relative paths are ignored, since the working directory may hold the change.
 pub fn command(env: &Env) -> Result<PathBuf, String> {
     match env.get(COMMAND).map(Path::new) {
         Some(path) if !path.is_absolute() => Err(format!("{COMMAND} must be an absolute path")),

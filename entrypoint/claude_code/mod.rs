@@ -11,21 +11,21 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use quorum::model::{Failure, FailureKind, Model, Prompt, Reply};
-use quorum::provider::{Cuts, is_older};
+use quorum::provider::{TruncationCheck, check_reply_cap, is_older};
 use quorum::text::{Redactor, cut};
 
 use crate::Context;
-use child::Scratch;
+use child::ScratchDir;
 pub use environment::SignIn;
 
 /// The room for what Claude Code puts around a prompt.
 pub const ADDED_TOKENS: usize = 4096;
 
 /// Older versions lack some of the switches that isolate it.
-const OLDEST: [u64; 3] = [2, 1, 311];
-const QUOTED_CHARS: usize = 400;
+const MIN_VERSION: [u64; 3] = [2, 1, 311];
+const MAX_QUOTED_CHARS: usize = 400;
 
-const ISOLATION: [&str; 10] = [
+const ISOLATION_FLAGS: [&str; 10] = [
     "-p",
     "--output-format=json",
     "--tools",
@@ -38,7 +38,7 @@ const ISOLATION: [&str; 10] = [
     "--max-turns=1",
 ];
 
-pub struct Options {
+pub struct ClaudeCodeOptions {
     pub model: String,
     pub reply_tokens: usize,
     pub enforces_schema: bool,
@@ -48,14 +48,14 @@ pub struct Options {
 pub struct ClaudeCode {
     command: PathBuf,
     variables: Vec<(String, String)>,
-    options: Options,
+    options: ClaudeCodeOptions,
     redactor: Redactor,
-    cuts: Cuts,
+    truncation: TruncationCheck,
 }
 
 impl ClaudeCode {
     /// The error says why there is no command to run.
-    pub fn new(options: Options, context: &Context) -> Result<Self, String> {
+    pub fn new(options: ClaudeCodeOptions, context: &Context) -> Result<Self, String> {
         let variables = environment::variables(&options, &context.env);
         let redactor = context.output.redactor().clone();
         redactor.hold(environment::secrets(&variables));
@@ -64,7 +64,7 @@ impl ClaudeCode {
             variables,
             options,
             redactor,
-            cuts: Cuts::default(),
+            truncation: TruncationCheck::default(),
         })
     }
 
@@ -73,9 +73,9 @@ impl ClaudeCode {
             let words = "claude would run a message that starts with / as a command";
             return Err(Failure::new(FailureKind::Rejected, words));
         }
-        let scratch = Scratch::new()?;
+        let scratch = ScratchDir::new()?;
         let instructions = scratch.write("instructions.md", prompt.system())?;
-        let mut arguments = Vec::from(ISOLATION.map(String::from));
+        let mut arguments = Vec::from(ISOLATION_FLAGS.map(String::from));
         arguments.push(format!("--model={}", self.options.model));
         arguments.push(format!("--system-prompt-file={}", instructions.display()));
         if self.options.enforces_schema {
@@ -84,25 +84,32 @@ impl ClaudeCode {
         if matches!(self.options.sign_in, SignIn::Key { .. }) {
             arguments.push("--bare".into());
         }
-        let ended = scratch.run(&self.command, &arguments, &self.variables, prompt.user()).await?;
-        let reply = result::read(&ended, self.options.enforces_schema)?;
-        if let Some(tokens) = reply.tokens
-            && let Err(mut cut) = self.cuts.check(prompt, tokens.input)
-        {
-            cut.tokens = reply.tokens;
-            return Err(cut);
+        let output = scratch.run(&self.command, &arguments, &self.variables, prompt.user()).await?;
+        let reply = result::read(&output, self.options.enforces_schema)?;
+        if let Some(tokens) = reply.tokens {
+            let cap =
+                check_reply_cap(reply.text.expose(), tokens.output, self.options.reply_tokens);
+            if let Err(mut cut) = self.truncation.check(prompt, tokens.input).and(cap) {
+                cut.tokens = reply.tokens;
+                return Err(cut);
+            }
         }
         Ok(reply)
     }
 
     async fn check_version(&self) -> Result<(), Failure> {
         let arguments = ["--version".to_owned()];
-        let ended = Scratch::new()?.run(&self.command, &arguments, &self.variables, "").await?;
-        let words = match is_older(&ended.stdout, OLDEST) {
-            Some(false) if ended.succeeded => return Ok(()),
-            Some(true) => format!("claude is {}; upgrade to 2.1.311 or later", ended.stdout.trim()),
+        let output = ScratchDir::new()?.run(&self.command, &arguments, &self.variables, "").await?;
+        let words = match is_older(&output.stdout, MIN_VERSION) {
+            Some(false) if output.succeeded => return Ok(()),
+            Some(true) => {
+                format!("claude is {}; upgrade to 2.1.311 or later", output.stdout.trim())
+            }
             _ => {
-                format!("`claude --version` gave no version; install Claude Code: {}", ended.stderr)
+                format!(
+                    "`claude --version` gave no version; install Claude Code: {}",
+                    output.stderr
+                )
             }
         };
         Err(Failure::new(FailureKind::Misconfigured, words))
@@ -110,7 +117,7 @@ impl ClaudeCode {
 
     fn masked(&self, mut failure: Failure) -> Failure {
         let detail = self.redactor.mask(failure.detail.expose().trim()).into_owned();
-        failure.detail = cut(&detail, QUOTED_CHARS).as_ref().into();
+        failure.detail = cut(&detail, MAX_QUOTED_CHARS).as_ref().into();
         failure
     }
 }

@@ -2,11 +2,11 @@
 //! that was cut off, after retrying a refusal, and without the structured output.
 
 use quorum::model::{Failure, FailureKind, Reply, Tokens};
-use quorum::provider::classify;
+use quorum::provider::{anthropic_refusal, classify};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::child::Ended;
+use super::child::ProcessOutput;
 
 #[derive(serde::Deserialize)]
 struct Structured<'a> {
@@ -15,14 +15,14 @@ struct Structured<'a> {
     structured_output: Option<&'a RawValue>,
 }
 
-pub fn read(ended: &Ended, enforces_schema: bool) -> Result<Reply, Failure> {
-    let printed = serde_json::from_str::<Value>(&ended.stdout).ok();
+pub fn read(output: &ProcessOutput, enforces_schema: bool) -> Result<Reply, Failure> {
+    let printed = serde_json::from_str::<Value>(&output.stdout).ok();
     let Some(result) = printed.filter(|result| result["type"] == "result") else {
-        let words = format!("claude printed no result: {}", ended.stderr);
+        let words = format!("claude printed no result: {}", output.stderr);
         return Err(Failure::new(FailureKind::Rejected, words));
     };
     let tokens = tokens(&result);
-    match text(ended, &result, enforces_schema) {
+    match text(output, &result, enforces_schema) {
         Ok(text) => {
             let mut reply = Reply::new(text);
             reply.tokens = tokens;
@@ -35,13 +35,13 @@ pub fn read(ended: &Ended, enforces_schema: bool) -> Result<Reply, Failure> {
     }
 }
 
-fn text(ended: &Ended, result: &Value, enforces_schema: bool) -> Result<String, Failure> {
+fn text(output: &ProcessOutput, result: &Value, enforces_schema: bool) -> Result<String, Failure> {
     let fail = |kind, words: &str| Err(Failure::new(kind, words));
     let said = result["result"].as_str().unwrap_or_default();
     if result["stop_reason"] == "refusal" || count(&result["safety_stops"]) > 0 {
-        return fail(FailureKind::Refused, "");
+        return Err(anthropic_refusal(result));
     }
-    if !ended.succeeded || result["is_error"] != false {
+    if !output.succeeded || result["is_error"] != false {
         return Err(error(result, said));
     }
     let server_tools = result["usage"]["server_tool_use"].as_object().into_iter().flatten();
@@ -50,7 +50,7 @@ fn text(ended: &Ended, result: &Value, enforces_schema: bool) -> Result<String, 
     {
         return fail(FailureKind::ToolUsed, "");
     }
-    let structured = serde_json::from_str::<Structured>(&ended.stdout).ok();
+    let structured = serde_json::from_str::<Structured>(&output.stdout).ok();
     let text = match structured.and_then(|it| it.structured_output) {
         Some(structured) if enforces_schema => structured.get(),
         None if enforces_schema => {
@@ -103,7 +103,7 @@ fn tokens(result: &Value) -> Option<Tokens> {
     (tokens.input > 0).then_some(tokens)
 }
 
-/// Over every model that the call used.
+/// Adds up one count over every model that the call used.
 fn sum(result: &Value, field: &str) -> u64 {
     let models = result["modelUsage"].as_object().into_iter().flatten();
     models.map(|(_, usage)| count(&usage[field])).fold(0, u64::saturating_add)

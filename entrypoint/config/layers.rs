@@ -55,18 +55,18 @@ pub struct Overrides {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Setting {
+pub struct SourcedValue {
     pub value: String,
     /// What the user wrote to give it, such as `QUORUM_RESEARCH_MODEL` or `the input model`.
     pub source: String,
 }
 
-pub struct Layers(BTreeMap<String, Setting>);
+pub struct Layers(BTreeMap<String, SourcedValue>);
 
 impl Layers {
     pub fn merge(env: &Env, overrides: &Overrides) -> Result<Self, RunError> {
         let setting = |name: &str, value: &str, source| {
-            (name.to_owned(), Setting { value: value.into(), source })
+            (name.to_owned(), SourcedValue { value: value.into(), source })
         };
         let variables = known_variables()
             .filter_map(|name| Some(setting(&name, env.get(&name)?, name.clone())));
@@ -85,7 +85,7 @@ impl Layers {
     }
 
     /// By the name of its variable.
-    pub fn get(&self, name: &str) -> Option<&Setting> {
+    pub fn get(&self, name: &str) -> Option<&SourcedValue> {
         self.0.get(name)
     }
 
@@ -96,7 +96,7 @@ impl Layers {
     }
 }
 
-/// A misspelt variable would turn a model review into one by the rules alone, without a word.
+/// Reports each unknown `QUORUM_` variable, since a misspelt one could silently turn the models off.
 pub fn unknown_variables(env: &Env, key_variables: &[&str]) -> Vec<Problem> {
     let known: Vec<_> = known_variables().collect();
     let ours = env.iter().map(|(name, _)| name).filter(|name| name.starts_with("QUORUM_"));

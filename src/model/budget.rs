@@ -1,12 +1,14 @@
-//! `maxReviewTokens`: no call starts unless its worst case fits beside all that is spent or held.
+//! `maxReviewTokens`: a call starts only if its worst case fits beside what is spent or reserved.
+
+use std::ops::RangeInclusive;
 
 use tokio::sync::{Mutex, watch};
 
 pub(super) struct Budget {
     limit: u64,
     balance: watch::Sender<Balance>,
-    /// Keeps small calls from overtaking a large one for ever.
-    turn: Mutex<()>,
+    /// Serves calls in order, so that small ones cannot starve a large one.
+    queue: Mutex<()>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -15,7 +17,7 @@ struct Balance {
     held: u64,
 }
 
-/// A call's worst case. Dropped unsettled, as when the call is cancelled, it is charged in full.
+/// The tokens that one attempt may use. If the attempt is cancelled, all of them are charged.
 pub(super) struct Reservation<'a> {
     budget: &'a Budget,
     held: u64,
@@ -24,22 +26,24 @@ pub(super) struct Reservation<'a> {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, balance: watch::Sender::default(), turn: Mutex::default() }
+        Self { limit, balance: watch::Sender::default(), queue: Mutex::default() }
     }
 
-    /// Waits while only other holds are in the way. The error is the number of tokens left.
-    pub async fn reserve(&self, worst: u64) -> Result<Reservation<'_>, u64> {
-        let _turn = self.turn.lock().await;
+    /// Reserves as much of `wanted` as is unspent, and waits while other reservations are in the
+    /// way. The error is the number of tokens left, where that is below the range.
+    pub async fn reserve(&self, wanted: RangeInclusive<u64>) -> Result<Reservation<'_>, u64> {
+        let _first_in_queue = self.queue.lock().await;
         let mut changes = self.balance.subscribe();
         loop {
             let balance = *changes.borrow_and_update();
             let left = self.limit.saturating_sub(balance.spent);
-            if worst > left {
+            if left < *wanted.start() {
                 return Err(left);
             }
-            if balance.held <= left - worst {
-                self.balance.send_modify(|balance| balance.held += worst);
-                return Ok(Reservation { budget: self, held: worst, charge: worst });
+            let tokens = left.min(*wanted.end());
+            if balance.held <= left - tokens {
+                self.balance.send_modify(|balance| balance.held += tokens);
+                return Ok(Reservation { budget: self, held: tokens, charge: tokens });
             }
             changes.changed().await.map_err(|_| left)?;
         }
@@ -47,6 +51,11 @@ impl Budget {
 }
 
 impl Reservation<'_> {
+    pub fn tokens(&self) -> u64 {
+        self.held
+    }
+
+    /// Charges `used` and frees the rest.
     pub fn settle(mut self, used: u64) {
         self.charge = used;
     }

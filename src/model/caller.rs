@@ -1,86 +1,127 @@
 //! The only way to a model. No request leaves that is too large for the window or the budget, no
 //! more are in flight than allowed, and nothing outlasts the review's deadline.
 
+use std::ops::RangeInclusive;
 use std::pin::pin;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
+use super::backoff::{NEVER, wait_after};
 use super::budget::{Budget, Reservation};
+use super::fallback::FallbackLog;
 use super::provider_state::{CacheWriter, ProviderState, lock, slots};
-use super::spent::Accounts;
-use super::{Failure, FailureKind, Prompt, Provider, Reply, Spent, Tokens, token_bound};
+use super::spent::UsageTotals;
+use super::{
+    CallError, CallErrorKind, Failure, FailureKind, Prompt, Provider, Reply, Spent, Tokens,
+    token_bound,
+};
 use crate::text::Untrusted;
 
-const FIRST_OUTAGE_WAIT: Duration = Duration::from_millis(500);
-/// With five retries, the waits outlast a limit that is counted by the minute.
-const FIRST_RATE_LIMIT_WAIT: Duration = Duration::from_secs(2);
-const LONGEST_OWN_WAIT: Duration = Duration::from_secs(40);
-
 /// A cache can be read once the first reply has begun, long before that reply is complete.
-const CACHE_HEAD_START: Duration = Duration::from_secs(3);
+const CACHE_WRITE_WAIT: Duration = Duration::from_secs(3);
 
-/// Longer times mean "never", and would overflow an `Instant`.
-const NEVER: Duration = Duration::from_secs(365 * 24 * 3600);
-
-#[derive(Clone, Debug)]
-pub struct CallError {
-    pub kind: CallErrorKind,
-    pub detail: Untrusted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CallErrorKind {
-    TooLarge,
-    CutOff,
-    Malformed,
-    Budget,
-    Deadline,
-    Failed,
-}
-
-impl CallError {
-    fn new(kind: CallErrorKind, provider: &Provider, words: &str) -> Self {
-        Self { kind, detail: format!("provider {}: {words}", provider.name()).into() }
-    }
-}
-
-/// One for each review.
+/// Makes all model calls of one review.
 pub struct Caller {
     slots: Semaphore,
     budget: Budget,
     deadline: Instant,
     states: Mutex<Vec<Arc<ProviderState>>>,
-    accounts: Mutex<Accounts>,
+    usage: Mutex<UsageTotals>,
+    fallbacks: Mutex<FallbackLog>,
 }
 
-/// The right to make one attempt.
-struct Admission<'a> {
+/// What one attempt holds while it runs: its tokens, the provider's slot and the review's.
+struct AttemptPermit<'a> {
     reservation: Reservation<'a>,
     _slots: [Option<SemaphorePermit<'a>>; 2],
 }
 
 impl Caller {
-    /// The time runs from now.
+    /// The deadline is `timeout` from now.
     pub fn new(concurrency: usize, max_tokens: u64, timeout: Duration) -> Self {
         Self {
             slots: slots(concurrency),
             budget: Budget::new(max_tokens),
             deadline: Instant::now() + timeout.min(NEVER),
             states: Mutex::default(),
-            accounts: Mutex::default(),
+            usage: Mutex::default(),
+            fallbacks: Mutex::default(),
         }
     }
 
-    /// Calls are served in the order in which they are first polled. Outages are retried; a reply
-    /// is returned whatever it says. The usage is booked to `account`.
+    /// Asks `provider`, and then its fallbacks while none answers. Outages are retried; a reply is
+    /// returned whatever it says. Calls are served in the order in which they are first polled, and
+    /// their usage is counted for `profile`.
     pub async fn call(
         &self,
         provider: &Provider,
-        account: &str,
+        profile: &str,
         prompt: &Prompt,
+    ) -> Result<Untrusted, CallError> {
+        let mut chain: Vec<_> = provider.chain().collect();
+        // Otherwise every call would wait through all retries of a server that is known to be down.
+        chain.sort_by_cached_key(|member| self.state_of(member).is_down.load(Relaxed));
+        let mut errors = Vec::new();
+        for (index, &member) in chain.iter().enumerate() {
+            let is_fallback = !std::ptr::eq(member, provider);
+            let has_next = index + 1 < chain.len();
+            let error = match self.call_one(member, profile, prompt, has_next).await {
+                Ok(text) => {
+                    if is_fallback {
+                        lock(&self.fallbacks).record(provider, member, errors.first());
+                    }
+                    return Ok(text);
+                }
+                Err(error) => error,
+            };
+            let tries_next = match error.kind {
+                CallErrorKind::Failed => true,
+                CallErrorKind::Deadline => Instant::now() < self.deadline,
+                // The request was sized for `provider`, and another window may hold it.
+                CallErrorKind::TooLarge => is_fallback,
+                CallErrorKind::CutOff | CallErrorKind::Malformed | CallErrorKind::Budget => false,
+            };
+            errors.push(error);
+            if !tries_next {
+                break;
+            }
+        }
+        Err(CallError::join(&errors))
+    }
+
+    pub fn spent(&self, profile: &str) -> Spent {
+        lock(&self.usage).spent(profile)
+    }
+
+    /// The model ids of the fallbacks that answered.
+    pub fn fallback_models(&self) -> Vec<String> {
+        lock(&self.fallbacks).model_ids()
+    }
+
+    /// Providers that were stopped, fallbacks that answered, and why the usage may be too low.
+    pub fn notices(&self) -> Vec<Untrusted> {
+        let mut notices: Vec<String> = lock(&self.states)
+            .iter()
+            .filter_map(|state| state.stopped.get())
+            .map(|stop| format!("stopped calling {}", stop.detail.expose()))
+            .collect();
+        notices.sort();
+        notices.extend(lock(&self.fallbacks).notices());
+        notices.extend(lock(&self.usage).notices());
+        notices.into_iter().map(Untrusted::from).collect()
+    }
+
+    /// Asks one provider, within its window and the review's deadline.
+    async fn call_one(
+        &self,
+        provider: &Provider,
+        profile: &str,
+        prompt: &Prompt,
+        has_fallback: bool,
     ) -> Result<Untrusted, CallError> {
         let (bound, room) = (prompt.token_bound(), provider.room());
         if bound > room {
@@ -89,57 +130,60 @@ impl Caller {
             );
             return Err(CallError::new(CallErrorKind::TooLarge, provider, &words));
         }
-        let input = (bound + provider.template_tokens()) as u64;
-        let call = self.call_without_deadline(provider, account, prompt, input);
+        let input = bound + provider.template_tokens();
+        let call = self.call_with_retries(provider, profile, prompt, input, has_fallback);
         if Instant::now() < self.deadline
             && let Ok(result) = timeout_at(self.deadline, call).await
         {
             return result;
         }
-        let words = self.state_of(provider).with_setbacks("reviewTimeoutMs ran out");
+        let words = self.state_of(provider).with_retry_history("reviewTimeoutMs ran out");
         Err(CallError::new(CallErrorKind::Deadline, provider, &words))
     }
 
-    pub fn spent(&self, account: &str) -> Spent {
-        lock(&self.accounts).spent(account)
-    }
-
-    /// Providers that were given up, and why the usage may be too low.
-    pub fn notices(&self) -> Vec<Untrusted> {
-        let mut notices: Vec<String> = lock(&self.states)
-            .iter()
-            .filter_map(|state| state.stopped.get())
-            .map(|stop| format!("stopped calling {}", stop.detail.expose()))
-            .collect();
-        notices.sort();
-        notices.extend(lock(&self.accounts).notices());
-        notices.into_iter().map(Untrusted::from).collect()
-    }
-
-    async fn call_without_deadline(
+    async fn call_with_retries(
         &self,
         provider: &Provider,
-        account: &str,
+        profile: &str,
         prompt: &Prompt,
-        input: u64,
+        input: usize,
+        has_fallback: bool,
     ) -> Result<Untrusted, CallError> {
         let state = self.state_of(provider);
-        state.preflight.get_or_init(|| self.preflight(&state)).await.clone()?;
+        state.preflight.get_or_init(|| self.preflight(&state, has_fallback)).await.clone()?;
         let mut writer = state.await_cache(prompt).await;
-        let worst = input + provider.reply_tokens() as u64;
+        let least = (input + provider.reply_tokens()) as u64;
+        let most = input.saturating_add(provider.max_reply_tokens()).min(provider.context_tokens());
+        let was_down = state.is_down.load(Relaxed);
         let mut attempts = 0;
         loop {
-            let admission = self.admit(&state, worst).await?;
+            let most = if state.refuses_larger_cap.load(Relaxed) { least } else { most as u64 };
+            let permit = self.acquire_permit(&state, least..=most.max(least)).await?;
+            if has_fallback && !was_down && state.is_down.load(Relaxed) {
+                permit.finish(0);
+                let words = state.with_retry_history("it stays down");
+                return Err(CallError::new(CallErrorKind::Failed, provider, &words));
+            }
+            let reserved = permit.reservation.tokens();
+            let enlarged =
+                (reserved > least).then(|| prompt.with_reply_cap(reserved as usize - input));
+            lock(&self.usage).count_call(profile);
+            let result =
+                attempt(provider, enlarged.as_ref().unwrap_or(prompt), writer.take()).await;
+            if enlarged.is_some() && result.as_ref().is_err_and(|failure| failure.blames_reply_cap)
+            {
+                state.refuses_larger_cap.store(true, Relaxed);
+                permit.finish(0);
+                continue;
+            }
             attempts += 1;
-            lock(&self.accounts).count_call(account);
-            let result = attempt(provider, prompt, writer.take()).await;
-            self.book(account, provider, &result);
-            // The pause or the stop must stand before the next call gets this one's slot.
+            self.record_usage(profile, provider, &result);
+            // The pause or the stop must be set before the next call gets this one's slot.
             let next = match &result {
                 Ok(reply) => Ok(reply.text.clone()),
-                Err(failure) => Err(self.next_attempt(&state, provider, failure, attempts)),
+                Err(failure) => Err(self.next_attempt(&state, failure, attempts, has_fallback)),
             };
-            admission.finish(charge(&result, input, worst));
+            permit.finish(charge(&result, input as u64, least));
             match next {
                 Ok(text) => return Ok(text),
                 Err(retry) => sleep_until(retry?).await,
@@ -156,7 +200,7 @@ impl Caller {
         })
     }
 
-    async fn preflight(&self, state: &ProviderState) -> Result<(), CallError> {
+    async fn preflight(&self, state: &ProviderState, has_fallback: bool) -> Result<(), CallError> {
         let provider = &state.provider;
         let mut attempts = 0;
         loop {
@@ -164,16 +208,17 @@ impl Caller {
             let Err(failure) = in_time(provider, provider.model.preflight()).await else {
                 return Ok(());
             };
-            sleep_until(self.next_attempt(state, provider, &failure, attempts)?).await;
+            sleep_until(self.next_attempt(state, &failure, attempts, has_fallback)?).await;
         }
     }
 
-    /// The provider's own slot comes first, so that a slow or paused provider holds up no other.
-    async fn admit<'a>(
+    /// Waits for slots and tokens. The provider's own slot comes first, so that a slow or paused
+    /// provider holds up no other.
+    async fn acquire_permit<'a>(
         &'a self,
         state: &'a ProviderState,
-        worst: u64,
-    ) -> Result<Admission<'a>, CallError> {
+        tokens: RangeInclusive<u64>,
+    ) -> Result<AttemptPermit<'a>, CallError> {
         let own = state.slots.acquire().await.ok();
         loop {
             if let Some(stop) = state.stopped.get() {
@@ -188,14 +233,19 @@ impl Caller {
                 continue;
             }
             let shared = self.slots.acquire().await.ok();
-            let reservation = self.budget.reserve(worst).await.map_err(|left| {
+            let reservation = self.budget.reserve(tokens.clone()).await.map_err(|left| {
+                let worst = tokens.start();
                 let words = format!(
                     "the call may take {worst} tokens, and maxReviewTokens has {left} left"
                 );
-                CallError::new(CallErrorKind::Budget, &state.provider, &state.with_setbacks(&words))
+                CallError::new(
+                    CallErrorKind::Budget,
+                    &state.provider,
+                    &state.with_retry_history(&words),
+                )
             })?;
             if state.stopped.get().is_none() && state.paused_until().is_none() {
-                return Ok(Admission { reservation, _slots: [own, shared] });
+                return Ok(AttemptPermit { reservation, _slots: [own, shared] });
             }
             reservation.settle(0);
         }
@@ -205,26 +255,25 @@ impl Caller {
     fn next_attempt(
         &self,
         state: &ProviderState,
-        provider: &Provider,
         failure: &Failure,
         attempts: u32,
+        has_fallback: bool,
     ) -> Result<Instant, CallError> {
-        let words = failure.describe();
-        if !failure.kind.is_passing() {
-            let kind = match failure.kind {
-                FailureKind::TooLarge => CallErrorKind::TooLarge,
-                FailureKind::CutOff => CallErrorKind::CutOff,
-                FailureKind::Malformed => CallErrorKind::Malformed,
-                _ => CallErrorKind::Failed,
-            };
-            let error = CallError::new(kind, provider, &words);
-            if failure.kind.is_lasting() {
+        let provider = &state.provider;
+        if !failure.kind.is_retryable() {
+            let error = CallError::from_failure(provider, failure);
+            if failure.kind.stops_provider() {
                 state.stopped.get_or_init(|| error.clone());
             }
             return Err(error);
         }
-        state.note_setback(&words);
-        let gives_up = attempts > provider.retries;
+        let words = failure.describe();
+        state.record_retryable_failure(&words);
+        // A server that hangs must not use up the time in which the fallback could answer.
+        let starves_fallback = has_fallback
+            && failure.kind == FailureKind::Timeout
+            && Instant::now() + 2 * provider.timeout.min(NEVER) > self.deadline;
+        let gives_up = attempts > provider.retries || starves_fallback;
         // A call that gives up holds the others back only for as long as the server asked.
         let wait = wait_after(failure, if gives_up { 1 } else { attempts });
         let at = Instant::now() + wait;
@@ -233,6 +282,7 @@ impl Caller {
             state.pause(at);
         }
         if gives_up {
+            state.is_down.store(true, Relaxed);
             let tried =
                 if attempts > 1 { format!("after {attempts} attempts, ") } else { "".into() };
             return Err(CallError::new(CallErrorKind::Failed, provider, &(tried + &words)));
@@ -249,20 +299,20 @@ impl Caller {
         Ok(at)
     }
 
-    fn book(&self, account: &str, provider: &Provider, result: &Result<Reply, Failure>) {
-        let mut accounts = lock(&self.accounts);
+    fn record_usage(&self, profile: &str, provider: &Provider, result: &Result<Reply, Failure>) {
+        let mut usage = lock(&self.usage);
         match result {
             Err(failure) if failure.tokens == Some(Tokens::default()) => {}
             Ok(Reply { tokens: Some(tokens), .. }) | Err(Failure { tokens: Some(tokens), .. }) => {
-                accounts.count_tokens(account, provider, *tokens);
+                usage.count_tokens(profile, provider, *tokens);
             }
-            Ok(_) => accounts.note_uncounted(provider),
+            Ok(_) => usage.note_uncounted(provider),
             Err(_) => {}
         }
     }
 }
 
-impl Admission<'_> {
+impl AttemptPermit<'_> {
     fn finish(self, used: u64) {
         self.reservation.settle(used);
     }
@@ -275,7 +325,7 @@ async fn attempt(
 ) -> Result<Reply, Failure> {
     let mut call = pin!(in_time(provider, provider.model.complete(prompt)));
     if let Some(_writer) = writer
-        && let Ok(result) = timeout(CACHE_HEAD_START, &mut call).await
+        && let Ok(result) = timeout(CACHE_WRITE_WAIT, &mut call).await
     {
         return result;
     }
@@ -292,7 +342,7 @@ async fn in_time<T>(
     })
 }
 
-/// What the server reported, else the most that the attempt can have used.
+/// What an attempt costs the budget: the server's count, else an estimate of at most `worst`.
 fn charge(result: &Result<Reply, Failure>, input: u64, worst: u64) -> u64 {
     match result {
         Ok(Reply { tokens: Some(tokens), .. }) | Err(Failure { tokens: Some(tokens), .. }) => {
@@ -300,24 +350,9 @@ fn charge(result: &Result<Reply, Failure>, input: u64, worst: u64) -> u64 {
         }
         Ok(reply) => worst.min(input + token_bound(reply.text.expose()) as u64),
         // The server turned the request away unread.
-        Err(failure) if failure.kind.is_lasting() => 0,
+        Err(failure) if failure.kind.stops_provider() => 0,
         Err(Failure { kind: FailureKind::RateLimited | FailureKind::TooLarge, .. }) => 0,
         Err(Failure { kind: FailureKind::Timeout | FailureKind::CutOff, .. }) => worst,
         Err(_) => input,
-    }
-}
-
-/// Never less than the server asked for. The jitter keeps parallel jobs from returning together.
-fn wait_after(failure: &Failure, attempts: u32) -> Duration {
-    let own = |first: Duration| {
-        let full = first.saturating_mul(3u32.saturating_pow(attempts - 1)).min(LONGEST_OWN_WAIT);
-        full.mul_f64(1.0 - fastrand::f64() / 3.0)
-    };
-    match failure.retry_after.map(|asked| asked.min(NEVER).mul_f64(1.0 + fastrand::f64() / 10.0)) {
-        Some(asked) if attempts == 1 => asked,
-        // A gateway that always says "0" or "1" would use up every retry in a few seconds.
-        Some(asked) => asked.max(own(FIRST_OUTAGE_WAIT)),
-        None if failure.kind == FailureKind::RateLimited => own(FIRST_RATE_LIMIT_WAIT),
-        None => own(FIRST_OUTAGE_WAIT),
     }
 }

@@ -1,10 +1,13 @@
-//! What a model is to quorum: text in, text out.
+//! The [`Model`] trait, which takes text and returns text, and the limits under which it is called.
 //!
 //! A [`Prompt`] has no place for a tool, a file or an address, and a [`Caller`] is the only way
 //! to send one, so every request meets the size guard, the budget and the deadline.
 
+mod backoff;
 mod budget;
+mod call_error;
 mod caller;
+mod fallback;
 mod prompt;
 mod provider;
 mod provider_state;
@@ -14,7 +17,8 @@ mod spent;
 
 use async_trait::async_trait;
 
-pub use caller::{CallError, CallErrorKind, Caller};
+pub use call_error::{CallError, CallErrorKind, needs_fix};
+pub use caller::Caller;
 pub use prompt::{Prompt, ReplySchema};
 pub use provider::{Price, Provider};
 pub use reply::{Failure, FailureKind, Reply, Tokens};

@@ -18,12 +18,14 @@ pub struct Prompt {
     shared_bytes: usize,
     schema: &'static ReplySchema,
     reused: bool,
+    reply_cap: Option<usize>,
 }
 
 impl Prompt {
     #[doc(hidden)]
     pub fn new(system: String, shared: String, tail: String, schema: &'static ReplySchema) -> Self {
-        Self { system, shared_bytes: shared.len(), user: shared + &tail, schema, reused: false }
+        let shared_bytes = shared.len();
+        Self { system, shared_bytes, user: shared + &tail, schema, reused: false, reply_cap: None }
     }
 
     /// Says that another request starts with the same system message and shared text.
@@ -31,6 +33,15 @@ impl Prompt {
     #[must_use]
     pub fn reused(self, reused: bool) -> Self {
         Self { reused, ..self }
+    }
+
+    pub(super) fn with_reply_cap(&self, tokens: usize) -> Self {
+        Self { reply_cap: Some(tokens), ..self.clone() }
+    }
+
+    /// The most tokens for this reply, where the caller allows more than the provider's minimum.
+    pub(crate) fn reply_cap(&self) -> Option<usize> {
+        self.reply_cap
     }
 
     /// The instructions. They hold nothing from the change.

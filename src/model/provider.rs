@@ -44,8 +44,10 @@ pub struct Provider {
     identity: Arc<str>,
     context_tokens: usize,
     reply_tokens: usize,
+    reply_ceiling: usize,
     template_tokens: usize,
     price: Option<Price>,
+    fallback: Option<Arc<Provider>>,
     pub(super) model: Arc<dyn Model>,
     pub(super) timeout: Duration,
     pub(super) retries: u32,
@@ -72,8 +74,10 @@ impl Provider {
             identity: format!("{name} {context_tokens}").into(),
             context_tokens,
             reply_tokens: Self::REPLY_TOKENS.min(context_tokens / 4),
+            reply_ceiling: 0,
             template_tokens: Self::TEMPLATE_TOKENS,
             price: None,
+            fallback: None,
             model,
             timeout: Self::TIMEOUT,
             retries: Self::RETRIES,
@@ -86,6 +90,22 @@ impl Provider {
     #[must_use]
     pub fn with_reply_tokens(self, reply_tokens: usize) -> Self {
         Self { reply_tokens, ..self }
+    }
+
+    /// Lets a reply grow to `reply_ceiling` whenever the window and the budget have room for that.
+    /// Unlike a larger [`Provider::with_reply_tokens`], it never makes a request too large.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_reply_ceiling(self, reply_ceiling: usize) -> Self {
+        Self { reply_ceiling, ..self }
+    }
+
+    /// Sets the provider that takes a request which this one refuses or stays down for.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_fallback(self, fallback: Provider) -> Self {
+        let identity = format!("{} {}", self.identity, fallback.identity).into();
+        Self { identity, fallback: Some(Arc::new(fallback)), ..self }
     }
 
     /// Sets the time for one attempt.
@@ -142,7 +162,7 @@ impl Provider {
         &self.model_id
     }
 
-    /// Stands for all settings that shape answers, and holds no secret.
+    /// A fingerprint of the settings that shape answers. It holds no secret.
     #[doc(hidden)]
     pub fn identity(&self) -> &str {
         &self.identity
@@ -153,9 +173,21 @@ impl Provider {
         self.context_tokens
     }
 
+    /// The part of the window that is always kept for the reply.
     #[doc(hidden)]
     pub fn reply_tokens(&self) -> usize {
         self.reply_tokens
+    }
+
+    /// The most that any reply may take.
+    #[doc(hidden)]
+    pub fn max_reply_tokens(&self) -> usize {
+        self.reply_tokens.max(self.reply_ceiling)
+    }
+
+    /// This provider, then its fallback, and so on.
+    pub(super) fn chain(&self) -> impl Iterator<Item = &Provider> {
+        std::iter::successors(Some(self), |provider| provider.fallback.as_deref())
     }
 
     #[doc(hidden)]

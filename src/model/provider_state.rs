@@ -1,7 +1,8 @@
-//! What one review knows about one provider: whether to call it now, later or never again.
+//! The state of one provider during one review: whether it is paused, down or stopped.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tokio::sync::{OnceCell, Semaphore};
@@ -11,16 +12,21 @@ use super::{CallError, Prompt, Provider};
 use crate::text::Digest;
 
 /// About 512 tokens, below which no vendor caches a prefix.
-const SHORTEST_CACHED_BYTES: usize = 2048;
+const MIN_CACHED_BYTES: usize = 2048;
 
 pub(super) struct ProviderState {
     pub provider: Provider,
     pub slots: Semaphore,
     pub preflight: OnceCell<Result<(), CallError>>,
+    /// Set by a failure after which the provider is not called again.
     pub stopped: OnceLock<CallError>,
+    /// Set once a call has used up its retries, so that later calls ask the fallback first.
+    pub is_down: AtomicBool,
+    /// Set once the server has refused a reply cap above the provider's minimum.
+    pub refuses_larger_cap: AtomicBool,
     paused_until: Mutex<Option<Instant>>,
     /// How many attempts met an outage, a timeout or a rate limit, and the words of the last.
-    setbacks: Mutex<(u64, String)>,
+    retryable_failures: Mutex<(u64, String)>,
     prefixes: Mutex<HashMap<[u8; 32], Arc<Semaphore>>>,
 }
 
@@ -40,8 +46,10 @@ impl ProviderState {
             slots: slots(provider.concurrency.unwrap_or(usize::MAX)),
             preflight: OnceCell::new(),
             stopped: OnceLock::new(),
+            is_down: AtomicBool::new(false),
+            refuses_larger_cap: AtomicBool::new(false),
             paused_until: Mutex::default(),
-            setbacks: Mutex::default(),
+            retryable_failures: Mutex::default(),
             prefixes: Mutex::default(),
         }
     }
@@ -60,25 +68,26 @@ impl ProviderState {
         lock(&self.paused_until).filter(|until| *until > Instant::now())
     }
 
-    pub fn note_setback(&self, words: &str) {
-        let mut setbacks = lock(&self.setbacks);
-        *setbacks = (setbacks.0 + 1, words.to_owned());
+    pub fn record_retryable_failure(&self, words: &str) {
+        let mut retryable_failures = lock(&self.retryable_failures);
+        *retryable_failures = (retryable_failures.0 + 1, words.to_owned());
     }
 
-    /// An outage may be what used up the time or the budget, so the words for a limit name it.
-    pub fn with_setbacks(&self, words: &str) -> String {
-        match &*lock(&self.setbacks) {
+    /// Adds the earlier failures to a message about a limit, since they may be what used it up.
+    pub fn with_retry_history(&self, words: &str) -> String {
+        match &*lock(&self.retryable_failures) {
             (0, _) => words.to_owned(),
             (1, last) => format!("{words}; before that, an attempt failed: {last}"),
             (all, last) => format!("{words}; before that, {all} attempts failed, the last: {last}"),
         }
     }
 
-    /// Calls that start together would each pay to write the cache, and none would read it.
+    /// Waits for the first call with this prefix, or returns the guard if this is that call. Calls
+    /// that started together would each pay to write the cache, and none would read it.
     pub async fn await_cache(&self, prompt: &Prompt) -> Option<CacheWriter> {
         let prefix = [prompt.system(), prompt.shared()];
         let bytes: usize = prefix.iter().map(|text| text.len()).sum();
-        if !self.provider.marks_cache || !prompt.is_reused() || bytes < SHORTEST_CACHED_BYTES {
+        if !self.provider.marks_cache || !prompt.is_reused() || bytes < MIN_CACHED_BYTES {
             return None;
         }
         let written = match lock(&self.prefixes).entry(Digest::default().fields(prefix).bytes()) {

@@ -1,4 +1,4 @@
-//! What one attempt comes to.
+//! The result of one attempt: a reply or a failure.
 
 use std::time::Duration;
 
@@ -62,7 +62,7 @@ pub enum FailureKind {
     RateLimited,
     /// The server refused the prompt's size, or read only some of it. The part is halved.
     TooLarge,
-    /// The reply reached its limit. The part is halved.
+    /// The reply reached its token limit. The part is halved.
     CutOff,
     /// The server found that the reply missed its schema. It is asked for once more.
     Malformed,
@@ -85,11 +85,11 @@ pub enum FailureKind {
 }
 
 impl FailureKind {
-    pub(super) fn is_passing(self) -> bool {
+    pub(super) fn is_retryable(self) -> bool {
         matches!(self, Self::Outage | Self::Timeout | Self::RateLimited)
     }
 
-    pub(super) fn is_lasting(self) -> bool {
+    pub(super) fn stops_provider(self) -> bool {
         matches!(self, Self::Quota | Self::BadKey | Self::UnknownModel | Self::Misconfigured)
     }
 
@@ -112,8 +112,7 @@ impl FailureKind {
         }
     }
 
-    #[doc(hidden)]
-    pub fn advice(self) -> Option<&'static str> {
+    fn advice(self) -> Option<&'static str> {
         Some(match self {
             Self::Outage => "check baseUrl and that the server is up",
             Self::Timeout => "raise timeoutMs or use a faster model",
@@ -125,7 +124,8 @@ impl FailureKind {
             Self::Quota => "add credit or raise the account's limit",
             Self::BadKey => "check the key and what it may use",
             Self::UnknownModel => "check the model id and baseUrl",
-            Self::Refused | Self::Filtered | Self::Rejected | Self::Misconfigured => return None,
+            Self::Refused | Self::Filtered => "use another model, or name one in fallback",
+            Self::Rejected | Self::Misconfigured => return None,
         })
     }
 }
@@ -142,12 +142,27 @@ pub struct Failure {
     pub retry_after: Option<Duration>,
     /// What the attempt used all the same.
     pub tokens: Option<Tokens>,
+    /// What to do, in place of the kind's general advice.
+    pub(crate) advice: Option<&'static str>,
+    /// Whether the server turned the request away for a reason that a smaller reply cap can remove.
+    pub(crate) blames_reply_cap: bool,
 }
 
 impl Failure {
     /// A failure with no wait and no count of tokens.
     pub fn new(kind: FailureKind, detail: impl Into<Untrusted>) -> Self {
-        Self { kind, detail: detail.into(), retry_after: None, tokens: None }
+        Self {
+            kind,
+            detail: detail.into(),
+            retry_after: None,
+            tokens: None,
+            advice: None,
+            blames_reply_cap: false,
+        }
+    }
+
+    pub(crate) fn with_advice(self, advice: &'static str) -> Self {
+        Self { advice: Some(advice), ..self }
     }
 
     /// The kind in words, the particulars, and what to do.
@@ -156,7 +171,7 @@ impl Failure {
         if !self.detail.is_empty() {
             text += &format!(" ({})", self.detail.expose());
         }
-        if let Some(advice) = self.kind.advice() {
+        if let Some(advice) = self.advice.or(self.kind.advice()) {
             text += &format!("; {advice}");
         }
         text

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Provider, Tokens};
 
+/// What the calls of one profile used.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spent {
     /// Attempts, so a retry counts.
@@ -15,19 +16,19 @@ pub struct Spent {
 }
 
 #[derive(Default)]
-pub(super) struct Accounts {
+pub(super) struct UsageTotals {
     spent: HashMap<String, Spent>,
     unpriced: BTreeSet<String>,
     uncounted: BTreeSet<String>,
 }
 
-impl Accounts {
-    pub fn count_call(&mut self, account: &str) {
-        self.spent.entry(account.to_owned()).or_default().calls += 1;
+impl UsageTotals {
+    pub fn count_call(&mut self, profile: &str) {
+        self.spent.entry(profile.to_owned()).or_default().calls += 1;
     }
 
-    pub fn count_tokens(&mut self, account: &str, provider: &Provider, tokens: Tokens) {
-        let spent = self.spent.entry(account.to_owned()).or_default();
+    pub fn count_tokens(&mut self, profile: &str, provider: &Provider, tokens: Tokens) {
+        let spent = self.spent.entry(profile.to_owned()).or_default();
         spent.input_tokens = spent.input_tokens.saturating_add(tokens.input);
         spent.cached_tokens = spent.cached_tokens.saturating_add(tokens.cached);
         spent.output_tokens = spent.output_tokens.saturating_add(tokens.output);
@@ -41,11 +42,11 @@ impl Accounts {
         self.uncounted.insert(provider.name().to_owned());
     }
 
-    pub fn spent(&self, account: &str) -> Spent {
-        self.spent.get(account).copied().unwrap_or_default()
+    pub fn spent(&self, profile: &str) -> Spent {
+        self.spent.get(profile).copied().unwrap_or_default()
     }
 
-    /// Where the totals are lower than the truth.
+    /// Says where the totals leave calls out.
     pub fn notices(&self) -> impl Iterator<Item = String> {
         let has_cost = self.spent.values().any(|spent| spent.cost_usd.is_some());
         let unpriced = (self.unpriced.iter().filter(move |_| has_cost))

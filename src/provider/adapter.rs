@@ -1,71 +1,137 @@
 //! The `Model` for every HTTP protocol.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::transport::Transport;
-use super::wire::{Dialect, Messages, Options, Protocol, Request, StructuredOutput};
-use super::{Cuts, Endpoint, Network, anthropic, gemini, ollama, openai};
-use crate::model::{Failure, FailureKind, Model, Prompt, Reply};
+use super::completion::Completion;
+use super::error::blames_streaming;
+use super::framing::MAX_EVENT_BYTES;
+use super::transport::{BodyLimits, ModelTransport, ResponseEvents};
+use super::truncation::check_ollama_window;
+use super::wire::{Messages, OpenAiDialect, Protocol, RequestOptions, StructuredOutput};
+use super::{
+    Endpoint, Network, TruncationCheck, anthropic, check_reply_cap, gemini, ollama, openai,
+};
+use crate::model::{Failure, FailureKind, Model, Prompt, Reply, Tokens};
+
+/// A stream wraps each token in an event of a few hundred bytes.
+const MAX_STREAM_BYTES_PER_TOKEN: usize = 1024;
 
 /// A model behind an [`Endpoint`]. It opens no connection and loads no root before its first call.
 pub struct HttpModel {
-    transport: Transport,
-    options: Options,
-    cuts: Cuts,
+    transport: ModelTransport,
+    options: RequestOptions,
+    truncation: TruncationCheck,
+    /// Cleared once the server has refused to stream.
+    streams: AtomicBool,
 }
 
 impl HttpModel {
-    pub fn new(mut endpoint: Endpoint, network: Network, options: Options) -> Self {
+    pub fn new(mut endpoint: Endpoint, network: Network, options: RequestOptions) -> Self {
         if options.protocol == Protocol::Anthropic {
             endpoint.default_header(anthropic::VERSION);
         }
-        Self { transport: Transport::new(endpoint, network), options, cuts: Cuts::default() }
+        Self {
+            transport: ModelTransport::new(endpoint, network),
+            options,
+            truncation: TruncationCheck::default(),
+            streams: AtomicBool::new(true),
+        }
     }
 
-    fn request(&self, prompt: &Prompt) -> Result<Request, Failure> {
+    async fn send(&self, messages: &Messages<'_>) -> Result<ResponseEvents<'_>, Failure> {
         let options = &self.options;
-        let messages = Messages::new(prompt, options)?;
-        let Request { path, body: own } = match options.protocol {
-            Protocol::OpenAi(dialect) => openai::request(&messages, options, dialect),
-            Protocol::Anthropic => anthropic::request(&messages, options),
-            Protocol::Gemini => gemini::request(&messages, options),
-            Protocol::Ollama => ollama::request(&messages, options),
+        let mut request = match options.protocol {
+            Protocol::OpenAi(dialect) => openai::request(messages, options, dialect),
+            Protocol::Anthropic => anthropic::request(messages, options),
+            Protocol::Gemini => gemini::request(messages, options),
+            Protocol::Ollama => ollama::request(messages, options),
         };
-        let mut body = Value::Object(options.extra_body.clone());
-        overlay(&mut body, own);
-        Ok(Request { path, body })
+        request.body = request.body.map(|own| {
+            let mut body = Value::Object(options.extra_body.clone());
+            overlay(&mut body, own);
+            body
+        });
+        let framing = messages.reply_cap.saturating_mul(MAX_STREAM_BYTES_PER_TOKEN);
+        let limits = BodyLimits {
+            bytes: framing.saturating_add(MAX_EVENT_BYTES),
+            idle: options.idle_timeout.filter(|_| messages.stream),
+        };
+        self.transport.open(&request, limits).await
     }
 
     async fn exchange(&self, prompt: &Prompt) -> Result<Reply, Failure> {
-        let request = self.request(prompt)?;
-        let reply = self.transport.send(&request.path, Some(&request.body)).await?;
-        let answer = match self.options.protocol {
-            Protocol::OpenAi(_) => openai::answer(&reply),
-            Protocol::Anthropic => anthropic::answer(&reply),
-            Protocol::Gemini => gemini::answer(&reply),
-            Protocol::Ollama => ollama::answer(&reply),
+        let protocol = self.options.protocol;
+        let mut messages = Messages::new(prompt, &self.options, self.streams.load(Relaxed))?;
+        let mut body = match self.send(&messages).await {
+            Err(failure) if messages.stream && blames_streaming(&failure) => {
+                self.streams.store(false, Relaxed);
+                messages.stream = false;
+                self.send(&messages).await?
+            }
+            sent => sent?,
         };
+        let mut completion = Completion::default();
+        while !completion.is_closed
+            && let Some(events) = body.next().await?
+        {
+            events.iter().for_each(|event| completion.read(protocol, event));
+        }
+        completion.is_closed |= body.decoder.saw_done();
+
+        let reported = completion.tokens(protocol);
         // Some gateways write zeros where they did not count.
-        let tokens = answer.tokens.filter(|tokens| tokens.input > 0);
-        let read_whole = tokens.map_or(Ok(()), |tokens| self.cuts.check(prompt, tokens.input));
-        match read_whole.and(answer.text) {
+        let tokens = Some(reported).filter(|tokens| tokens.input > 0);
+        let prompt_check =
+            tokens.map_or(Ok(()), |tokens| self.check_prompt(prompt, tokens, &completion));
+        let cap_check = check_reply_cap(&completion.text, reported.output, messages.reply_cap);
+        let text = match completion.into_text(protocol, body.decoder.is_stream()) {
+            Ok(text) => cap_check.map(|()| text),
+            // With a missing or unknown stop reason, a spent cap is the better explanation.
+            Err(failure) if matches!(failure.kind, FailureKind::Rejected | FailureKind::Outage) => {
+                cap_check.and(Err(failure))
+            }
+            Err(failure) => Err(failure),
+        };
+        match prompt_check.and(text) {
             Ok(text) => Ok(Reply { text: text.into(), tokens }),
+            // A stream that broke off has reported only part of what it used.
+            Err(failure) if failure.kind == FailureKind::Outage && body.decoder.is_stream() => {
+                Err(failure)
+            }
             Err(failure) => Err(Failure { tokens, ..failure }),
         }
     }
 
-    /// The failure as it may be shown. A server names its own fields, so this adds quorum's option.
+    /// Fails if the server's count shows that it read only part of the prompt.
+    fn check_prompt(
+        &self,
+        prompt: &Prompt,
+        tokens: Tokens,
+        completion: &Completion,
+    ) -> Result<(), Failure> {
+        // Ollama's own API is told to refuse rather than cut, and some of its versions leave the
+        // cached prefix out of the count.
+        if self.options.protocol == Protocol::Ollama {
+            return Ok(());
+        }
+        self.truncation.check(prompt, tokens.input)?;
+        if completion.is_ollama_v1 { check_ollama_window(tokens.input) } else { Ok(()) }
+    }
+
+    /// Masks the failure. A server names its own fields, so this advises the option that sets them.
     fn explained(&self, failure: Failure) -> Failure {
         let failure = self.transport.masked(failure);
         let said = failure.detail.expose();
         let names = |fields: &[&str]| fields.iter().any(|field| said.contains(field));
-        let hint = match failure.kind {
+        let advice = match failure.kind {
             FailureKind::BadKey if !self.transport.sends_key() => {
                 "this provider has no key, so set apiKeyEnv, the input api-key or QUORUM_RESEARCH_API_KEY"
             }
             FailureKind::Rejected
-                if self.options.protocol == Protocol::OpenAi(Dialect::MaxTokens)
+                if self.options.protocol == Protocol::OpenAi(OpenAiDialect::MaxTokens)
                     && names(&["max_completion_tokens"]) =>
             {
                 "to send that field, set preset to openai and keep baseUrl"
@@ -76,9 +142,10 @@ impl HttpModel {
             {
                 "to leave that field out, set structuredOutput to prompt"
             }
+            FailureKind::Rejected if failure.blames_reply_cap => "lower maxTokens",
             _ => return failure,
         };
-        Failure { detail: format!("{}; {hint}", said.trim_end_matches('.')).into(), ..failure }
+        failure.with_advice(advice)
     }
 }
 

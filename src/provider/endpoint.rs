@@ -4,18 +4,18 @@
 use percent_encoding::percent_decode_str;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder};
-use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::is_loopback;
+use super::wire::WireRequest;
 use crate::text::MASK;
 
 /// Masking a shorter header value or path segment would only damage words.
-const SHORTEST_MASKED: usize = 4;
+const MIN_MASKED_LEN: usize = 4;
 
 /// Path segments that every server has, and that are no secret.
-const USUAL_SEGMENTS: [&str; 7] =
-    ["v1", "v1beta", "api", "openai", "chat", "completions", "messages"];
+const USUAL_SEGMENTS: [&str; 8] =
+    ["v1", "v1beta", "api", "openai", "anthropic", "chat", "completions", "messages"];
 
 /// No variant quotes a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,14 +87,14 @@ impl BaseUrl {
     /// the segments that the base already ends with are not added again.
     fn join(&self, path: &[String]) -> Url {
         let own: Vec<String> = self.segments().map(String::from).collect();
-        // Ollama's other calls lie beside its chat.
-        let beside = path[0] == "api" && self.path().ends_with("/api/chat");
-        let own = &own[..own.len() - usize::from(beside)];
+        // A base that ends in Ollama's `/api/chat` must also reach `/api/version` and `/api/show`.
+        let drops_chat = path[0] == "api" && self.path().ends_with("/api/chat");
+        let own = &own[..own.len() - usize::from(drops_chat)];
         let repeated = (0..=path.len()).rev().find(|&n| own.ends_with(&path[..n])).unwrap_or(0);
         let mut url = self.0.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty();
-            if beside {
+            if drops_chat {
                 segments.pop();
             }
             segments.extend(&path[repeated..]);
@@ -190,17 +190,13 @@ impl Endpoint {
         &self.base
     }
 
-    pub(super) fn request(
-        &self,
-        client: &Client,
-        path: &[String],
-        body: Option<&Value>,
-    ) -> RequestBuilder {
-        let mut url = self.base.join(path);
-        if !self.query.is_empty() {
-            url.query_pairs_mut().extend_pairs(&self.query);
+    pub(super) fn request(&self, client: &Client, request: &WireRequest) -> RequestBuilder {
+        let mut url = self.base.join(&request.path);
+        let configured = self.query.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        for (name, value) in configured.chain(request.query) {
+            url.query_pairs_mut().append_pair(name, value);
         }
-        let request = match body {
+        let request = match &request.body {
             Some(body) => client.post(url).json(body),
             None => client.get(url),
         };
@@ -213,7 +209,7 @@ impl Endpoint {
     }
 
     fn hide(&mut self, value: &str) {
-        if value.len() < SHORTEST_MASKED {
+        if value.len() < MIN_MASKED_LEN {
             return;
         }
         // A server may quote it inside JSON or a URL.

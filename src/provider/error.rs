@@ -15,6 +15,11 @@ const QUOTA: &[&str] = &[
     "spend_limit",
     "usage_limit_exceeded",
     "budget_exceeded",
+    // LiteLLM gives these no type.
+    "budget has been exceeded",
+    "crossed budget",
+    "exceeded budget",
+    "exceededbudget",
     "credit balance is too low",
 ];
 const OVERFLOW: &[&str] = &[
@@ -30,9 +35,9 @@ const OVERFLOW: &[&str] = &[
     "maximum prompt length",
 ];
 /// OpenAI's 429 for one request that is larger than the limit for a minute.
-const OVER_THE_MINUTE: &[&str] = &["request too large"];
+const OVER_TOKENS_PER_MINUTE: &[&str] = &["request too large"];
 /// Fields in which a server quotes the diff or the model.
-const ECHOES: [&str; 2] = ["flagged_input", "failed_generation"];
+const QUOTING_FIELDS: [&str; 2] = ["flagged_input", "failed_generation"];
 const FILTER: &[&str] = &["content_filter", "content_policy", "cyber_policy", "moderation"];
 const BAD_KEY: &[&str] =
     &["api_key_invalid", "invalid_api_key", "api key not valid", "incorrect api key"];
@@ -44,6 +49,21 @@ const UNKNOWN_MODEL: &[&str] = &[
     "model not exist",
     "model identifier is invalid",
 ];
+
+/// How servers name the reply cap when it is more than the model or the account allows.
+const REPLY_CAP: &[&str] = &[
+    "max_tokens",
+    "max_completion_tokens",
+    "maxoutputtokens",
+    "max_output_tokens",
+    "output tokens",
+    "completion tokens",
+    "maximum tokens",
+    "max tokens",
+];
+const WORKSPACE_HEADER: &str = "anthropic-workspace-id";
+const WORKSPACE_ADVICE: &str = "use a key that belongs to one workspace, or send the workspace's id \
+    with `headers: { anthropic-workspace-id: ID }` in the provider's config";
 
 /// The failure that an error status and its body stand for. The detail is not masked yet.
 pub fn classify(status: u16, body: &str) -> Failure {
@@ -67,25 +87,26 @@ pub(super) fn error_inside(reply: &Value) -> Option<Failure> {
     };
     let status = status_in("code").or_else(|| status_in("type")).unwrap_or(200);
     let detail = format!("an error inside HTTP 200: {}", message(holder));
-    // A 200 says that the request was taken, whatever became of it.
+    // After a 200 the server may have read the prompt, so the attempt is not free.
     Some(Failure { detail: detail.into(), tokens: None, ..failure(status, holder) })
 }
 
 fn failure(status: u16, body: &Value) -> Failure {
     let details = list(&body["error"]["details"]);
     let whole = if body["error"].is_null() { body } else { &body["error"] };
-    let text = own_words(whole).to_lowercase();
+    let text = unquoted_text(whole).to_lowercase();
     let says = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
     let daily = (details.iter().flat_map(|detail| list(&detail["violations"])))
         .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")));
     let kind = match status {
-        401 => FailureKind::BadKey,
+        400 if says(&[WORKSPACE_HEADER]) => FailureKind::Misconfigured,
         402 => FailureKind::Quota,
         413 => FailureKind::TooLarge,
         _ if daily || says(QUOTA) => FailureKind::Quota,
+        401 => FailureKind::BadKey,
         // Anthropic's words for a spend limit, which a 429 may use of a limit by the minute.
         400 if says(&["usage limits"]) => FailureKind::Quota,
-        _ if says(OVER_THE_MINUTE) => FailureKind::TooLarge,
+        _ if says(OVER_TOKENS_PER_MINUTE) => FailureKind::TooLarge,
         429 => FailureKind::RateLimited,
         _ if status != 503 && says(OVERFLOW) => FailureKind::TooLarge,
         400 if says(&["json_validate_failed"]) => FailureKind::Malformed,
@@ -104,7 +125,23 @@ fn failure(status: u16, body: &Value) -> Failure {
     let detail = format!("HTTP {status}: {}", message(body));
     // These turn a request away unread. Any other outage may come after the model's work.
     let tokens = matches!(status, 503 | 529).then(Tokens::default);
-    Failure { retry_after, tokens, ..Failure::new(kind, detail.trim_end_matches([':', ' '])) }
+    let advice = (kind == FailureKind::Misconfigured).then_some(WORKSPACE_ADVICE);
+    let blames_reply_cap = match kind {
+        // The cap counts toward the window and toward a limit by the minute.
+        FailureKind::TooLarge => true,
+        FailureKind::Rejected | FailureKind::Quota => says(REPLY_CAP),
+        _ => false,
+    };
+    let failure = Failure::new(kind, detail.trim_end_matches([':', ' ']));
+    Failure { retry_after, tokens, advice, blames_reply_cap, ..failure }
+}
+
+/// Whether an error status may be the server's refusal to stream. Some stream only for verified
+/// accounts, without a schema, or with a permission of its own.
+pub(super) fn blames_streaming(failure: &Failure) -> bool {
+    let text = failure.detail.expose().to_lowercase();
+    matches!(failure.kind, FailureKind::Rejected | FailureKind::BadKey | FailureKind::UnknownModel)
+        && text.replace("upstream", "").replace("downstream", "").contains("stream")
 }
 
 fn message(body: &Value) -> String {
@@ -113,8 +150,8 @@ fn message(body: &Value) -> String {
     places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from)
 }
 
-fn own_words(error: &Value) -> String {
+fn unquoted_text(error: &Value) -> String {
     let Some(fields) = error.as_object() else { return error.to_string() };
-    let own = fields.iter().filter(|(name, _)| !ECHOES.contains(&name.as_str()));
-    own.map(|(name, value)| format!("{name} {} ", own_words(value))).collect()
+    let own = fields.iter().filter(|(name, _)| !QUOTING_FIELDS.contains(&name.as_str()));
+    own.map(|(name, value)| format!("{name} {} ", unquoted_text(value))).collect()
 }

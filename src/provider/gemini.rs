@@ -1,9 +1,10 @@
-//! Gemini's `generateContent`.
+//! Gemini's `generateContent` and `streamGenerateContent`.
 
 use serde_json::{Value, json};
 
+use super::completion::Completion;
 use super::wire::{
-    Answer, Messages, Options, Request, StructuredOutput, count, list, path, refuse_tool_signs,
+    Messages, RequestOptions, StructuredOutput, WireRequest, count, list, refuse_tool_signs,
     stopped,
 };
 use crate::model::{Failure, FailureKind, Tokens};
@@ -11,8 +12,8 @@ use crate::model::{Failure, FailureKind, Tokens};
 const TOOL_PARTS: [&str; 5] =
     ["functionCall", "toolCall", "toolResponse", "executableCode", "codeExecutionResult"];
 
-pub(super) fn request(messages: &Messages, options: &Options) -> Request {
-    let mut config = json!({ "maxOutputTokens": options.reply_tokens });
+pub(super) fn request(messages: &Messages, options: &RequestOptions) -> WireRequest {
+    let mut config = json!({ "maxOutputTokens": messages.reply_cap });
     if options.structured_output != StructuredOutput::Prompt {
         config["responseMimeType"] = "application/json".into();
     }
@@ -30,36 +31,37 @@ pub(super) fn request(messages: &Messages, options: &Options) -> Request {
         body["systemInstruction"] = json!({ "parts": [{ "text": system }] });
     }
     let id = options.model.strip_prefix("models/").unwrap_or(&options.model);
-    Request { path: path(["v1beta", "models", &format!("{id}:generateContent")]), body }
+    let method = if messages.stream { "streamGenerateContent" } else { "generateContent" };
+    let request = WireRequest::post(&["v1beta", "models", &format!("{id}:{method}")], body);
+    WireRequest { query: messages.stream.then_some(("alt", "sse")), ..request }
 }
 
-pub(super) fn answer(reply: &Value) -> Answer {
-    Answer { text: text(reply), tokens: tokens(&reply["usageMetadata"]) }
-}
-
-fn text(reply: &Value) -> Result<String, Failure> {
-    if let Some(reason) = reply["promptFeedback"]["blockReason"].as_str() {
+/// Reads a whole reply, or one chunk of a stream, which has the same shape.
+pub(super) fn read(event: &Value, completion: &mut Completion) -> Result<(), Failure> {
+    completion.update_usage(&event["usageMetadata"]);
+    if let Some(reason) = event["promptFeedback"]["blockReason"].as_str() {
         return Err(Failure::new(FailureKind::Filtered, format!("the prompt: {reason}")));
     }
-    let Some(candidate) = list(&reply["candidates"]).first() else {
-        return Err(Failure::new(FailureKind::Rejected, "the reply has no candidate"));
-    };
+    let candidate = &event["candidates"][0];
     refuse_tool_signs(candidate, &["groundingMetadata", "urlContextMetadata"])?;
-    refuse_tool_signs(&reply["usageMetadata"], &["toolUsePromptTokenCount"])?;
-    let parts = list(&candidate["content"]["parts"]);
-    parts.iter().try_for_each(|part| refuse_tool_signs(part, &TOOL_PARTS))?;
-    let reason = candidate["finishReason"].as_str();
-    let kind = match reason {
-        Some("STOP") => {
-            let said = parts.iter().filter(|part| part["thought"] != true);
-            return Ok(said.filter_map(|part| part["text"].as_str()).collect());
+    refuse_tool_signs(&event["usageMetadata"], &["toolUsePromptTokenCount"])?;
+    for part in list(&candidate["content"]["parts"]) {
+        refuse_tool_signs(part, &TOOL_PARTS)?;
+        if part["thought"] != true {
+            completion.text += part["text"].as_str().unwrap_or_default();
         }
-        Some("MAX_TOKENS" | "CONTINUATION") => FailureKind::CutOff,
-        Some(
-            "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "MODEL_ARMOR"
-            | "IMAGE_SAFETY",
-        ) => FailureKind::Filtered,
-        Some("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "TOO_MANY_TOOL_CALLS") => {
+    }
+    let reason = candidate["finishReason"].as_str().unwrap_or_default();
+    let kind = match reason {
+        "" | "FINISH_REASON_UNSPECIFIED" => return Ok(()),
+        "STOP" => {
+            completion.has_finished = true;
+            return Ok(());
+        }
+        "MAX_TOKENS" | "CONTINUATION" => FailureKind::CutOff,
+        "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "MODEL_ARMOR"
+        | "IMAGE_SAFETY" => FailureKind::Filtered,
+        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "TOO_MANY_TOOL_CALLS" => {
             FailureKind::ToolUsed
         }
         _ => FailureKind::Rejected,
@@ -67,11 +69,11 @@ fn text(reply: &Value) -> Result<String, Failure> {
     Err(stopped(kind, reason))
 }
 
-fn tokens(usage: &Value) -> Option<Tokens> {
+pub(super) fn tokens(usage: &Value) -> Tokens {
     let output =
         count(&usage["candidatesTokenCount"]).saturating_add(count(&usage["thoughtsTokenCount"]));
-    Some(Tokens {
+    Tokens {
         cached: count(&usage["cachedContentTokenCount"]),
-        ..Tokens::new(usage["promptTokenCount"].as_u64()?, output)
-    })
+        ..Tokens::new(count(&usage["promptTokenCount"]), output)
+    }
 }

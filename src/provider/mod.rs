@@ -1,12 +1,14 @@
 //! Models that are reached over HTTP.
 //!
 //! A key goes in one header to one origin, no request offers a tool, and only a reply that its
-//! server calls complete comes back as one.
+//! server calls complete is returned as one, whether it came as a stream or as one body.
 
 mod adapter;
 mod anthropic;
+mod completion;
 mod endpoint;
 mod error;
+mod framing;
 mod gemini;
 mod network;
 mod ollama;
@@ -18,13 +20,14 @@ mod truncation;
 mod wire;
 
 pub use adapter::HttpModel;
+pub use anthropic::refusal as anthropic_refusal;
 pub use endpoint::{BaseUrl, Endpoint, EndpointError, KeyHeader};
 pub use error::classify;
 pub use network::{Network, NetworkError, is_loopback};
-pub use preset::{Key, PRESETS, Preset};
+pub use preset::{KeySource, PRESETS, Preset};
 pub use refused::{refused_fields, runs_tools};
-pub use truncation::Cuts;
-pub use wire::{Dialect, Options, Protocol, StructuredOutput, SystemPrompt};
+pub use truncation::{TruncationCheck, check_reply_cap};
+pub use wire::{OpenAiDialect, Protocol, RequestOptions, StructuredOutput, SystemPrompt};
 
 /// Whether a version such as `0.12.6-rc1` is below `floor`. `None` if it is no version.
 pub fn is_older(version: &str, floor: [u64; 3]) -> Option<bool> {

@@ -79,7 +79,7 @@ pub(super) fn build(builder: ClientBuilder) -> Result<Client, NetworkError> {
     builder.build().map_err(|error| NetworkError::Tls(root_cause(&error)))
 }
 
-/// reqwest's own words name only the step that failed, and the URL.
+/// The innermost error, since reqwest's own names only the step that failed and the URL.
 pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
     let causes = std::iter::successors(Some(error), |&error| error.source());
     causes.last().unwrap_or(error).to_string()

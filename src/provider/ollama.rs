@@ -2,27 +2,28 @@
 
 use serde_json::{Value, json};
 
+use super::completion::Completion;
 use super::is_older;
-use super::transport::Transport;
+use super::transport::ModelTransport;
 use super::wire::{
-    Answer, Messages, Options, Request, StructuredOutput, count, path, refuse_tool_signs, stopped,
+    Messages, RequestOptions, StructuredOutput, WireRequest, count, refuse_tool_signs, stopped,
 };
 use crate::model::{Failure, FailureKind, Tokens};
 
 /// Older versions ignore `truncate` and `shift`.
-const OLDEST: [u64; 3] = [0, 12, 6];
+const MIN_VERSION: [u64; 3] = [0, 12, 6];
 
-/// What a build from source and the hosted service call themselves.
+/// The version that a build from source and the hosted service report.
 const UNNUMBERED: &str = "0.0.0";
 
-pub(super) fn request(messages: &Messages, options: &Options) -> Request {
+pub(super) fn request(messages: &Messages, options: &RequestOptions) -> WireRequest {
     let mut body = json!({
         "model": options.model,
         "messages": messages.by_role(),
-        "stream": false,
+        "stream": messages.stream,
         "truncate": false,
         "shift": false,
-        "options": { "num_ctx": options.context_tokens, "num_predict": options.reply_tokens },
+        "options": { "num_ctx": options.context_tokens, "num_predict": messages.reply_cap },
     });
     match options.structured_output {
         StructuredOutput::Schema => body["format"] = messages.schema.clone(),
@@ -32,53 +33,56 @@ pub(super) fn request(messages: &Messages, options: &Options) -> Request {
     if let Some(temperature) = options.temperature {
         body["options"]["temperature"] = temperature.into();
     }
-    Request { path: path(["api", "chat"]), body }
+    WireRequest::post(&["api", "chat"], body)
 }
 
-pub(super) fn answer(reply: &Value) -> Answer {
-    let input = reply["prompt_eval_count"].as_u64();
-    Answer {
-        text: text(reply),
-        tokens: input.map(|input| Tokens::new(input, count(&reply["eval_count"]))),
+/// Reads a whole reply, or one line of a stream. `thinking` is ignored.
+pub(super) fn read(event: &Value, completion: &mut Completion) -> Result<(), Failure> {
+    if event["done"] == true {
+        completion.is_closed = true;
+        completion.update_usage(event);
     }
-}
-
-fn text(reply: &Value) -> Result<String, Failure> {
-    refuse_tool_signs(&reply["message"], &["tool_calls"])?;
-    match (reply["done"].as_bool(), reply["done_reason"].as_str()) {
-        (Some(true), Some("stop")) => {
-            Ok(reply["message"]["content"].as_str().unwrap_or_default().to_owned())
-        }
-        (_, reason @ Some("length")) => Err(stopped(FailureKind::CutOff, reason)),
-        (Some(false), _) => {
-            Err(Failure::new(FailureKind::CutOff, "Ollama stops a model that repeats itself"))
-        }
-        (_, reason) => Err(stopped(FailureKind::Rejected, reason)),
+    refuse_tool_signs(&event["message"], &["tool_calls"])?;
+    completion.text += event["message"]["content"].as_str().unwrap_or_default();
+    match event["done_reason"].as_str().unwrap_or_default() {
+        "" => {}
+        "stop" => completion.has_finished = completion.is_closed,
+        "length" => return Err(stopped(FailureKind::CutOff, "length")),
+        other => return Err(stopped(FailureKind::Rejected, other)),
     }
+    Ok(())
 }
 
-/// Checks the two things about which Ollama is silent: its age, and a window that it shrinks.
-pub(super) async fn preflight(transport: &Transport, options: &Options) -> Result<(), Failure> {
+pub(super) fn tokens(last_event: &Value) -> Tokens {
+    Tokens::new(count(&last_event["prompt_eval_count"]), count(&last_event["eval_count"]))
+}
+
+/// Checks that Ollama is new enough to obey `truncate`, and that the model has the stated window.
+/// Ollama reports neither mismatch by itself.
+pub(super) async fn preflight(
+    transport: &ModelTransport,
+    options: &RequestOptions,
+) -> Result<(), Failure> {
     let misconfigured = |words: String| Err(Failure::new(FailureKind::Misconfigured, words));
-    let about = match transport.send(&path(["api", "version"]), None).await {
+    let about = match transport.fetch(&WireRequest::get(&["api", "version"])).await {
         Err(failure) if failure.kind == FailureKind::UnknownModel => Value::Null,
         other => other?,
     };
     let version = about["version"].as_str().unwrap_or_default();
-    match is_older(version, OLDEST) {
+    match is_older(version, MIN_VERSION) {
         None => {
             let words = "the server gives no Ollama version; check baseUrl and protocol";
             return misconfigured(words.into());
         }
         Some(true) if version != UNNUMBERED => {
             return misconfigured(format!(
-                "Ollama {version} cuts long prompts without a word; upgrade to 0.12.6 or later"
+                "Ollama {version} cuts long prompts silently; upgrade to 0.12.6 or later"
             ));
         }
         Some(_) => {}
     }
     let asked = json!({ "model": options.model });
-    let shown = transport.send(&path(["api", "show"]), Some(&asked)).await?;
+    let shown = transport.fetch(&WireRequest::post(&["api", "show"], asked)).await?;
     let info = &shown["model_info"];
     let architecture = info["general.architecture"].as_str().unwrap_or_default();
     match info[format!("{architecture}.context_length")].as_u64() {

@@ -2,21 +2,28 @@
 
 use serde_json::{Value, json};
 
+use super::completion::Completion;
 use super::wire::{
-    Answer, Dialect, Messages, Options, Request, StructuredOutput, count, is_present, list, path,
-    refuse_tool_signs, stopped,
+    Messages, OpenAiDialect, RequestOptions, StructuredOutput, WireRequest, count, is_present,
+    list, refuse_tool_signs, stopped,
 };
 use crate::model::{Failure, FailureKind, Tokens};
 
-pub(super) fn request(messages: &Messages, options: &Options, dialect: Dialect) -> Request {
+pub(super) fn request(
+    messages: &Messages,
+    options: &RequestOptions,
+    dialect: OpenAiDialect,
+) -> WireRequest {
     let limit = match dialect {
-        Dialect::MaxCompletionTokens => "max_completion_tokens",
-        Dialect::MaxTokens | Dialect::OpenRouter => "max_tokens",
+        OpenAiDialect::MaxCompletionTokens => "max_completion_tokens",
+        OpenAiDialect::MaxTokens | OpenAiDialect::Mistral | OpenAiDialect::OpenRouter => {
+            "max_tokens"
+        }
     };
     let mut body = json!({
         "model": options.model,
         "messages": messages.by_role(),
-        limit: options.reply_tokens,
+        limit: messages.reply_cap,
     });
     match options.structured_output {
         StructuredOutput::Schema => {
@@ -30,7 +37,7 @@ pub(super) fn request(messages: &Messages, options: &Options, dialect: Dialect) 
     if let Some(temperature) = options.temperature {
         body["temperature"] = temperature.into();
     }
-    if dialect == Dialect::OpenRouter {
+    if dialect == OpenAiDialect::OpenRouter {
         // An account's settings can turn these on for every request.
         let off = |id| json!({ "id": id, "enabled": false });
         body["plugins"] = json!([off("context-compression"), off("web"), off("response-healing")]);
@@ -38,39 +45,54 @@ pub(super) fn request(messages: &Messages, options: &Options, dialect: Dialect) 
             body["provider"] = json!({ "require_parameters": true });
         }
     }
-    Request { path: path(["chat", "completions"]), body }
+    if messages.stream {
+        body["stream"] = true.into();
+        if dialect != OpenAiDialect::Mistral {
+            body["stream_options"] = json!({ "include_usage": true });
+        }
+    }
+    WireRequest::post(&["chat", "completions"], body)
 }
 
-pub(super) fn answer(reply: &Value) -> Answer {
-    Answer { text: text(reply), tokens: tokens(&reply["usage"]) }
-}
-
-fn text(reply: &Value) -> Result<String, Failure> {
-    let Some(choice) = list(&reply["choices"]).first() else {
-        return Err(Failure::new(FailureKind::Rejected, "the reply has no choice; check protocol"));
-    };
-    let message = &choice["message"];
-    refuse_tool_signs(message, &["tool_calls", "function_call", "executed_tools", "annotations"])?;
-    refuse_tool_signs(reply, &["citations", "search_results"])?;
+/// Reads a whole reply, or one chunk of a stream. `reasoning` and `reasoning_content` are ignored.
+pub(super) fn read(event: &Value, completion: &mut Completion) -> Result<(), Failure> {
+    completion.update_usage(&event["x_groq"]["usage"]);
+    completion.update_usage(&event["usage"]);
+    completion.is_ollama_v1 |= event["system_fingerprint"] == "fp_ollama";
+    refuse_tool_signs(event, &["citations", "search_results"])?;
     refuse_tool_signs(
-        &reply["usage"],
+        &event["usage"],
         &["server_tool_use", "server_tool_use_details", "num_sources_used"],
     )?;
-    if is_present(&message["refusal"]) {
-        let words = message["refusal"].as_str().unwrap_or_default();
-        return Err(Failure::new(FailureKind::Refused, words));
+    let choice = &event["choices"][0];
+    for message in [&choice["delta"], &choice["message"]] {
+        refuse_tool_signs(
+            message,
+            &["tool_calls", "function_call", "executed_tools", "annotations"],
+        )?;
+        if is_present(&message["refusal"]) {
+            let words = message["refusal"].as_str().unwrap_or_default();
+            return Err(Failure::new(FailureKind::Refused, words));
+        }
     }
-    if filled_ollamas_window(reply) {
-        let words = "Ollama's /v1 cut the prompt to its own window; use the ollama protocol";
-        return Err(Failure::new(FailureKind::TooLarge, words));
+    // Some streams repeat the text so far in `message`, beside each `delta`.
+    match content(&choice["message"]["content"]) {
+        whole if whole.is_empty() || is_present(&choice["delta"]["content"]) => {
+            completion.text += &content(&choice["delta"]["content"]);
+        }
+        whole => completion.text = whole,
     }
-    let reason = choice["finish_reason"].as_str();
+    let reason = choice["finish_reason"].as_str().unwrap_or_default();
     let kind = match reason {
-        Some("stop" | "eos" | "eos_token") => return Ok(content(&message["content"])),
-        Some("length" | "model_length") => FailureKind::CutOff,
-        Some("content_filter") => FailureKind::Filtered,
-        Some("tool_calls" | "function_call") => FailureKind::ToolUsed,
-        Some("error" | "insufficient_system_resource" | "aborted") => FailureKind::Outage,
+        "" => return Ok(()),
+        "stop" | "eos" | "eos_token" => {
+            completion.has_finished = true;
+            return Ok(());
+        }
+        "length" | "model_length" => FailureKind::CutOff,
+        "content_filter" => FailureKind::Filtered,
+        "tool_calls" | "function_call" => FailureKind::ToolUsed,
+        "error" | "insufficient_system_resource" | "aborted" => FailureKind::Outage,
         _ => FailureKind::Rejected,
     };
     Err(stopped(kind, reason))
@@ -82,17 +104,8 @@ fn content(content: &Value) -> String {
     content.as_str().into_iter().chain(parts.filter_map(|part| part["text"].as_str())).collect()
 }
 
-/// Ollama reports a prompt that it cut as exactly its window, or as half of it and two more. That
-/// shows a cut which is too slight for the general check.
-fn filled_ollamas_window(reply: &Value) -> bool {
-    let read = count(&reply["usage"]["prompt_tokens"]);
-    reply["system_fingerprint"] == "fp_ollama"
-        && read >= 2048
-        && (read.is_power_of_two() || (read - 2).is_power_of_two())
-}
-
-fn tokens(usage: &Value) -> Option<Tokens> {
-    let input = usage["prompt_tokens"].as_u64()?;
+pub(super) fn tokens(usage: &Value) -> Tokens {
+    let input = count(&usage["prompt_tokens"]);
     let details = &usage["prompt_tokens_details"];
     let cached = count(&details["cached_tokens"])
         .max(count(&usage["prompt_cache_hit_tokens"]))
@@ -103,12 +116,13 @@ fn tokens(usage: &Value) -> Option<Tokens> {
     let in_cache = cached.saturating_add(cache_written);
     let input = if in_cache > input { input.saturating_add(in_cache) } else { input };
     // xAI leaves reasoning out of the completion.
-    let beyond_input = count(&usage["total_tokens"]).saturating_sub(input);
-    Some(Tokens {
+    let beyond_input =
+        if input > 0 { count(&usage["total_tokens"]).saturating_sub(input) } else { 0 };
+    Tokens {
         input,
         cached,
         cache_written,
         output: count(&usage["completion_tokens"]).max(beyond_input),
         cost_usd: usage["cost"].as_f64(),
-    })
+    }
 }

@@ -1,6 +1,6 @@
-//! What quorum knows about each vendor. No model id is among it, save those that it refuses.
+//! What quorum knows about each vendor. The only model ids here are those that it refuses.
 
-use super::Dialect::{MaxCompletionTokens, MaxTokens, OpenRouter};
+use super::OpenAiDialect::{MaxCompletionTokens, MaxTokens, Mistral, OpenRouter};
 use super::{BaseUrl, KeyHeader, Protocol, StructuredOutput};
 
 #[derive(Debug)]
@@ -10,26 +10,27 @@ pub struct Preset {
     /// `None` where each customer or region has its own.
     pub base_url: Option<&'static str>,
     /// `None` for a server that you run yourself.
-    pub key: Option<Key>,
+    pub key: Option<KeySource>,
     /// `None` for the protocol's own.
     pub key_header: Option<KeyHeader>,
     pub structured_output: StructuredOutput,
-    /// `None` for the general default.
-    pub reply_tokens: Option<usize>,
     /// Patterns of the ids that search the web or run code without being offered a tool.
     pub tool_models: &'static [&'static str],
 }
 
 /// Where a vendor's key is usually kept, and the only hosts to which it is sent from there.
 #[derive(Debug)]
-pub struct Key {
+pub struct KeySource {
     pub variables: &'static [&'static str],
     /// A `*` stands for one label.
     pub hosts: &'static [&'static str],
 }
 
-const fn key(variables: &'static [&'static str], hosts: &'static [&'static str]) -> Option<Key> {
-    Some(Key { variables, hosts })
+const fn key(
+    variables: &'static [&'static str],
+    hosts: &'static [&'static str],
+) -> Option<KeySource> {
+    Some(KeySource { variables, hosts })
 }
 
 const PLAIN: Preset = Preset {
@@ -39,7 +40,6 @@ const PLAIN: Preset = Preset {
     key: None,
     key_header: None,
     structured_output: StructuredOutput::Schema,
-    reply_tokens: None,
     tool_models: &[],
 };
 
@@ -71,8 +71,6 @@ pub static PRESETS: [Preset; 15] = [
         protocol: Protocol::Gemini,
         base_url: Some("https://generativelanguage.googleapis.com"),
         key: key(&["GEMINI_API_KEY", "GOOGLE_API_KEY"], &["generativelanguage.googleapis.com"]),
-        // Thinking is paid from the reply's tokens, and this is the least that Google advises.
-        reply_tokens: Some(32_768),
         tool_models: &["*deep-research*", "*antigravity*", "*computer-use*"],
         ..PLAIN
     },
@@ -97,11 +95,12 @@ pub static PRESETS: [Preset; 15] = [
         base_url: Some("https://api.groq.com/openai/v1"),
         key: key(&["GROQ_API_KEY"], &["api.groq.com"]),
         structured_output: StructuredOutput::Json,
-        tool_models: &["groq/compound*", "compound-beta*", "openai/gpt-oss-*"],
+        tool_models: &["groq/compound*", "compound-beta*"],
         ..PLAIN
     },
     Preset {
         id: "mistral",
+        protocol: Protocol::OpenAi(Mistral),
         base_url: Some("https://api.mistral.ai/v1"),
         key: key(&["MISTRAL_API_KEY"], &["api.mistral.ai"]),
         ..PLAIN
@@ -152,6 +151,11 @@ pub static PRESETS: [Preset; 15] = [
 ];
 
 impl Preset {
+    /// Whether a vendor runs it, rather than the user.
+    pub fn is_hosted(&self) -> bool {
+        self.key.is_some()
+    }
+
     pub fn named(id: &str) -> Option<&'static Self> {
         PRESETS.iter().find(|preset| preset.id.eq_ignore_ascii_case(id.trim()))
     }
@@ -161,7 +165,7 @@ impl Preset {
         PRESETS.iter().find(|preset| preset.has_host(base))
     }
 
-    /// Also for a regional host below the vendor's own.
+    /// Like [`Preset::hosting`], but also for a regional subdomain of the vendor's host.
     pub(super) fn owning(base: &BaseUrl) -> Option<&'static Self> {
         let parent = base.url().host_str().and_then(|host| host.split_once('.'));
         let parent = parent.and_then(|(_, host)| BaseUrl::parse(&format!("https://{host}")).ok());
@@ -179,7 +183,7 @@ impl Preset {
             None => host == *pattern,
             Some((before, after)) => {
                 let label = host.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-                // Between two fixed parts it is a region, and `s3` there would be anyone's bucket.
+                // In the middle the label must be a region: `s3` there would be anyone's bucket.
                 label.is_some_and(|label| {
                     !label.is_empty()
                         && !label.contains('.')

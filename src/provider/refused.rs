@@ -43,7 +43,7 @@ const TOOLS: &[&str] = &[
 ];
 
 /// Refused at any depth too.
-const CUTS: &[&str] = &[
+const TRUNCATING: &[&str] = &[
     "truncate",
     "truncation",
     "truncate_prompt_tokens",
@@ -57,7 +57,7 @@ const CUTS: &[&str] = &[
 ];
 
 /// Refused at the top and in [`SECTIONS`]. Elsewhere, as in `reasoning.max_tokens`, they are fine.
-const OWN: &[&str] = &[
+const RESERVED: &[&str] = &[
     "model",
     "messages",
     "contents",
@@ -109,9 +109,9 @@ fn visit(
             refused.push((path, "is not ASCII, and a server may read it as another field"));
         } else if is(TOOLS) {
             refused.push((path, "can give the model a tool or call another model"));
-        } else if is(CUTS) {
+        } else if is(TRUNCATING) {
             refused.push((path, "can cut or replace the prompt"));
-        } else if is_section && is(OWN) {
+        } else if is_section && is(RESERVED) {
             refused
                 .push((path, "would replace the messages, the model or the bounds of the reply"));
         } else {

@@ -1,4 +1,4 @@
-//! One JSON exchange with an endpoint: no redirect is followed, and no body is read past its cap.
+//! One HTTP exchange with an endpoint: no redirect is followed, and no body is read past its cap.
 
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
@@ -8,66 +8,119 @@ use reqwest::{Client, Response};
 use serde_json::Value;
 
 use super::error::{classify, error_inside};
+use super::framing::{EventDecoder, MAX_EVENT_BYTES};
 use super::network::{build, root_cause};
+use super::wire::WireRequest;
 use super::{Endpoint, Network, NetworkError, is_loopback};
 use crate::model::{Failure, FailureKind, Tokens};
 use crate::text::{cut, shapes};
 
-/// Room for the longest reply that is parsed, a million characters, with every one escaped.
-const MAX_REPLY_BYTES: usize = 8 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
-const QUOTED_CHARS: usize = 400;
+const MAX_QUOTED_CHARS: usize = 400;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(super) struct Transport {
+pub(super) struct ModelTransport {
     endpoint: Endpoint,
     network: Network,
     client: OnceLock<Result<Client, NetworkError>>,
 }
 
-impl Transport {
+#[derive(Clone, Copy)]
+pub(super) struct BodyLimits {
+    pub bytes: usize,
+    /// The longest wait for the headers, and for each piece of the body.
+    pub idle: Option<Duration>,
+}
+
+/// The body of a successful response, as JSON events.
+pub(super) struct ResponseEvents<'a> {
+    transport: &'a ModelTransport,
+    response: Response,
+    limits: BodyLimits,
+    pub decoder: EventDecoder,
+    bytes: usize,
+    has_ended: bool,
+}
+
+impl ResponseEvents<'_> {
+    /// The events of the next piece of the body, which may be none. An error among them is a failure.
+    pub async fn next(&mut self) -> Result<Option<Vec<Value>>, Failure> {
+        if self.has_ended || self.decoder.saw_done() {
+            return Ok(None);
+        }
+        let chunk = self.transport.receive(self.response.chunk(), self.limits.idle).await?;
+        self.has_ended = chunk.is_none();
+        self.bytes += chunk.as_ref().map_or(0, |chunk| chunk.len());
+        let events = match chunk {
+            Some(chunk) => self.decoder.push(&chunk)?,
+            None => self.decoder.finish()?,
+        };
+        if self.bytes > self.limits.bytes {
+            let words = format!("the server sent more than {} MiB", self.limits.bytes >> 20);
+            return Err(Failure::new(FailureKind::Rejected, words));
+        }
+        let Some(mut failure) = events.iter().find_map(error_inside) else {
+            return Ok(Some(events));
+        };
+        // A server that began to stream has accepted the request, so the fault is its own.
+        if failure.kind == FailureKind::Rejected && self.decoder.is_stream() {
+            failure.kind = FailureKind::Outage;
+        }
+        Err(with_retry_headers(failure, self.response.headers()))
+    }
+}
+
+impl ModelTransport {
     pub fn new(endpoint: Endpoint, network: Network) -> Self {
         Self { endpoint, network, client: OnceLock::new() }
     }
 
-    /// Posts `body`, or gets where there is none. Pass a failure through [`Transport::masked`].
-    pub async fn send(&self, path: &[String], body: Option<&Value>) -> Result<Value, Failure> {
-        let request = self.endpoint.request(self.client()?, path, body);
-        let mut response = request.send().await.map_err(|error| self.broken(error))?;
+    /// Sends a request, and returns its body if the status is a success. Pass any failure through
+    /// [`ModelTransport::masked`].
+    pub async fn open(
+        &self,
+        request: &WireRequest,
+        limits: BodyLimits,
+    ) -> Result<ResponseEvents<'_>, Failure> {
+        let sent = self.endpoint.request(self.client()?, request).send();
+        let mut response = self.receive(sent, limits.idle).await?;
         let status = response.status();
         if status.is_redirection() {
-            let words = format!(
-                "HTTP {}: quorum follows no redirect; set baseUrl to the final address",
-                status.as_u16()
-            );
-            return Err(Failure::new(FailureKind::Misconfigured, words));
+            let words = format!("HTTP {}: quorum follows no redirect", status.as_u16());
+            let failure = Failure::new(FailureKind::Misconfigured, words);
+            return Err(failure.with_advice("set baseUrl to the final address"));
         }
-        let mut bytes = Vec::new();
         if !status.is_success() {
-            // The status is worth more than a body that broke off.
-            let _ = read(&mut response, &mut bytes, MAX_ERROR_BYTES).await;
-            let failure = classify(status.as_u16(), &String::from_utf8_lossy(&bytes));
-            return Err(advised(failure, response.headers()));
-        }
-        read(&mut response, &mut bytes, MAX_REPLY_BYTES).await.map_err(|e| self.broken(e))?;
-        if bytes.len() > MAX_REPLY_BYTES {
-            return Err(Failure::new(FailureKind::Rejected, "the server sent more than 8 MiB"));
-        }
-        if bytes.trim_ascii().is_empty() {
-            return Err(Failure::new(FailureKind::Outage, "the server sent an empty body"));
-        }
-        let reply = serde_json::from_slice(&bytes).map_err(|error| {
-            // Where no length was stated, a connection that broke looks like the body's end.
-            if error.is_eof() {
-                return Failure::new(FailureKind::Outage, "the server's answer broke off");
+            // The status is reported even if the body breaks off.
+            let mut bytes = Vec::new();
+            while bytes.len() <= MAX_ERROR_BYTES
+                && let Ok(Some(chunk)) = self.receive(response.chunk(), limits.idle).await
+            {
+                bytes.extend_from_slice(&chunk);
             }
-            let words = "the server's answer is not JSON; check baseUrl and protocol";
-            Failure::new(FailureKind::Rejected, words)
-        })?;
-        match error_inside(&reply) {
-            Some(failure) => Err(advised(failure, response.headers())),
-            None => Ok(reply),
+            let failure = classify(status.as_u16(), &String::from_utf8_lossy(&bytes));
+            return Err(with_retry_headers(failure, response.headers()));
         }
+        let decoder = EventDecoder::default();
+        Ok(ResponseEvents {
+            transport: self,
+            response,
+            limits,
+            decoder,
+            bytes: 0,
+            has_ended: false,
+        })
+    }
+
+    /// Sends a request whose answer is one JSON value.
+    pub async fn fetch(&self, request: &WireRequest) -> Result<Value, Failure> {
+        let mut body =
+            self.open(request, BodyLimits { bytes: MAX_EVENT_BYTES, idle: None }).await?;
+        let mut last = Value::Null;
+        while let Some(mut events) = body.next().await? {
+            last = events.pop().unwrap_or(last);
+        }
+        Ok(last)
     }
 
     pub fn sends_key(&self) -> bool {
@@ -78,7 +131,7 @@ impl Transport {
     pub fn masked(&self, failure: Failure) -> Failure {
         let masked = self.endpoint.mask(failure.detail.expose());
         let words = shapes::mask(&masked).split_whitespace().collect::<Vec<_>>().join(" ");
-        Failure { detail: cut(&words, QUOTED_CHARS).as_ref().into(), ..failure }
+        Failure { detail: cut(&words, MAX_QUOTED_CHARS).as_ref().into(), ..failure }
     }
 
     fn client(&self) -> Result<&Client, Failure> {
@@ -91,30 +144,37 @@ impl Transport {
         client.as_ref().map_err(|error| Failure::new(FailureKind::Misconfigured, error.to_string()))
     }
 
-    fn broken(&self, error: reqwest::Error) -> Failure {
+    /// Awaits one step of an exchange for at most `idle`.
+    async fn receive<T>(
+        &self,
+        step: impl Future<Output = reqwest::Result<T>>,
+        idle: Option<Duration>,
+    ) -> Result<T, Failure> {
+        let result = match idle {
+            None => step.await,
+            Some(idle) => tokio::time::timeout(idle, step).await.map_err(|_| {
+                let words = format!("the server sent nothing for {} ms", idle.as_millis());
+                Failure::new(FailureKind::Timeout, words)
+                    .with_advice("raise idleTimeoutMs if the model thinks in silence")
+            })?,
+        };
+        result.map_err(|error| self.connection_failure(error))
+    }
+
+    fn connection_failure(&self, error: reqwest::Error) -> Failure {
         let tokens = error.is_connect().then(Tokens::default);
         let cause = root_cause(&error.without_url());
         let words = format!("{}: {cause}", self.endpoint.base().origin());
         if cause.contains("certificate") {
-            let words = format!("{words}; name a private CA in QUORUM_CA_BUNDLE");
-            return Failure::new(FailureKind::Misconfigured, words);
+            let failure = Failure::new(FailureKind::Misconfigured, words);
+            return failure.with_advice("name a private CA in QUORUM_CA_BUNDLE");
         }
         Failure { tokens, ..Failure::new(FailureKind::Outage, words) }
     }
 }
 
-/// Stops at the first chunk that passes `cap`.
-async fn read(response: &mut Response, bytes: &mut Vec<u8>, cap: usize) -> reqwest::Result<()> {
-    while bytes.len() <= cap
-        && let Some(chunk) = response.chunk().await?
-    {
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(())
-}
-
 /// Adds what the headers say about trying again.
-fn advised(mut failure: Failure, headers: &HeaderMap) -> Failure {
+fn with_retry_headers(mut failure: Failure, headers: &HeaderMap) -> Failure {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
     let time = |name, unit: f64| {
         Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()

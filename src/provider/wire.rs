@@ -1,17 +1,18 @@
-//! What the protocols have in common: their options, and the two functions that each supplies.
+//! What the protocols share: their options, the request, and helpers that read a server's JSON.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::KeyHeader;
-use crate::model::{Failure, FailureKind, Prompt, Tokens};
+use crate::model::{Failure, FailureKind, Prompt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
-    OpenAi(Dialect),
+    OpenAi(OpenAiDialect),
     Anthropic,
     Gemini,
     Ollama,
@@ -19,9 +20,11 @@ pub enum Protocol {
 
 /// Where servers that call themselves OpenAI-compatible differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
+pub enum OpenAiDialect {
     MaxTokens,
     MaxCompletionTokens,
+    /// Refuses `stream_options`, and reports the usage of a stream unasked.
+    Mistral,
     /// Has plugins that must be turned off in each request.
     OpenRouter,
 }
@@ -61,27 +64,36 @@ pub enum SystemPrompt {
 
 /// Everything that shapes a request but the prompt.
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct RequestOptions {
     pub protocol: Protocol,
     pub model: String,
     pub context_tokens: usize,
+    /// The reply cap, unless the prompt carries a larger one.
     pub reply_tokens: usize,
+    /// The longest silence in a stream.
+    pub idle_timeout: Option<Duration>,
     pub structured_output: StructuredOutput,
     pub system_prompt: SystemPrompt,
     pub temperature: Option<f64>,
     pub extra_body: Map<String, Value>,
 }
 
-pub(super) struct Request {
+pub(super) struct WireRequest {
     /// Below the base URL.
     pub path: Vec<String>,
-    pub body: Value,
+    pub query: Option<(&'static str, &'static str)>,
+    /// `None` for a GET.
+    pub body: Option<Value>,
 }
 
-/// A 200 that holds no error, taken apart.
-pub(super) struct Answer {
-    pub text: Result<String, Failure>,
-    pub tokens: Option<Tokens>,
+impl WireRequest {
+    pub fn get(path: &[&str]) -> Self {
+        Self { path: path.iter().copied().map(String::from).collect(), query: None, body: None }
+    }
+
+    pub fn post(path: &[&str], body: Value) -> Self {
+        Self { body: Some(body), ..Self::get(path) }
+    }
 }
 
 /// A prompt as the options lay it out. The user message is `shared`, then `tail`.
@@ -90,12 +102,18 @@ pub(super) struct Messages<'a> {
     pub shared: Cow<'a, str>,
     pub tail: &'a str,
     pub reused: bool,
+    pub reply_cap: usize,
+    pub stream: bool,
     pub schema_name: &'static str,
     pub schema: Value,
 }
 
 impl<'a> Messages<'a> {
-    pub fn new(prompt: &'a Prompt, options: &Options) -> Result<Self, Failure> {
+    pub fn new(
+        prompt: &'a Prompt,
+        options: &RequestOptions,
+        stream: bool,
+    ) -> Result<Self, Failure> {
         let (system, shared) = match options.system_prompt {
             SystemPrompt::System => (Some(prompt.system()), prompt.shared().into()),
             SystemPrompt::Inline => {
@@ -107,6 +125,8 @@ impl<'a> Messages<'a> {
             shared,
             tail: prompt.tail(),
             reused: prompt.is_reused(),
+            reply_cap: prompt.reply_cap().unwrap_or(options.reply_tokens),
+            stream,
             schema_name: prompt.schema().name,
             schema: serde_json::from_str(prompt.schema_json())
                 .map_err(|_| Failure::new(FailureKind::Rejected, "the reply schema is not JSON"))?,
@@ -122,10 +142,6 @@ impl<'a> Messages<'a> {
         let system = self.system.map(|text| json!({ "role": "system", "content": text }));
         system.into_iter().chain([json!({ "role": "user", "content": self.user() })]).collect()
     }
-}
-
-pub(super) fn path<const N: usize>(segments: [&str; N]) -> Vec<String> {
-    segments.map(String::from).into()
 }
 
 pub(super) fn count(value: &Value) -> u64 {
@@ -157,9 +173,6 @@ pub(super) fn refuse_tool_signs(object: &Value, fields: &[&str]) -> Result<(), F
 }
 
 /// The failure for a stop reason that is not the protocol's word for success.
-pub(super) fn stopped(kind: FailureKind, reason: Option<&str>) -> Failure {
-    match reason {
-        Some(reason) => Failure::new(kind, format!("it ended with {reason}")),
-        None => Failure::new(kind, "the server does not say that the reply is complete"),
-    }
+pub(super) fn stopped(kind: FailureKind, reason: &str) -> Failure {
+    Failure::new(kind, format!("it ended with {reason}"))
 }

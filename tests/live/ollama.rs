@@ -1,6 +1,11 @@
 //! Three protocols against a real Ollama. Its model is too small to judge code, so these tests
 //! are about the wire.
 
+use std::io::{Read, Write, copy};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::thread::spawn;
+
 use serde_json::{Value, json};
 
 use crate::setup::required;
@@ -34,11 +39,38 @@ fn create_coached(name: &str, answer: &Value) {
     create(name, &(round.repeat(5) + "<|im_start|>user\nSay it again.<|im_end|>\n"), WINDOW);
 }
 
+/// Passes connections on to Ollama, and keeps what it answers. Returns the origin to call.
+fn recording_proxy(answers: Arc<Mutex<Vec<u8>>>) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    let ollama = required("LIVE_OLLAMA").replace("http://", "");
+    spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let mut server = TcpStream::connect(&ollama).unwrap();
+            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            spawn(move || copy(&mut from, &mut to));
+            let answers = answers.clone();
+            spawn(move || {
+                let mut buffer = [0; 4096];
+                while let Ok(length @ 1..) = server.read(&mut buffer) {
+                    answers.lock().unwrap().extend(&buffer[..length]);
+                    let _ = client.write_all(&buffer[..length]);
+                }
+            });
+        }
+    });
+    origin
+}
+
 fn served(protocol: &str, model: &str) -> Quorum {
+    served_at(required("LIVE_OLLAMA"), protocol, model)
+}
+
+fn served_at(origin: String, protocol: &str, model: &str) -> Quorum {
     let path = if protocol == "openai-compatible" { "/v1" } else { "" };
     let settings = [
         ("PROTOCOL", protocol),
-        ("BASE_URL", &(required("LIVE_OLLAMA") + path)),
+        ("BASE_URL", &(origin + path)),
         ("MODEL", model),
         ("CONTEXT_TOKENS", &WINDOW.to_string()),
         ("MAX_TOKENS", "80"),
@@ -50,19 +82,27 @@ fn served(protocol: &str, model: &str) -> Quorum {
 /// Ollama loads the model anew for each window, so one test takes the cases in turn.
 #[test]
 fn no_silent_gap_real_ollama_completes_reviews_and_none_passes_with_a_cut_prompt() {
-    whole_reviews_work_on_three_protocols();
+    whole_reviews_stream_on_three_protocols();
+    a_stream_that_reaches_the_cap_is_cut_off();
     the_native_api_refuses_an_overflow();
     the_silent_cut_on_v1_is_caught();
 }
 
-fn whole_reviews_work_on_three_protocols() {
+fn whole_reviews_stream_on_three_protocols() {
     let finding = json!({
         "file": "app.py", "line": 1, "category": "access", "quote": "grant", "summary": "No check.",
     });
     create_coached("finder", &json!({ "findings": [finding] }));
     create_coached("voter", &json!({ "reasoning": "ok", "keep": true }));
-    for protocol in ["ollama", "openai-compatible", "anthropic"] {
-        let quorum = served(protocol, "finder").env("QUORUM_VOTER_MODEL", "voter");
+    let stream_events = [
+        ("ollama", r#""done":false"#),
+        ("openai-compatible", "chat.completion.chunk"),
+        ("anthropic", "event: content_block_delta"),
+    ];
+    for (protocol, event) in stream_events {
+        let answers = Arc::new(Mutex::default());
+        let quorum = served_at(recording_proxy(answers.clone()), protocol, "finder");
+        let quorum = quorum.env("QUORUM_VOTER_MODEL", "voter");
 
         let result = quorum.env("QUORUM_VOTER_CONTEXT_TOKENS", "4096").run().exits(1).json();
 
@@ -72,8 +112,17 @@ fn whole_reviews_work_on_three_protocols() {
             json!(["app.py", 3, 4])
         );
         assert!(usage["inputTokens"].as_u64() > Some(1000) && usage["outputTokens"] != 0);
+        assert!(String::from_utf8_lossy(&answers.lock().unwrap()).matches(event).count() > 20);
     }
     served("ollama", "voter").arg("doctor").run().exits(0).prints("voter answered");
+}
+
+fn a_stream_that_reaches_the_cap_is_cut_off() {
+    for protocol in ["ollama", "openai-compatible", "anthropic"] {
+        let quorum = served(protocol, "voter").env("QUORUM_RESEARCH_MAX_TOKENS", "3");
+
+        quorum.arg("doctor").run().exits(3).prints("the reply was cut off");
+    }
 }
 
 /// Quorum cannot count a chat template, so a long one overflows behind its size guard.

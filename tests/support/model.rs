@@ -17,6 +17,7 @@ mod fault;
 mod request;
 mod response;
 mod server;
+mod stream;
 
 use std::sync::Arc;
 
@@ -41,6 +42,28 @@ pub struct Setup {
     pub ollama_version: &'static str,
     /// The server is reached below this path, such as `/team`.
     pub prefix: &'static str,
+    pub streaming: Streaming,
+    /// The largest reply cap that the model takes.
+    pub max_reply: usize,
+    /// The tokens that the model thinks for. Under a lower cap its reply is cut off.
+    pub thinking_tokens: usize,
+    /// Sent before each answer, in the protocol's field for reasoning.
+    pub thought: Option<&'static str>,
+    /// Whether the key spans Anthropic workspaces, so that a request must name one.
+    pub spans_workspaces: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Streaming {
+    AsAsked,
+    /// A gateway that refuses the request for a stream, and streams all the same.
+    RefusedYetSent,
+    /// A gateway that ignores the request for a stream.
+    Never,
+    /// OpenAI's answer to an organisation that is not verified.
+    Refused,
+    /// Mistral's answer to `stream_options`.
+    WithoutOptions,
 }
 
 impl Default for Setup {
@@ -52,6 +75,11 @@ impl Default for Setup {
             model: None,
             ollama_version: "0.24.0",
             prefix: "",
+            streaming: Streaming::AsAsked,
+            max_reply: usize::MAX,
+            thinking_tokens: 0,
+            thought: None,
+            spans_workspaces: false,
         }
     }
 }

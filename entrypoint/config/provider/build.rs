@@ -1,4 +1,4 @@
-//! From a checked draft to a provider that can be called. This is where a key meets its URL.
+//! Builds a callable provider from a checked draft, and binds its key to its URL.
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
@@ -6,22 +6,26 @@ use std::time::Duration;
 
 use quorum::model::{Model, Provider};
 use quorum::provider::{
-    BaseUrl, Dialect, Endpoint, HttpModel, KeyHeader, Network, Options, Preset, Protocol,
-    StructuredOutput,
+    BaseUrl, Endpoint, HttpModel, KeyHeader, Network, OpenAiDialect, Preset, Protocol,
+    RequestOptions, StructuredOutput,
 };
 use quorum::text::{Digest, MASK};
 
-use super::draft::Draft;
-use super::key::{self, Lookup};
-use super::section::{Auth, Header, ProtocolName, Scalar, Section};
+use super::draft::ProviderDraft;
+use super::key::{self, KeyLookup};
+use super::section::{Auth, HeaderSetting, ProtocolName, ProviderSection, Scalar};
 use crate::Context;
 use crate::claude_code::{self, ClaudeCode, SignIn};
 use crate::config::Problem;
-use crate::config::layers::Setting;
+use crate::config::layers::SourcedValue;
 
 const OLLAMA_PORT: u16 = 11434;
 
-pub struct Builder<'a> {
+/// The default reply cap of a hosted model. Thinking counts toward the cap, and vendors advise
+/// 25,000 to 32,768 tokens for it.
+const HOSTED_REPLY_TOKENS: usize = 32_768;
+
+pub struct ProviderBuilder<'a> {
     context: &'a Context,
     network: Network,
     pub problems: Vec<Problem>,
@@ -29,30 +33,34 @@ pub struct Builder<'a> {
 }
 
 /// What every protocol needs, with the defaults filled in.
-struct Basics<'a> {
+struct CommonOptions<'a> {
     model: &'a str,
     context_tokens: usize,
+    /// Always kept for the reply.
     reply_tokens: usize,
+    /// Allowed where the window and the budget have room.
+    reply_ceiling: usize,
     structured_output: StructuredOutput,
-    key: Option<Setting>,
+    key: Option<SourcedValue>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ProviderBuilder<'a> {
     pub fn new(context: &'a Context, network: Network) -> Self {
         Self { context, network, problems: Vec::new(), warnings: Vec::new() }
     }
 
     /// The provider, and its settings in force as they may be printed.
-    pub fn build(&mut self, draft: &Draft) -> Option<(Provider, Section)> {
-        let basics = self.basics(draft)?;
+    pub fn build(&mut self, draft: &ProviderDraft) -> Option<(Provider, ProviderSection)> {
+        let common = self.common(draft)?;
         let model: Arc<dyn Model> = match http_protocol(draft) {
-            Some(protocol) => Arc::new(self.http(draft, protocol, &basics)?),
-            None => Arc::new(self.claude_code(draft, &basics)?),
+            Some(protocol) => Arc::new(self.http(draft, protocol, &common)?),
+            None => Arc::new(self.claude_code(draft, &common)?),
         };
-        let shown = shown(draft, &basics);
-        let mut provider = Provider::new(&draft.name, model, basics.context_tokens)
-            .with_identity(basics.model, &identity(draft, &shown))
-            .with_reply_tokens(basics.reply_tokens)
+        let shown = shown(draft, &common);
+        let mut provider = Provider::new(&draft.name, model, common.context_tokens)
+            .with_identity(common.model, &identity(draft, &shown))
+            .with_reply_tokens(common.reply_tokens)
+            .with_reply_ceiling(common.reply_ceiling)
             .with_timeout(Duration::from_millis(shown.timeout_ms?.get()))
             .with_retries(shown.retries?)
             .with_price(shown.price)
@@ -66,13 +74,13 @@ impl<'a> Builder<'a> {
         Some((provider, shown))
     }
 
-    fn basics<'d>(&mut self, draft: &'d Draft) -> Option<Basics<'d>> {
+    fn common<'d>(&mut self, draft: &'d ProviderDraft) -> Option<CommonOptions<'d>> {
         let section = &draft.section;
         let known = self.problems.len();
         let mut require = |is_set: bool, key: &str, what: &str| {
             // A value that was given and is wrong has been reported as that.
             if !is_set && !draft.is_overridden(key) {
-                self.problems.push(draft.lacks(key, what));
+                self.problems.push(draft.missing(key, what));
             }
         };
         let has_server = draft.base_url().is_some() || draft.protocol() == ProtocolName::ClaudeCode;
@@ -85,24 +93,31 @@ impl<'a> Builder<'a> {
         );
         let key = self.key(draft);
         let (model, context_tokens) = (section.model.as_deref()?, section.context_tokens?.get());
-        let vendor = habits(draft);
-        let usual_reply = vendor.and_then(|it| it.reply_tokens).unwrap_or(Provider::REPLY_TOKENS);
+        let vendor = defaults_preset(draft);
+        let is_hosted = vendor.is_some_and(Preset::is_hosted);
+        let reply_cap = |default: usize| {
+            section.max_tokens.map_or(default.min(context_tokens / 4), NonZeroUsize::get)
+        };
         let usual_output = vendor.map_or(StructuredOutput::Schema, |it| it.structured_output);
-        (self.problems.len() == known).then_some(Basics {
+        (self.problems.len() == known).then_some(CommonOptions {
             model,
             context_tokens,
-            reply_tokens: (section.max_tokens.map(NonZeroUsize::get))
-                .unwrap_or(usual_reply.min(context_tokens / 4)),
+            reply_tokens: reply_cap(Provider::REPLY_TOKENS),
+            reply_ceiling: reply_cap(if is_hosted {
+                HOSTED_REPLY_TOKENS
+            } else {
+                Provider::REPLY_TOKENS
+            }),
             structured_output: section.structured_output.unwrap_or(usual_output),
             key,
         })
     }
 
-    fn key(&mut self, draft: &Draft) -> Option<Setting> {
+    fn key(&mut self, draft: &ProviderDraft) -> Option<SourcedValue> {
         let key = match key::look_up(draft, &self.context.env, &mut self.warnings) {
-            Lookup::Found(key) => key,
-            Lookup::NotNeeded => return None,
-            Lookup::Missing(problem) => {
+            KeyLookup::Found(key) => key,
+            KeyLookup::NotNeeded => return None,
+            KeyLookup::Missing(problem) => {
                 self.problems.push(problem);
                 return None;
             }
@@ -116,20 +131,25 @@ impl<'a> Builder<'a> {
             refuse("holds a line break or a character that no key has; copy the key again");
         } else if !draft.names_a_server() {
             self.problems
-                .push(draft.lacks("preset", "a preset or a base URL, to say whose key it has"));
+                .push(draft.missing("preset", "a preset or a base URL, to say whose key it has"));
         } else if let Some(base) = draft.base().filter(BaseUrl::is_exposed) {
             self.warn_of_plain_http(draft, &base);
         }
         Some(key)
     }
 
-    fn warn_of_plain_http(&mut self, draft: &Draft, base: &BaseUrl) {
+    fn warn_of_plain_http(&mut self, draft: &ProviderDraft, base: &BaseUrl) {
         let (name, origin) = (&draft.name, base.origin());
         self.warnings
             .push(format!("provider {name} sends its key unencrypted to {origin}; use https"));
     }
 
-    fn http(&mut self, draft: &Draft, protocol: Protocol, basics: &Basics) -> Option<HttpModel> {
+    fn http(
+        &mut self,
+        draft: &ProviderDraft,
+        protocol: Protocol,
+        common: &CommonOptions,
+    ) -> Option<HttpModel> {
         let (section, base) = (&draft.section, draft.base()?);
         if protocol != Protocol::Ollama && base.url().port() == Some(OLLAMA_PORT) {
             self.warnings.push(format!(
@@ -143,13 +163,16 @@ impl<'a> Builder<'a> {
             Some(Auth::ApiKey) => KeyHeader::ApiKey,
             Some(Auth::XApiKey) => KeyHeader::XApiKey,
             Some(Auth::XGoogApiKey) => KeyHeader::XGoogApiKey,
-            _ => habits(draft).and_then(|it| it.key_header).unwrap_or(protocol.key_header()),
+            _ => {
+                defaults_preset(draft).and_then(|it| it.key_header).unwrap_or(protocol.key_header())
+            }
         };
-        let has_secret = section.headers.values().any(|it| matches!(it, Header::Named { .. }));
-        if has_secret && basics.key.is_none() && base.is_exposed() {
+        let has_secret =
+            section.headers.values().any(|it| matches!(it, HeaderSetting::Named { .. }));
+        if has_secret && common.key.is_none() && base.is_exposed() {
             self.warn_of_plain_http(draft, &base);
         }
-        let key = basics.key.as_ref().map(|key| (header, key.value.as_str()));
+        let key = common.key.as_ref().map(|key| (header, key.value.as_str()));
         let endpoint = Endpoint::new(base, key);
         let mut endpoint =
             endpoint.map_err(|error| self.problems.push(draft.problem("apiKeyEnv", error))).ok()?;
@@ -164,12 +187,13 @@ impl<'a> Builder<'a> {
             let added = endpoint.add_query(name, &value.text());
             self.problems.extend(added.err().map(|it| draft.problem(&format!("query.{name}"), it)));
         }
-        let options = Options {
+        let options = RequestOptions {
             protocol,
-            model: basics.model.to_owned(),
-            context_tokens: basics.context_tokens,
-            reply_tokens: basics.reply_tokens,
-            structured_output: basics.structured_output,
+            model: common.model.to_owned(),
+            context_tokens: common.context_tokens,
+            reply_tokens: common.reply_tokens,
+            idle_timeout: section.idle_timeout_ms.map(|ms| Duration::from_millis(ms.get())),
+            structured_output: common.structured_output,
             system_prompt: section.system_prompt.unwrap_or_default(),
             temperature: section.temperature,
             extra_body: section.extra_body.clone(),
@@ -177,10 +201,15 @@ impl<'a> Builder<'a> {
         Some(HttpModel::new(endpoint, self.network.clone(), options))
     }
 
-    fn header_value(&mut self, draft: &Draft, at: &str, header: &Header) -> Option<String> {
+    fn header_value(
+        &mut self,
+        draft: &ProviderDraft,
+        at: &str,
+        header: &HeaderSetting,
+    ) -> Option<String> {
         let variable = match header {
-            Header::Written(value) => return Some(value.text()),
-            Header::Named { env } => env.trim(),
+            HeaderSetting::Written(value) => return Some(value.text()),
+            HeaderSetting::Named { env } => env.trim(),
         };
         match self.context.env.get(variable) {
             None => self.problems.push(key::unset(draft, at, variable)),
@@ -192,11 +221,11 @@ impl<'a> Builder<'a> {
         None
     }
 
-    fn claude_code(&mut self, draft: &Draft, basics: &Basics) -> Option<ClaudeCode> {
+    fn claude_code(&mut self, draft: &ProviderDraft, common: &CommonOptions) -> Option<ClaudeCode> {
         let env = &self.context.env;
         let sign_in = match key::claude_auth(draft) {
             Auth::ApiKey => SignIn::Key {
-                key: basics.key.as_ref()?.value.clone(),
+                key: common.key.as_ref()?.value.clone(),
                 base_url: draft.section.base_url.clone(),
             },
             Auth::Login => SignIn::Login,
@@ -209,10 +238,10 @@ impl<'a> Builder<'a> {
                 draft.name
             ));
         }
-        let options = claude_code::Options {
-            model: basics.model.to_owned(),
-            reply_tokens: basics.reply_tokens,
-            enforces_schema: basics.structured_output == StructuredOutput::Schema,
+        let options = claude_code::ClaudeCodeOptions {
+            model: common.model.to_owned(),
+            reply_tokens: common.reply_tokens,
+            enforces_schema: common.structured_output == StructuredOutput::Schema,
             sign_in,
         };
         let found = ClaudeCode::new(options, self.context);
@@ -221,16 +250,15 @@ impl<'a> Builder<'a> {
 }
 
 /// The preset whose defaults hold: the one that was named, else the one at that host.
-fn habits(draft: &Draft) -> Option<&'static Preset> {
+fn defaults_preset(draft: &ProviderDraft) -> Option<&'static Preset> {
     let at_host = draft.base().as_ref().and_then(Preset::hosting);
     draft.vendor().or(at_host.filter(|it| super::draft::protocol_of(it) == draft.protocol()))
 }
 
-fn http_protocol(draft: &Draft) -> Option<Protocol> {
+fn http_protocol(draft: &ProviderDraft) -> Option<Protocol> {
     Some(match draft.protocol() {
-        ProtocolName::OpenaiCompatible => {
-            habits(draft).map_or(Protocol::OpenAi(Dialect::MaxTokens), |it| it.protocol)
-        }
+        ProtocolName::OpenaiCompatible => defaults_preset(draft)
+            .map_or(Protocol::OpenAi(OpenAiDialect::MaxTokens), |it| it.protocol),
         ProtocolName::Anthropic => Protocol::Anthropic,
         ProtocolName::Gemini => Protocol::Gemini,
         ProtocolName::Ollama => Protocol::Ollama,
@@ -238,16 +266,17 @@ fn http_protocol(draft: &Draft) -> Option<Protocol> {
     })
 }
 
-fn shown(draft: &Draft, basics: &Basics) -> Section {
+/// The settings in force, with the defaults filled in and the secrets masked.
+fn shown(draft: &ProviderDraft, common: &CommonOptions) -> ProviderSection {
     let section = masked(draft);
     // Ollama queues what it cannot run at once, and a call's time would pass in that queue.
     let is_own_ollama = draft.protocol() == ProtocolName::Ollama
-        && habits(draft).is_none_or(|preset| preset.key.is_none());
-    Section {
+        && defaults_preset(draft).is_none_or(|preset| !preset.is_hosted());
+    ProviderSection {
         protocol: Some(draft.protocol()),
-        max_tokens: NonZeroUsize::new(basics.reply_tokens),
-        api_key_env: basics.key.as_ref().map(|key| key.source.clone()),
-        structured_output: Some(basics.structured_output),
+        max_tokens: NonZeroUsize::new(common.reply_ceiling),
+        api_key_env: common.key.as_ref().map(|key| key.source.clone()),
+        structured_output: Some(common.structured_output),
         system_prompt: Some(section.system_prompt.unwrap_or_default()),
         timeout_ms: section.timeout_ms.or(NonZeroU64::new(Provider::TIMEOUT.as_millis() as u64)),
         retries: section.retries.or(Some(Provider::RETRIES)),
@@ -257,24 +286,26 @@ fn shown(draft: &Draft, basics: &Basics) -> Section {
 }
 
 /// The section without its header values and its URL's path.
-pub fn masked(draft: &Draft) -> Section {
+pub fn masked(draft: &ProviderDraft) -> ProviderSection {
     let mut section = draft.section.clone();
     section.base_url = draft.base().map(|base| base.shown());
     for header in section.headers.values_mut() {
-        if let Header::Written(value) = header {
+        if let HeaderSetting::Written(value) = header {
             *value = Scalar::Text(MASK.into());
         }
     }
     section
 }
 
-/// Leaves out what changes no answer, so that a new key or timeout discards no earlier review.
-fn identity(draft: &Draft, shown: &Section) -> String {
-    let shaping = Section {
+/// A fingerprint of the settings that shape answers, so that a new key or timeout discards no
+/// earlier review.
+fn identity(draft: &ProviderDraft, shown: &ProviderSection) -> String {
+    let shaping = ProviderSection {
         base_url: draft.base_url().map(String::from),
         api_key_env: None,
         auth: None,
         timeout_ms: None,
+        idle_timeout_ms: None,
         retries: None,
         concurrency: None,
         price: None,

@@ -4,15 +4,15 @@ use quorum::provider::{
     BaseUrl, Endpoint, PRESETS, StructuredOutput, SystemPrompt, refused_fields, runs_tools,
 };
 
-use super::draft::{Draft, protocol_of};
+use super::draft::{ProviderDraft, protocol_of};
 use super::key;
 use super::section::{Auth, ProtocolName};
 use crate::config::Problem;
 
-/// The waits of more would pass any review's time.
+/// With more, the waits alone would outlast any review.
 const MAX_RETRIES: u32 = 100;
 
-pub fn problems(draft: &Draft) -> Vec<Problem> {
+pub fn problems(draft: &ProviderDraft) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut refuse = |key: &str, words: &str| problems.push(draft.problem(key, words));
     address(draft, &mut refuse);
@@ -29,7 +29,7 @@ pub fn problems(draft: &Draft) -> Vec<Problem> {
     problems
 }
 
-fn address(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
+fn address(draft: &ProviderDraft, refuse: &mut impl FnMut(&str, &str)) {
     let section = &draft.section;
     match (&section.preset, draft.preset()) {
         (Some(_), None) => {
@@ -56,7 +56,7 @@ fn address(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
     }
 }
 
-fn request(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
+fn request(draft: &ProviderDraft, refuse: &mut impl FnMut(&str, &str)) {
     let section = &draft.section;
     if let Some(model) = &section.model {
         let gemini_id = model.strip_prefix("models/").unwrap_or(model);
@@ -79,7 +79,7 @@ fn request(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
     }
 }
 
-fn numbers(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
+fn numbers(draft: &ProviderDraft, refuse: &mut impl FnMut(&str, &str)) {
     let section = &draft.section;
     if section.temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
         refuse("temperature", "must be from 0 to 2");
@@ -95,12 +95,13 @@ fn numbers(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
     }
 }
 
-fn claude_code(draft: &Draft, refuse: &mut impl FnMut(&str, &str)) {
+fn claude_code(draft: &ProviderDraft, refuse: &mut impl FnMut(&str, &str)) {
     let section = &draft.section;
     let unsupported = [
         ("headers", !section.headers.is_empty()),
         ("query", !section.query.is_empty()),
         ("extraBody", !section.extra_body.is_empty()),
+        ("idleTimeoutMs", section.idle_timeout_ms.is_some()),
         ("temperature", section.temperature.is_some()),
         ("systemPrompt", section.system_prompt == Some(SystemPrompt::Inline)),
     ];

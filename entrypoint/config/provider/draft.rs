@@ -1,14 +1,15 @@
-//! A provider while variables and inputs are laid over it. What belongs to one server does not
-//! follow it to another, unless the user moved that provider's own URL.
+//! Merges variables and inputs into a provider's section. When they move it to another server, its
+//! key and its server-specific settings are dropped, unless only its own URL was overridden.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
+use figment::Figment;
+use figment::providers::Serialized;
 use quorum::provider::{BaseUrl, Preset, Protocol};
 
-use super::section::{ProtocolName, Section};
+use super::section::{ProtocolName, ProviderSection};
 use crate::config::Problem;
-use crate::config::layers::{Layers, Setting};
+use crate::config::layers::{Layers, SourcedValue};
 
 #[derive(Clone, Copy)]
 pub enum ProviderRole {
@@ -32,7 +33,7 @@ const SETTINGS: [(&str, &str); 9] = [
 /// What variables and inputs say about one role, by the file's keys.
 pub struct Overlay {
     role: ProviderRole,
-    settings: BTreeMap<&'static str, Setting>,
+    settings: BTreeMap<&'static str, SourcedValue>,
 }
 
 impl ProviderRole {
@@ -59,46 +60,25 @@ impl Overlay {
     fn text(&self, key: &str) -> Option<String> {
         self.settings.get(key).map(|setting| setting.value.clone())
     }
-
-    fn number<N: FromStr>(&self, key: &str, problems: &mut Vec<Problem>) -> Option<N> {
-        let setting = self.settings.get(key)?;
-        let number = setting.value.replace('_', "").parse().ok();
-        if number.is_none() {
-            let least = if key == "retries" { 0 } else { 1 };
-            let words = format!("must be a whole number, {least} or more, in digits alone");
-            problems.push(Problem::new("", format!("{} {words}", setting.source)));
-        }
-        number
-    }
-
-    fn protocol(&self, problems: &mut Vec<Problem>) -> Option<ProtocolName> {
-        let setting = self.settings.get("protocol")?;
-        let protocol = serde_json::from_value(setting.value.to_ascii_lowercase().into()).ok();
-        if protocol.is_none() {
-            let words = "must be openai-compatible, anthropic, gemini, ollama or claude-code";
-            problems.push(Problem::new("", format!("{} {words}", setting.source)));
-        }
-        protocol
-    }
 }
 
 #[derive(Clone, Default)]
-pub struct Draft {
+pub struct ProviderDraft {
     pub name: String,
-    pub section: Section,
+    pub section: ProviderSection,
     /// A key that a variable of quorum's or an input gave.
-    pub key: Option<Setting>,
+    pub key: Option<SourcedValue>,
     in_file: bool,
     role: Option<ProviderRole>,
     /// The variable or input that last set each key.
     sources: BTreeMap<&'static str, String>,
 }
 
-impl Draft {
-    pub fn from_file(name: &str, section: &Section) -> Self {
+impl ProviderDraft {
+    pub fn from_file(name: &str, section: &ProviderSection) -> Self {
         let mut section = section.clone();
-        let Section { preset, base_url, model, api_key_env, .. } = &mut section;
-        for text in [preset, base_url, model, api_key_env] {
+        let ProviderSection { preset, base_url, model, api_key_env, fallback, .. } = &mut section;
+        for text in [preset, base_url, model, api_key_env, fallback] {
             *text = text.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(String::from);
         }
         Self { name: name.to_owned(), section, in_file: true, ..Self::default() }
@@ -108,22 +88,22 @@ impl Draft {
         Self { name, ..Self::default() }
     }
 
-    /// Lays a role's settings over its own provider.
+    /// Merges a role's settings into its own provider.
     pub fn apply(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
-        let (section, place) = (&self.section, self.place());
-        let was_placed = self.names_a_server() && (place.0 || place.1.is_some());
+        let (section, server) = (&self.section, self.server());
+        let had_server = self.names_a_server() && (server.0 || server.1.is_some());
         if let (Some(old), Some(new)) = (&section.preset, overlay.text("preset"))
             && !old.eq_ignore_ascii_case(&new)
         {
-            self.leave_server();
+            self.drop_server_settings();
             self.forget_address();
         }
-        self.relocate(overlay, problems);
+        self.merge_address(overlay, problems);
         // Another protocol can mean another vendor, though no URL was given.
-        if was_placed && overlay.text("baseUrl").is_none() && self.place() != place {
-            self.leave_server();
+        if had_server && overlay.text("baseUrl").is_none() && self.server() != server {
+            self.drop_server_settings();
         }
-        self.adjust(overlay, problems);
+        self.merge_options(overlay, problems);
     }
 
     /// The panel's provider, from the finder's. The flag says that it is on another server.
@@ -140,37 +120,50 @@ impl Draft {
         if overlay.text("preset").is_some_and(|id| !is_own(&id)) {
             derived.forget_address();
         }
-        derived.relocate(overlay, problems);
-        let moved = derived.place() != self.place();
+        derived.merge_address(overlay, problems);
+        let moved = derived.server() != self.server();
         if moved {
-            derived.leave_server();
+            derived.drop_server_settings();
         } else if overlay.text("model").is_some_and(|id| Some(&id) != self.section.model.as_ref()) {
             derived.section.price = None;
         }
-        derived.adjust(overlay, problems);
+        derived.merge_options(overlay, problems);
         (derived, moved)
     }
 
-    fn relocate(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
-        let section = &mut self.section;
-        if let Some(protocol) = overlay.protocol(problems) {
-            if protocol == ProtocolName::ClaudeCode {
-                (section.preset, section.base_url) = (None, None);
-            }
-            section.protocol = Some(protocol);
+    /// Merges the settings that choose the server.
+    fn merge_address(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
+        if overlay.text("protocol").is_some_and(|it| it.eq_ignore_ascii_case("claude-code")) {
+            self.forget_address();
         }
-        section.preset = overlay.text("preset").or(section.preset.take());
-        section.base_url = overlay.text("baseUrl").or(section.base_url.take());
+        self.merge(overlay, &["protocol", "preset", "baseUrl"], problems);
     }
 
-    fn adjust(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
-        let section = &mut self.section;
-        section.model = overlay.text("model").or(section.model.take());
-        section.context_tokens =
-            overlay.number("contextTokens", problems).or(section.context_tokens);
-        section.max_tokens = overlay.number("maxTokens", problems).or(section.max_tokens);
-        section.timeout_ms = overlay.number("timeoutMs", problems).or(section.timeout_ms);
-        section.retries = overlay.number("retries", problems).or(section.retries);
+    /// Merges each of these keys that the overlay sets. Figment turns the text into the key's type.
+    fn merge(&mut self, overlay: &Overlay, keys: &[&str], problems: &mut Vec<Problem>) {
+        for &key in keys {
+            let Some(SourcedValue { value, source }) = overlay.settings.get(key) else { continue };
+            let (value, expected) = match key {
+                "preset" | "baseUrl" | "model" => (value.clone(), "text"),
+                "protocol" => (
+                    value.to_ascii_lowercase(),
+                    "openai-compatible, anthropic, gemini, ollama or claude-code",
+                ),
+                "retries" => (value.replace('_', ""), "a whole number, 0 or more, in digits alone"),
+                _ => (value.replace('_', ""), "a whole number, 1 or more, in digits alone"),
+            };
+            let layers = Figment::from(Serialized::defaults(&self.section));
+            match layers.merge(Serialized::default(key, value)).extract_lossy() {
+                Ok(section) => self.section = section,
+                Err(_) => problems.push(Problem::new("", format!("{source} must be {expected}"))),
+            }
+        }
+    }
+
+    /// Merges the settings that apply once the server is chosen.
+    fn merge_options(&mut self, overlay: &Overlay, problems: &mut Vec<Problem>) {
+        let keys = ["model", "contextTokens", "maxTokens", "timeoutMs", "retries"];
+        self.merge(overlay, &keys, problems);
         self.key = overlay.settings.get("apiKeyEnv").cloned().or(self.key.take());
         self.role = Some(overlay.role);
         self.sources.extend(overlay.settings.iter().map(|(key, it)| (*key, it.source.clone())));
@@ -182,12 +175,18 @@ impl Draft {
     }
 
     /// Keeps only what means the same on any server, so a new field is dropped by default.
-    fn leave_server(&mut self) {
-        let Section { preset, protocol, base_url, context_tokens, timeout_ms, retries, .. } =
-            std::mem::take(&mut self.section);
-        let blank = Section::default();
-        self.section =
-            Section { preset, protocol, base_url, context_tokens, timeout_ms, retries, ..blank };
+    fn drop_server_settings(&mut self) {
+        let old = std::mem::take(&mut self.section);
+        self.section = ProviderSection {
+            preset: old.preset,
+            protocol: old.protocol,
+            base_url: old.base_url,
+            context_tokens: old.context_tokens,
+            timeout_ms: old.timeout_ms,
+            retries: old.retries,
+            fallback: old.fallback,
+            ..ProviderSection::default()
+        };
         self.key = None;
         self.sources.retain(|key, _| !["model", "apiKeyEnv", "maxTokens"].contains(key));
     }
@@ -205,7 +204,7 @@ impl Draft {
         self.section.protocol.or(self.preset().map(protocol_of)).unwrap_or(otherwise)
     }
 
-    /// The preset that was named, else that of a protocol which has one home.
+    /// The preset that was named, else the protocol's own vendor if no base URL is set.
     pub fn vendor(&self) -> Option<&'static Preset> {
         let home = match self.protocol() {
             ProtocolName::Anthropic => Preset::named("anthropic"),
@@ -224,14 +223,14 @@ impl Draft {
         BaseUrl::parse(self.base_url()?).ok()
     }
 
-    /// Without any of these it is Ollama on this machine, but only by default.
+    /// Whether a server was chosen. Otherwise the default applies, Ollama on this machine.
     pub fn names_a_server(&self) -> bool {
-        let Section { preset, protocol, base_url, .. } = &self.section;
+        let ProviderSection { preset, protocol, base_url, .. } = &self.section;
         preset.is_some() || protocol.is_some() || base_url.is_some()
     }
 
-    /// Whether it is `claude-code`, and its origin.
-    fn place(&self) -> (bool, Option<String>) {
+    /// What identifies its server: whether it is `claude-code`, and its origin.
+    fn server(&self) -> (bool, Option<String>) {
         (self.protocol() == ProtocolName::ClaudeCode, self.base().map(|base| base.origin()))
     }
 
@@ -251,7 +250,7 @@ impl Draft {
     }
 
     /// Says what is missing, and each place where it can be set.
-    pub fn lacks(&self, key: &str, what: &str) -> Problem {
+    pub fn missing(&self, key: &str, what: &str) -> Problem {
         let ending = SETTINGS.iter().find(|(_, known)| *known == key).map_or("", |it| it.0);
         let by_input = self.sources.values().any(|source| !source.starts_with("QUORUM_"));
         let place = match self.role {

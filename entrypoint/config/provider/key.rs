@@ -3,11 +3,11 @@
 
 use quorum::provider::Preset;
 
-use super::draft::Draft;
+use super::draft::ProviderDraft;
 use super::section::{Auth, ProtocolName};
 use crate::Env;
 use crate::config::Problem;
-use crate::config::layers::Setting;
+use crate::config::layers::SourcedValue;
 
 const FORGE_SECRETS: [&str; 15] = [
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
@@ -28,8 +28,8 @@ const FORGE_SECRETS: [&str; 15] = [
 ];
 const RUNNER_PREFIXES: [&str; 2] = ["INPUT_", "ACTIONS_"];
 
-pub enum Lookup {
-    Found(Setting),
+pub enum KeyLookup {
+    Found(SourcedValue),
     NotNeeded,
     Missing(Problem),
 }
@@ -48,40 +48,43 @@ pub fn check_variable(name: &str) -> Result<(), &'static str> {
     }
 }
 
-/// Catches the same credential under another name.
+/// Whether `value` is a credential of the forge or the runner, under whatever name it came.
 pub fn is_forge_secret(value: &str, env: &Env) -> bool {
     let inputs = ["github-token", "config-token", "state-key"].map(|name| env.input(name));
     FORGE_SECRETS.map(|name| env.get(name)).into_iter().chain(inputs).any(|it| it == Some(value))
 }
 
-/// A key that is given would otherwise lie unused.
-pub fn claude_auth(draft: &Draft) -> Auth {
+/// How `claude-code` signs in. A key that is given makes `api-key` the default.
+pub fn claude_auth(draft: &ProviderDraft) -> Auth {
     let has_key = draft.key.is_some() || draft.section.api_key_env.is_some();
     draft.section.auth.unwrap_or(if has_key { Auth::ApiKey } else { Auth::Inherit })
 }
 
-pub fn look_up(draft: &Draft, env: &Env, warnings: &mut Vec<String>) -> Lookup {
-    let read = |name: &str| Some(Setting { value: env.get(name)?.into(), source: name.into() });
+pub fn look_up(draft: &ProviderDraft, env: &Env, warnings: &mut Vec<String>) -> KeyLookup {
+    let read =
+        |name: &str| Some(SourcedValue { value: env.get(name)?.into(), source: name.into() });
     let is_claude = draft.protocol() == ProtocolName::ClaudeCode;
     if draft.section.auth == Some(Auth::None) || (is_claude && claude_auth(draft) != Auth::ApiKey) {
-        return Lookup::NotNeeded;
+        return KeyLookup::NotNeeded;
     }
     if let Some(key) = &draft.key {
-        return Lookup::Found(key.clone());
+        return KeyLookup::Found(key.clone());
     }
     if let Some(name) = &draft.section.api_key_env {
         return read(name)
-            .map_or_else(|| Lookup::Missing(unset(draft, "apiKeyEnv", name)), Lookup::Found);
+            .map_or_else(|| KeyLookup::Missing(unset(draft, "apiKeyEnv", name)), KeyLookup::Found);
     }
     let vendor = if is_claude { Preset::named("anthropic") } else { draft.vendor() };
     let Some((vendor, usual)) = vendor.and_then(|it| Some((it, it.key.as_ref()?.variables))) else {
-        return Lookup::NotNeeded;
+        return KeyLookup::NotNeeded;
     };
     let found = usual.iter().find_map(|name| read(name));
     if draft.base().is_none_or(|base| vendor.is_origin(&base)) {
         let what = format!("a key, and {} is not set", usual.join(" or "));
-        return found
-            .map_or_else(|| Lookup::Missing(draft.lacks("apiKeyEnv", &what)), Lookup::Found);
+        return found.map_or_else(
+            || KeyLookup::Missing(draft.missing("apiKeyEnv", &what)),
+            KeyLookup::Found,
+        );
     }
     if let Some(key) = found {
         warnings.push(format!(
@@ -90,11 +93,15 @@ pub fn look_up(draft: &Draft, env: &Env, warnings: &mut Vec<String>) -> Lookup {
             draft.name, vendor.id, key.source
         ));
     }
-    if is_claude { Lookup::Missing(draft.lacks("apiKeyEnv", "a key")) } else { Lookup::NotNeeded }
+    if is_claude {
+        KeyLookup::Missing(draft.missing("apiKeyEnv", "a key"))
+    } else {
+        KeyLookup::NotNeeded
+    }
 }
 
-pub fn unset(draft: &Draft, key: &str, variable: &str) -> Problem {
-    // What has small letters in it may be a key that was pasted in the name's place.
+pub fn unset(draft: &ProviderDraft, key: &str, variable: &str) -> Problem {
+    // A name with lower-case letters may be a key that was pasted by mistake.
     let shown = if variable.contains(char::is_lowercase) { "a variable" } else { variable };
     draft.problem(key, format!("names {shown}, which is not set; set it to the secret"))
 }

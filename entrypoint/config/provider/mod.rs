@@ -6,6 +6,7 @@
 mod build;
 mod check;
 mod draft;
+mod fallback;
 mod key;
 mod section;
 
@@ -19,12 +20,13 @@ use quorum::text::LogLine;
 use super::layers::Layers;
 use super::{Config, Overrides, Problem};
 use crate::{Context, RunError};
-use build::Builder;
-use draft::{Draft, Overlay, ProviderRole};
-use section::Names;
-pub use section::{RoleNames, Section, Sections};
+use build::ProviderBuilder;
+use draft::{Overlay, ProviderDraft, ProviderRole};
+use section::FinderNames;
+pub use section::{ProviderSection, RoleNames, Sections};
 
-/// For `quorum doctor`. A provider that no review calls may lack something, such as its key.
+/// Each provider without its fallback, for `quorum doctor`. One that no review calls may lack
+/// something, such as its key.
 pub type EveryProvider = BTreeMap<String, Result<Provider, Vec<Problem>>>;
 
 #[derive(Default)]
@@ -39,11 +41,11 @@ pub struct Models {
     pub shown_roles: RoleNames,
 }
 
-/// Checks the file as data. What a variable could still supply is not missed here.
+/// Checks the file as data. It does not report what a variable could still supply.
 pub fn check(config: &Config, problems: &mut Vec<Problem>) -> Models {
-    let cast = Cast::of(config, problems);
-    problems.extend(cast.drafts.values().flat_map(check::problems));
-    cast.uncalled()
+    let drafted = ProviderDrafts::of(config, problems);
+    problems.extend(drafted.drafts.values().flat_map(check::problems));
+    drafted.without_models()
 }
 
 pub fn resolve(
@@ -59,31 +61,33 @@ pub fn resolve(
     if overrides.rules_only {
         return Ok(check(config, problems));
     }
-    let mut cast = Cast::of(config, problems);
-    cast.overlay(layers, problems);
-    let mut models = cast.uncalled();
-    let Some(voter) = cast.voter.as_ref().or(cast.finders.first()) else {
-        problems.extend(cast.drafts.values().flat_map(check::problems));
+    let mut drafted = ProviderDrafts::of(config, problems);
+    drafted.overlay(layers, problems);
+    let mut models = drafted.without_models();
+    let Some(voter) = drafted.voter.as_ref().or(drafted.finders.first()) else {
+        problems.extend(drafted.drafts.values().flat_map(check::problems));
         return Ok(models);
     };
 
-    let roles = cast.finders.iter().chain([voter]).map(String::as_str);
-    let used: BTreeSet<&str> = roles.chain(config.lens_providers()).collect();
+    let roles = drafted.finders.iter().chain([voter]).map(String::as_str);
+    let called = roles.chain(config.lens_providers());
+    let used: BTreeSet<&str> =
+        called.flat_map(|name| fallback::chain(&drafted.drafts, name)).collect();
     let network = context.env.network()?;
-    let (mut built, mut faults, mut warnings) =
-        (BTreeMap::new(), Vec::new(), cast.warnings.clone());
-    for (name, draft) in &cast.drafts {
+    let (mut built, mut provider_problems, mut warnings) =
+        (BTreeMap::new(), Vec::new(), drafted.warnings.clone());
+    for (name, draft) in &drafted.drafts {
         let wrong = check::problems(draft);
         if !wrong.is_empty() {
-            faults.extend(wrong);
+            provider_problems.extend(wrong);
             continue;
         }
-        let mut builder = Builder::new(context, network.clone());
+        let mut builder = ProviderBuilder::new(context, network.clone());
         let made = builder.build(draft).filter(|_| builder.problems.is_empty());
         let provider = made.as_ref().map(|(provider, _)| provider.clone());
         models.every.insert(name.clone(), provider.ok_or_else(|| builder.problems.clone()));
         if used.contains(name.as_str()) {
-            faults.extend(builder.problems);
+            provider_problems.extend(builder.problems);
             warnings.extend(builder.warnings);
             if let Some((provider, shown)) = made {
                 built.insert(name.clone(), provider);
@@ -91,8 +95,8 @@ pub fn resolve(
             }
         }
     }
-    // The panel repeats the mistakes of the finder from which it is derived.
-    for problem in faults {
+    // A voter that is derived from the finder has the same problems, so each is reported once.
+    for problem in provider_problems {
         if !problems.contains(&problem) {
             problems.push(problem);
         }
@@ -100,7 +104,9 @@ pub fn resolve(
     for warning in warnings {
         context.output.log(LogLine::new("warning: ").text(&warning.into()));
     }
-    let research = cast.finders.iter().map(|name| built.get(name).cloned()).collect::<Option<_>>();
+    let built = fallback::attach(&drafted.drafts, &built);
+    let research =
+        drafted.finders.iter().map(|name| built.get(name).cloned()).collect::<Option<_>>();
     models.roles =
         research.zip(built.get(voter).cloned()).map(|(research, voter)| Roles { research, voter });
     if models.roles.is_none() && problems.is_empty() {
@@ -112,20 +118,20 @@ pub fn resolve(
 
 /// The variables from which the file takes secrets.
 pub fn variables(config: &Config) -> Vec<&str> {
-    config.providers.values().flat_map(Section::variables).map(|(_, name)| name).collect()
+    config.providers.values().flat_map(ProviderSection::variables).map(|(_, name)| name).collect()
 }
 
 /// The providers and their roles, before any is built.
-struct Cast<'a> {
+struct ProviderDrafts<'a> {
     config: &'a Config,
-    drafts: BTreeMap<String, Draft>,
+    drafts: BTreeMap<String, ProviderDraft>,
     finders: Vec<String>,
     /// `None` for the first finder's.
     voter: Option<String>,
     warnings: Vec<String>,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> ProviderDrafts<'a> {
     fn of(config: &'a Config, problems: &mut Vec<Problem>) -> Self {
         let (providers, roles) = (&config.providers, &config.roles);
         let mut finders = roles.finders().to_vec();
@@ -139,22 +145,29 @@ impl<'a> Cast<'a> {
         if finders.iter().collect::<BTreeSet<_>>().len() < finders.len() {
             problems.push(Problem::new("roles.research", "a provider is listed twice; keep one"));
         }
-        if roles.research.is_none() && providers.len() == 1 {
-            finders.extend(providers.keys().cloned());
+        let drafts: BTreeMap<_, _> = (providers.iter())
+            .map(|(name, section)| (name.clone(), ProviderDraft::from_file(name, section)))
+            .collect();
+        let fallback_problems = fallback::problems(&drafts);
+        let is_fallback =
+            |name: &String| drafts.values().any(|it| it.section.fallback.as_ref() == Some(name));
+        let primaries: Vec<_> = providers.keys().filter(|name| !is_fallback(name)).collect();
+        if roles.research.is_none() && (primaries.len() == 1 || !fallback_problems.is_empty()) {
+            finders.extend(primaries.into_iter().take(1).cloned());
         } else if finders.is_empty() && (roles.research.is_some() || !providers.is_empty()) {
             let words = "say which provider is the finder, as in `roles: { research: NAME }`";
             problems.push(Problem::new("roles", words));
         }
-        let drafts = providers.iter().map(|(name, it)| (name.clone(), Draft::from_file(name, it)));
+        problems.extend(fallback_problems);
         let voter = roles.voter.clone();
-        Self { config, drafts: drafts.collect(), finders, voter, warnings: Vec::new() }
+        Self { config, drafts, finders, voter, warnings: Vec::new() }
     }
 
     fn overlay(&mut self, layers: &Layers, problems: &mut Vec<Problem>) {
         if let Some(overlay) = Overlay::of(ProviderRole::Research, layers) {
             if self.finders.is_empty() {
                 let name = self.free_name(ProviderRole::Research);
-                self.drafts.insert(name.clone(), Draft::empty(name.clone()));
+                self.drafts.insert(name.clone(), ProviderDraft::empty(name.clone()));
                 self.finders.push(name);
             }
             if let Some(finder) = self.drafts.get_mut(&self.finders[0]) {
@@ -190,12 +203,12 @@ impl<'a> Cast<'a> {
         name
     }
 
-    fn uncalled(&self) -> Models {
+    fn without_models(&self) -> Models {
         let shown = self.drafts.iter().map(|(name, draft)| (name.clone(), build::masked(draft)));
         let research = match self.finders.as_slice() {
             [] => None,
-            [one] => Some(Names::One(one.clone())),
-            several => Some(Names::Several(several.to_vec())),
+            [one] => Some(FinderNames::One(one.clone())),
+            several => Some(FinderNames::Several(several.to_vec())),
         };
         let voter = self.voter.as_ref().or(self.finders.first()).cloned();
         Models {

@@ -9,13 +9,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub type Sections = BTreeMap<String, Section>;
+pub type Sections = BTreeMap<String, ProviderSection>;
 
 /// A model, and how to reach it.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 #[schemars(rename = "Provider")]
-pub struct Section {
+pub struct ProviderSection {
     /// A vendor or a server that quorum knows. It sets the protocol, the URL and the key's variable.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("enum" = PRESETS.iter().map(|preset| preset.id).collect::<Vec<_>>()))]
@@ -43,7 +43,7 @@ pub struct Section {
     pub auth: Option<Auth>,
     /// Further request headers. Their values are masked like keys.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub headers: BTreeMap<String, Header>,
+    pub headers: BTreeMap<String, HeaderSetting>,
     /// Parameters of the URL. Their values are not masked.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub query: BTreeMap<String, Scalar>,
@@ -63,6 +63,12 @@ pub struct Section {
     /// The time for one attempt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<NonZeroU64>,
+    /// The longest silence in a stream. Without it, only `timeoutMs` applies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle_timeout_ms: Option<NonZeroU64>,
+    /// The provider that takes a request which this one refuses or stays down for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
     /// How often a call is repeated after an outage, a timeout or a rate limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retries: Option<u32>,
@@ -106,7 +112,8 @@ pub enum Auth {
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, deny_unknown_fields, expecting = "expected text, or { env: VARIABLE }")]
-pub enum Header {
+#[schemars(rename = "Header")]
+pub enum HeaderSetting {
     Written(Scalar),
     Named {
         /// The name of the variable that holds the value.
@@ -140,7 +147,7 @@ impl Scalar {
 pub struct RoleNames {
     /// The finder's provider. With a list, each reads the change.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub research: Option<Names>,
+    pub research: Option<FinderNames>,
     /// The panel's provider. The default is the first finder's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub voter: Option<String>,
@@ -148,7 +155,8 @@ pub struct RoleNames {
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a provider's name, or a list of names")]
-pub enum Names {
+#[schemars(rename = "Names")]
+pub enum FinderNames {
     One(String),
     Several(Vec<String>),
 }
@@ -157,18 +165,18 @@ impl RoleNames {
     pub fn finders(&self) -> &[String] {
         match &self.research {
             None => &[],
-            Some(Names::One(name)) => std::slice::from_ref(name),
-            Some(Names::Several(names)) => names,
+            Some(FinderNames::One(name)) => std::slice::from_ref(name),
+            Some(FinderNames::Several(names)) => names,
         }
     }
 }
 
-impl Section {
+impl ProviderSection {
     /// The variables that it takes secrets from, each with the key that names it.
     pub fn variables(&self) -> impl Iterator<Item = (String, &str)> {
         let headers = self.headers.iter().filter_map(|(name, header)| match header {
-            Header::Named { env } => Some((format!("headers.{name}"), env.trim())),
-            Header::Written(_) => None,
+            HeaderSetting::Named { env } => Some((format!("headers.{name}"), env.trim())),
+            HeaderSetting::Written(_) => None,
         });
         self.api_key_env.iter().map(|name| ("apiKeyEnv".to_owned(), name.trim())).chain(headers)
     }

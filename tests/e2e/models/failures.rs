@@ -1,5 +1,6 @@
 //! One table takes every protocol through success and each failure.
 
+use quorum::model::needs_fix;
 use serde_json::{Value, json};
 
 use super::{DEFECT, assert_hidden, gaps, parts, review};
@@ -37,7 +38,8 @@ fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
         (Fault::BadKey, Stopped, "the key was not accepted"),
         (Fault::UnknownModel, Stopped, "the model is unknown"),
         (Fault::Overflow, TooLarge, "too large for the server"),
-        (Fault::SilentCut, TooLarge, "it read only some of it"),
+        (Fault::BrokenStream, Retried, "the stream broke off"),
+        (Fault::ErrorInStream, Retried, "the server is unavailable (an error inside HTTP 200"),
         (Fault::CutOff, Halved, "the reply was cut off"),
         (Fault::Refusal, Failed, refusal),
         (Fault::Filtered, Failed, filter),
@@ -54,7 +56,10 @@ fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
         (raw(200, "{}"), Failed, "the call failed"),
         (raw(403, "<html>Blocked by the firewall</html>"), Failed, "Blocked by the firewall"),
     ];
-    let faults = faults.into_iter().map(|(fault, fate, words)| (fault.into(), fate, words));
+    let cut =
+        (protocol != Ollama).then_some((Fault::SilentCut, TooLarge, "it read only some of it"));
+    let faults =
+        faults.into_iter().chain(cut).map(|(fault, fate, words)| (fault.into(), fate, words));
     faults.chain([(Answer::text("Looks fine."), AskedAgain, "no usable reply")]).collect()
 }
 
@@ -83,6 +88,12 @@ fn succeeds_and_fails_as_the_table_says(protocol: Protocol) {
         assert_eq!((gaps(&result), model.calls().len()), (vec![gap], calls));
         assert_eq!(result["meta"]["usage"]["calls"], calls);
         assert_eq!(ran.stderr.contains("stopped calling provider research"), fate == Fate::Stopped);
+        let detail = result["meta"]["incomplete"][0]["detail"].as_str().unwrap();
+        assert_eq!(
+            needs_fix(detail),
+            !matches!(fate, Fate::Retried | Fate::AskedAgain),
+            "{detail}"
+        );
         assert_hidden(&ran, KEY);
     }
 

@@ -105,12 +105,17 @@ fn a_passing_fault_is_retried_however_the_gateway_words_it() {
 fn a_spent_budget_at_the_gateway_is_an_exhausted_quota() {
     let spent = json!({ "type": "budget_exceeded" });
     let capped = json!({ "message": "You have reached your specified API usage limits" });
-    for (status, error) in [(400, &spent), (429, &spent), (400, &capped)] {
+    let untyped = |message: &str| json!({ "message": message, "type": null });
+    let crossed = untyped("No deployments available - crossed budget: 0.36 >= 1d");
+    let exceeded = untyped("Budget has been exceeded! Current cost: 14.2, Max budget: 10");
+    let errors = [(400, &spent), (429, &spent), (400, &capped), (429, &crossed), (400, &exceeded)];
+    for (status, error) in errors.into_iter().chain([(401, &exceeded)]) {
         let model = first_answering(raw(status, &json!({ "error": error })));
 
         let quorum = review(&model).env("QUORUM_RESEARCH_RETRIES", "");
 
         quorum.run().exits(3).logs("the quota is exhausted");
+        assert_eq!(model.calls().len(), 1);
     }
 }
 

@@ -5,6 +5,7 @@
 mod claude_code;
 mod doctor;
 mod failures;
+mod fallback;
 mod gateways;
 mod keys;
 mod network;
@@ -12,8 +13,11 @@ mod options;
 mod origins;
 mod outages;
 mod presets;
+mod reply_cap;
 mod spend;
+mod streams;
 mod tools;
+mod vendors;
 
 use serde_json::Value;
 

@@ -22,8 +22,8 @@ fn names(object: &Value) -> String {
 fn a_request_holds_no_optional_parameter_that_was_not_set() {
     let [openai, anthropic, gemini, ollama] = Protocol::ALL.map(|it| sent(it, "").request.body);
 
-    assert_eq!(names(&openai), "model messages max_tokens response_format");
-    assert_eq!(names(&anthropic), "model max_tokens messages system output_config");
+    assert_eq!(names(&openai), "model messages max_tokens response_format stream stream_options");
+    assert_eq!(names(&anthropic), "model max_tokens messages system output_config stream");
     assert_eq!(names(&gemini), "contents generationConfig systemInstruction");
     let config = "maxOutputTokens responseMimeType responseJsonSchema";
     assert_eq!(names(&gemini["generationConfig"]), config);
@@ -50,7 +50,7 @@ fn each_option_reaches_every_protocol() {
         let (seen, body) = (&call.request, &call.request.body);
         let values = json!([body.pointer(limit), body.pointer(temperature), body["seed"]]);
         assert_eq!(values, json!([900, 0.5, 3]));
-        assert!(seen.uri.ends_with("?api-version=a+b") && seen.header("x-team") == Some("7"));
+        assert!(seen.uri.contains("?api-version=a+b") && seen.header("x-team") == Some("7"));
         assert!(call.system.is_empty() && call.user.contains("\"findings\""));
         assert!(!body.to_string().contains("\"additionalProperties\":false"));
     }

@@ -70,11 +70,13 @@ fn each_preset_completes_a_review_and_names_the_reply_limit_as_its_vendor_does()
     for preset in PRESETS.iter().map(|preset| preset.id) {
         let (place, limit) = match preset {
             "openai" | "azure-openai" | "groq" | "xai" | "bedrock" => {
-                ("/max_completion_tokens", 16_000)
+                ("/max_completion_tokens", 32_768)
             }
             "gemini" => ("/generationConfig/maxOutputTokens", 32_768),
-            "ollama" | "ollama-cloud" => ("/options/num_predict", 16_000),
-            _ => ("/max_tokens", 16_000),
+            "ollama" => ("/options/num_predict", 16_000),
+            "ollama-cloud" => ("/options/num_predict", 32_768),
+            "vllm" | "llamacpp" | "lmstudio" => ("/max_tokens", 16_000),
+            _ => ("/max_tokens", 32_768),
         };
 
         let seen = sent_by(preset).request;

@@ -44,6 +44,8 @@ fn harmless_model_an_id_that_runs_tools_is_refused_by_preset_and_by_origin() {
         resolve(server, model).exits(2).logs("runs tools by itself");
     }
     resolve("preset: vllm", "our-code-search-model").exits(0);
+    // Groq runs this model's tools only when a request offers them.
+    resolve("preset: groq", "openai/gpt-oss-120b").exits(0);
 }
 
 #[test]

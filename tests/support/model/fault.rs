@@ -25,8 +25,25 @@ pub enum Fault {
     Filtered,
     ToolUsed,
     UnknownStop,
-    /// The server counts a tenth of the prompt.
+    /// The server counts a tenth of the prompt. Some Ollama versions do so when the rest is cached.
     SilentCut,
+    /// Anthropic's `schema_enforcement_failed`.
+    SchemaFailed,
+    /// Anthropic's refusal of this category.
+    RefusalFor(&'static str),
+    /// This text, which took the whole reply cap. The stop reason is that of success, or missing.
+    SpentCap {
+        text: &'static str,
+        says_stop: bool,
+    },
+    /// A stream of an answer that would pass, which ends before its stop reason.
+    BrokenStream,
+    /// The same, but the connection stays open.
+    StalledStream,
+    /// The same, with the protocol's error for an overload as its last event.
+    ErrorInStream,
+    /// A whole stream with this many milliseconds before each event, on a connection that stays open.
+    SlowStream(u64),
     /// A 307 to the same path at this origin.
     Redirect(String),
     /// The connection closes with no answer.
@@ -39,6 +56,28 @@ pub enum Fault {
     Endless,
     /// Status, headers and body, as given.
     Raw(u16, Vec<(&'static str, String)>, String),
+}
+
+impl Fault {
+    /// Whether the fault is in a reply with status 200.
+    pub(super) fn is_in_reply(&self) -> bool {
+        matches!(
+            self,
+            Self::CutOff
+                | Self::Refusal
+                | Self::Filtered
+                | Self::ToolUsed
+                | Self::UnknownStop
+                | Self::SilentCut
+                | Self::SchemaFailed
+                | Self::RefusalFor(_)
+                | Self::SpentCap { .. }
+                | Self::BrokenStream
+                | Self::StalledStream
+                | Self::ErrorInStream
+                | Self::SlowStream(_)
+        )
+    }
 }
 
 /// The status and the body of an HTTP error.
@@ -114,6 +153,12 @@ pub(super) fn spoil(protocol: Protocol, fault: &Fault, reply: &mut Value) {
             ("/candidates/0/groundingMetadata", json!({ "webSearchQueries": ["x"] }))
         }
         (Fault::ToolUsed, Ollama) => ("/message/tool_calls", json!([{ "function": call }])),
+        (Fault::SchemaFailed, Anthropic) => (stop, json!("schema_enforcement_failed")),
+        (Fault::RefusalFor(category), Anthropic) => {
+            reply["stop_details"] = json!({ "type": "refusal", "category": category });
+            (stop, json!("refusal"))
+        }
+        (Fault::SpentCap { says_stop: false, .. }, _) => (stop, Value::Null),
         // Ollama has no word for a refusal or a filter.
         (Fault::UnknownStop | Fault::Refusal | Fault::Filtered, _) => (stop, json!("other")),
         _ => return,

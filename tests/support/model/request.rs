@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Protocol::{self, Anthropic, Gemini, Ollama, OpenAi};
-use super::{Fault, Seen, Setup};
+use super::{Fault, Seen, Setup, Streaming};
 
 pub(super) struct Chat {
     pub model: String,
@@ -13,6 +13,8 @@ pub(super) struct Chat {
     pub tokens: usize,
     /// The text up to the last cache mark.
     pub marked_prefix: Option<String>,
+    pub reply_cap: usize,
+    pub asks_for_stream: bool,
 }
 
 /// Like a real tokenizer: one for every few letters of a word, each mark and each line end.
@@ -67,6 +69,10 @@ pub(super) fn read(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<Cha
         }
         Anthropic => {
             require(seen.header("anthropic-version").is_some(), "anthropic-version is required")?;
+            require(
+                !setup.spans_workspaces || seen.header("anthropic-workspace-id").is_some(),
+                "anthropic-workspace-id is required for this API key",
+            )?;
             require(body["max_tokens"].is_u64(), "max_tokens is required")?;
             let schema = &body["output_config"]["format"]["schema"];
             (blocks(&body["system"]), of_role("user"), &body["max_tokens"], schema)
@@ -78,10 +84,13 @@ pub(super) fn read(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<Cha
             (system, user, &config["maxOutputTokens"], &config["responseJsonSchema"])
         }
         Ollama => {
-            require(body["stream"] == false, "this fake does not stream")?;
-            (of_role("system"), of_role("user"), &Value::Null, &body["format"])
+            (of_role("system"), of_role("user"), &body["options"]["num_predict"], &body["format"])
         }
     };
+    let reply_cap = limit.as_u64().unwrap_or(0) as usize;
+    let most = setup.max_reply;
+    require(reply_cap <= most, &format!("max_tokens is too large: {reply_cap}, above {most}"))?;
+    let asks_for_stream = asks_for_stream(protocol, seen, setup)?;
     let is_blank =
         |block: &Value| block["text"].as_str().is_some_and(|text| text.trim().is_empty());
     require(!user.is_empty(), "a user message is required")?;
@@ -103,10 +112,26 @@ pub(super) fn read(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<Cha
             return Err(Fault::Overflow);
         }
         tokens = tokens.min(window);
-    } else if tokens + limit.as_u64().unwrap_or(0) as usize > setup.window {
+    } else if tokens + reply_cap > setup.window {
         return Err(Fault::Overflow);
     }
-    Ok(Chat { model, system, user, tokens, marked_prefix })
+    Ok(Chat { model, system, user, tokens, marked_prefix, reply_cap, asks_for_stream })
+}
+
+fn asks_for_stream(protocol: Protocol, seen: &Seen, setup: &Setup) -> Result<bool, Fault> {
+    let asks = match protocol {
+        OpenAi | Anthropic => seen.body["stream"] == true,
+        Gemini => seen.uri.contains(":streamGenerateContent"),
+        Ollama => seen.body["stream"] != false,
+    };
+    if seen.body.get("stream_options").is_some() {
+        require(asks, "stream_options is only allowed when stream is enabled")?;
+        require(setup.streaming != Streaming::WithoutOptions, "extra_forbidden: stream_options")?;
+    }
+    let is_refused =
+        asks && matches!(setup.streaming, Streaming::Refused | Streaming::RefusedYetSent);
+    require(!is_refused, "Your organization must be verified to stream this model")?;
+    Ok(asks)
 }
 
 /// OpenAI's strict mode and Anthropic both refuse anything else.

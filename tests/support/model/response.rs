@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Protocol::{Anthropic, Gemini, Ollama, OpenAi};
-use super::{Call, count_tokens};
+use super::Call;
+use super::Protocol::{self, Anthropic, Gemini, Ollama, OpenAi};
 
 #[derive(Default)]
 pub(super) struct Input {
@@ -12,8 +12,7 @@ pub(super) struct Input {
     pub cache_written: usize,
 }
 
-pub(super) fn reply(call: &Call, text: &str, input: &Input) -> Value {
-    let output = count_tokens(text);
+pub(super) fn reply(call: &Call, text: &str, input: &Input, output: usize) -> Value {
     match call.protocol {
         OpenAi => json!({
             "object": "chat.completion",
@@ -62,39 +61,18 @@ pub(super) fn reply(call: &Call, text: &str, input: &Input) -> Value {
     }
 }
 
-/// Anthropic's reply as the event stream that Claude Code asks for. A complete JSON answer goes
-/// through the tool by which Claude Code takes structured output.
-pub(super) fn events(call: &Call, reply: &Value) -> String {
-    let text = reply["content"][0]["text"].as_str().unwrap();
-    let is_structured = call.request.body["tools"][0]["name"] == "StructuredOutput"
-        && reply["stop_reason"] == "end_turn"
-        && text.starts_with('{');
-    let (block, delta, stop) = if is_structured {
-        let id = format!("toolu_{}", call.number);
-        (
-            json!({ "type": "tool_use", "id": id, "name": "StructuredOutput", "input": {} }),
-            json!({ "type": "input_json_delta", "partial_json": text }),
-            json!("tool_use"),
-        )
-    } else {
-        (
-            json!({ "type": "text", "text": "" }),
-            json!({ "type": "text_delta", "text": text }),
-            reply["stop_reason"].clone(),
-        )
-    };
-    let mut start = reply.clone();
-    start["content"] = json!([]);
-    start["stop_reason"] = Value::Null;
-    let events = [
-        json!({ "type": "message_start", "message": start }),
-        json!({ "type": "content_block_start", "index": 0, "content_block": block }),
-        json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
-        json!({ "type": "content_block_stop", "index": 0 }),
-        json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": reply["usage"] }),
-        json!({ "type": "message_stop" }),
-    ];
-    events
-        .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
-        .concat()
+/// Adds reasoning in the field that the protocol has for it.
+pub(super) fn add_thought(protocol: Protocol, thought: &str, reply: &mut Value) {
+    let prepend = |list: &mut Value, item| list.as_array_mut().unwrap().insert(0, item);
+    match protocol {
+        OpenAi => {
+            reply["choices"][0]["message"]["reasoning"] = thought.into();
+            reply["choices"][0]["message"]["reasoning_content"] = thought.into();
+        }
+        Anthropic => {
+            prepend(&mut reply["content"], json!({ "type": "thinking", "thinking": thought }))
+        }
+        Gemini => reply["candidates"][0]["content"]["parts"][0]["text"] = thought.into(),
+        Ollama => reply["message"]["thinking"] = thought.into(),
+    }
 }

@@ -12,7 +12,9 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::response::{self, Input};
-use super::{Answer, Call, Fault, Protocol, Seen, Setup, Stage, count_tokens, fault, request};
+use super::{
+    Answer, Call, Fault, Protocol, Seen, Setup, Stage, Streaming, count_tokens, fault, request,
+};
 
 type Script = Box<dyn Fn(&Call) -> Answer + Send + Sync>;
 
@@ -75,7 +77,10 @@ async fn serve(state: Arc<State>, request: Request) -> Response {
         "/api/version" | "/api/show" | "/api/chat" => Protocol::Ollama,
         "/v1/messages" => Protocol::Anthropic,
         path if path.ends_with("/chat/completions") => Protocol::OpenAi,
-        path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => {
+        path if path.starts_with("/v1beta/models/")
+            && (path.ends_with(":generateContent")
+                || (path.ends_with(":streamGenerateContent") && seen.uri.contains("alt=sse"))) =>
+        {
             Protocol::Gemini
         }
         _ => return respond(404, &[], "404 page not found"),
@@ -132,29 +137,43 @@ impl State {
         // As at Anthropic, a prefix can be read only once a reply to it has begun.
         self.cache.lock().unwrap().extend(chat.marked_prefix);
 
-        let reply = match answer {
-            Answer::Text(text) => response::reply(&call, &text, &input),
-            Answer::Fault(
-                fault @ (Fault::CutOff
-                | Fault::Refusal
-                | Fault::Filtered
-                | Fault::ToolUsed
-                | Fault::UnknownStop
-                | Fault::SilentCut),
-            ) => {
-                if matches!(fault, Fault::SilentCut) {
-                    input = Input { tokens: input.tokens / 10, ..Input::default() };
-                }
+        let (text, fault) = match answer {
+            Answer::Text(_) if (1..=self.setup.thinking_tokens).contains(&chat.reply_cap) => {
+                (String::new(), Some(Fault::CutOff))
+            }
+            Answer::Text(text) => (text, None),
+            Answer::Fault(fault @ Fault::SpentCap { text, .. }) => (text.to_owned(), Some(fault)),
+            Answer::Fault(fault) if fault.is_in_reply() => {
                 let Answer::Text(text) = call.nothing() else { unreachable!() };
-                let mut reply = response::reply(&call, &text, &input);
-                fault::spoil(protocol, &fault, &mut reply);
-                reply
+                (text, Some(fault))
             }
             Answer::Fault(fault) => return Err(fault),
         };
-        if protocol == Protocol::Anthropic && call.request.body["stream"] == true {
-            let kind = [("content-type", "text/event-stream".to_owned())];
-            return Ok(respond(200, &kind, response::events(&call, &reply)));
+        let mut output = count_tokens(&text) + self.setup.thinking_tokens.min(chat.reply_cap);
+        match fault {
+            Some(Fault::SilentCut) => {
+                input = Input { tokens: input.tokens / 10, ..Input::default() };
+            }
+            Some(Fault::SpentCap { .. }) => output = chat.reply_cap,
+            _ => {}
+        }
+        let mut reply = response::reply(&call, &text, &input, output);
+        if let Some(thought) = self.setup.thought {
+            response::add_thought(protocol, thought, &mut reply);
+        }
+        if let Some(fault) = &fault {
+            fault::spoil(protocol, fault, &mut reply);
+        }
+        let streaming = self.setup.streaming;
+        if streaming == Streaming::RefusedYetSent
+            || (chat.asks_for_stream && streaming != Streaming::Never)
+        {
+            let kind = [("content-type", super::stream::content_type(protocol).to_owned())];
+            return Ok(respond(
+                200,
+                &kind,
+                super::stream::body(&call, &reply, fault.as_ref(), streaming),
+            ));
         }
         Ok(ok(&reply))
     }
