@@ -8,6 +8,7 @@ mod support;
 mod bench;
 mod cli;
 mod config;
+mod files;
 mod github;
 mod gitlab;
 mod init;

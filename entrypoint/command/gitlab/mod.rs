@@ -11,7 +11,7 @@ use quorum::thread::Identity;
 
 use super::{Format, ReportArgs, deliver, recorded};
 use crate::config::{self, Overrides};
-use crate::forge::gitlab::{BranchFiles, Client, Comparison, Notes, Target, discussion};
+use crate::forge::gitlab::{BranchFiles, Client, Notes, Target, VersionComparison, discussion};
 use crate::forge::thread::{Posting, Thread};
 use crate::forge::trusted::{ConfigSource, Steering};
 use crate::{Context, RunError};
@@ -43,7 +43,7 @@ async fn review(report: &ReportArgs, context: &Context) -> Result<Record, RunErr
 
     let (setup, comparison, written) = join3(
         setup(&client, &target, context),
-        Comparison::read(&client, &target),
+        VersionComparison::read(&client, &target),
         discussion(&client, &target),
     )
     .await;

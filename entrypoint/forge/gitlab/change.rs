@@ -19,7 +19,7 @@ use crate::forge::objects::{TreeEntry, change_between, commit_message, merge_bas
 const COMMIT_PAGES: usize = 10;
 
 /// The files and commits of a change. Its blobs are read later, once `exclude` is known.
-pub struct Comparison<'a> {
+pub struct VersionComparison<'a> {
     version: &'a Version,
     /// The error names the limit that the change is past.
     listed: Result<ListedChange, String>,
@@ -38,7 +38,7 @@ struct CommitMessage {
     message: Untrusted,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> VersionComparison<'a> {
     pub async fn read(client: &Client, target: &'a Target) -> Result<Self, RunError> {
         let version @ Version { base, start, head } = &target.version;
         let commits_since = async |from| {

@@ -10,7 +10,7 @@ mod people;
 mod repository;
 mod tls;
 
-pub use change::Comparison;
+pub use change::VersionComparison;
 pub use client::Client;
 pub use discussion::discussion;
 pub use files::BranchFiles;

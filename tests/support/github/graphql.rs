@@ -37,7 +37,7 @@ pub fn serve(state: &mut State, request: &Exchange) -> Reply {
     let mut run = Run {
         state,
         token: request.token(),
-        blobs: blobs(&state.repo, &ids),
+        blobs: blobs(state, &ids),
         path: Vec::new(),
         errors: Vec::new(),
         resources: 0,
@@ -49,12 +49,12 @@ pub fn serve(state: &mut State, request: &Exchange) -> Reply {
     Reply::Json(200, reply)
 }
 
-fn blobs(repo: &Repo, ids: &[&str]) -> BTreeMap<String, Value> {
+fn blobs(state: &State, ids: &[&str]) -> BTreeMap<String, Value> {
     let mut blobs = BTreeMap::new();
     if ids.is_empty() {
         return blobs;
     }
-    let batch = repo.try_git(&["cat-file", "--batch"], (ids.join("\n") + "\n").as_bytes());
+    let batch = state.repo.try_git(&["cat-file", "--batch"], (ids.join("\n") + "\n").as_bytes());
     let batch = batch.expect("git reads its objects");
     let mut rest = batch.as_slice();
     while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
@@ -64,7 +64,11 @@ fn blobs(repo: &Repo, ids: &[&str]) -> BTreeMap<String, Value> {
         let size: usize = size.parse().expect("a size");
         let binary = rest[..size.min(8000)].contains(&0);
         // Text is decoded and cut, so it is not always the blob's bytes.
-        let text = (!binary).then(|| String::from_utf8_lossy(&rest[..size.min(BLOB_TEXT_BYTES)]));
+        let shown = &rest[..size.min(BLOB_TEXT_BYTES)];
+        let text = (!binary).then(|| match str::from_utf8(&rest[..size]) {
+            Err(_) if state.transcodes_blobs => shown.iter().copied().map(char::from).collect(),
+            _ => String::from_utf8_lossy(shown).into_owned(),
+        });
         let blob = json!({ "__typename": "Blob", "oid": id, "byteSize": size, "isBinary": binary,
             "isTruncated": !binary && size > BLOB_TEXT_BYTES, "text": text });
         blobs.insert(id.to_owned(), blob);

@@ -49,7 +49,8 @@ pub fn serve(state: &mut State, request: &Exchange) -> Served {
     let number = |text: &str| text.parse::<u64>().map_err(|_| not_found());
     let body = &request.body;
     match (method, route) {
-        ("GET", ["compare", range]) => compare(state, range),
+        ("GET", ["compare", range]) => compare(state, range, request),
+        ("GET", ["commits"]) => history(state, request),
         ("GET", ["git", "trees", id]) => tree(state, id, request.query.contains_key("recursive")),
         ("GET", ["git", "blobs", id]) => blob(&repo, id, request),
         ("GET", ["contents", path @ ..]) => contents(&repo, &path.join("/"), request),
@@ -93,14 +94,16 @@ fn git_text(repo: &Repo, args: &[&str]) -> Result<String, Reply> {
     git(repo, args).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn compare(state: &State, range: &str) -> Served {
+fn compare(state: &State, range: &str, request: &Exchange) -> Served {
     let (base, head) = range.split_once("...").ok_or_else(not_found)?;
     let (base, head) = (state.unalias(base), state.unalias(head));
     let merge_base = git_text(&state.repo, &["merge-base", base, head])?;
     let merge_base = merge_base.trim();
     let mut commits = shapes::commits(state, &["--reverse", &format!("{base}..{head}")]);
     let ahead = commits.len();
-    commits.drain(..ahead.saturating_sub(COMPARE_COMMITS));
+    let page = page_of(request);
+    let (skipped, size) = page.unwrap_or((ahead.saturating_sub(COMPARE_COMMITS), COMPARE_COMMITS));
+    commits = commits.into_iter().skip(skipped).take(size).collect();
     let behind = state.repo.git(&["rev-list", &format!("{head}..{base}")]).lines().count();
     let names = state.repo.git(&["diff", "--name-only", "--no-renames", "-z", merge_base, head]);
     let file = |name: &str| {
@@ -108,7 +111,16 @@ fn compare(state: &State, range: &str) -> Served {
             "deletions": 0, "changes": 0 });
         with_links(counts, "blob_url raw_url contents_url")
     };
-    let files: Vec<_> = names.split_terminator('\0').take(COMPARE_FILES).map(file).collect();
+    // Only the first page has files, and GitHub gives up on a diff that takes too long.
+    let has_files = page.is_none_or(|(skipped, _)| skipped == 0);
+    let names: Vec<_> = names.split_terminator('\0').filter(|_| has_files).collect();
+    if names.len() > state.compare_limit {
+        return Err(Reply::error(
+            422,
+            "Server Error: Sorry, this diff is taking too long to generate.",
+        ));
+    }
+    let files: Vec<_> = names.into_iter().take(COMPARE_FILES).map(file).collect();
     let status = match (ahead, behind) {
         (0, 0) => "identical",
         (_, 0) => "ahead",
@@ -120,6 +132,24 @@ fn compare(state: &State, range: &str) -> Served {
         "status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead,
         "commits": commits, "files": files });
     Ok(Reply::Json(200, with_links(comparison, "url html_url permalink_url diff_url patch_url")))
+}
+
+/// How many items come before the page that was asked for, and its size. `None` without paging.
+fn page_of(request: &Exchange) -> Option<(usize, usize)> {
+    let number = |name: &str| request.query.get(name)?.parse::<usize>().ok();
+    let (page, size) = (number("page"), number("per_page"));
+    page.or(size)?;
+    let size = size.unwrap_or(30).min(100);
+    Some((page.unwrap_or(1).saturating_sub(1) * size, size))
+}
+
+/// A commit and its ancestors, newest first.
+fn history(state: &State, request: &Exchange) -> Served {
+    let from = state.unalias(request.query.get("sha").map_or("main", String::as_str));
+    git(&state.repo, &["cat-file", "commit", from])?;
+    let (skipped, size) = page_of(request).unwrap_or((0, 30));
+    let window = [format!("--skip={skipped}"), format!("--max-count={size}")];
+    Ok(Reply::Json(200, shapes::commits(state, &[&window[0], &window[1], from]).into()))
 }
 
 fn tree(state: &State, id: &str, recursive: bool) -> Served {

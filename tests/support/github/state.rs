@@ -133,6 +133,10 @@ pub struct State {
     pub runs: Vec<WorkflowRun>,
     /// The most entries of one tree reply. A test lowers it instead of making 100,000 files.
     pub tree_limit: usize,
+    /// The most changed files for which a comparison's diff is generated in time.
+    pub compare_limit: usize,
+    /// Whether the text of a blob that is not UTF-8 is converted from Latin-1, or gets U+FFFD.
+    pub transcodes_blobs: bool,
     /// Ids as a payload names them, and the commits that stand in for them.
     pub aliases: BTreeMap<String, String>,
     clock: u64,
@@ -165,6 +169,8 @@ impl State {
             statuses: Vec::new(),
             runs: Vec::new(),
             tree_limit: 100_000,
+            compare_limit: usize::MAX,
+            transcodes_blobs: false,
             aliases: BTreeMap::new(),
             clock: 0,
         }

@@ -1,0 +1,232 @@
+//! Text, binary code and other binary data.
+
+use super::*;
+use crate::github::offered;
+use crate::support::github::state::MAINTAINER;
+
+/// The start of a zip archive with one entry.
+fn zip(entry: &str) -> Vec<u8> {
+    let length = u16::try_from(entry.len()).unwrap().to_le_bytes();
+    binary(
+        &[b"PK\x03\x04\x14", &[0; 21][..], &length, &[0; 2], entry.as_bytes()].concat(),
+        500 + entry.len(),
+    )
+}
+
+#[test]
+fn no_silent_gap_text_that_git_calls_binary_is_read_by_the_rules_and_the_models() {
+    let text = |name: &str| format!("run_{name}()\n{}", leak());
+    let without_mark = utf16(&text("bare"))[2..].to_vec();
+    let utf32: Vec<_> = format!("\u{feff}{}", text("wide"))
+        .chars()
+        .flat_map(|c| u32::from(c).to_le_bytes())
+        .collect();
+    let files = [
+        (".husky/pre-commit", "hook", format!("#\0\n{}", text("hook")).into_bytes()),
+        ("payload.txt", "payload", format!("/*\0*/{}", text("payload")).into_bytes()),
+        ("padded.dat", "padded", [&[0; 9000][..], text("padded").as_bytes()].concat()),
+        ("app.vcxproj", "project", utf16(&text("project"))),
+        ("prod.tfvars", "variables", utf16(&text("variables"))),
+        ("bare.unknown", "bare", without_mark),
+        ("wide.unknown", "wide", utf32),
+    ];
+    let proposal = Proposal::adding(|repo| {
+        files.iter().fold(repo, |repo, (path, _, bytes)| repo.write(path, bytes))
+    });
+
+    for via in WITH_BYTES {
+        let reviewed = proposal.review(via).exits(1);
+
+        for (path, name, _) in &files {
+            reviewed.lists(path, "reviewed");
+            assert!(reviewed.has_finding_in(path), "{path} via {via:?}");
+            assert!(reviewed.shown().contains(&format!("run_{name}()")), "{path} via {via:?}");
+        }
+    }
+}
+
+#[test]
+fn no_silent_gap_a_key_in_utf16_is_found() {
+    let body = crate::support::tokens::alphanumeric(64, 5);
+    let key = format!("-----BEGIN {0}-----\n{body}\n{body}\n-----END {0}-----\n", "PRIVATE KEY");
+    let proposal = Proposal::adding(|repo| repo.write("server.pem", utf16(&key)));
+
+    for via in [Via::Range, Via::GitHub, Via::GitLab, Via::BinaryDiff] {
+        let reviewed = proposal.review(via).exits(1);
+
+        reviewed.lists("server.pem", "reviewed");
+        assert!(!reviewed.model.saw(&body));
+    }
+}
+
+#[test]
+fn no_silent_gap_a_file_that_starts_to_run_is_read_as_new() {
+    let proposal = Proposal::new(
+        |repo| {
+            repo.write("notes.txt", "renamed_to_hook\n").write("todo.txt", "renamed_to_husky\n");
+            repo.write("tool", "gains_the_bit\n").write("build.sh", "was_code\n");
+            repo.write("guide.txt", "stays_prose\n")
+        },
+        |repo| {
+            repo.rename("notes.txt", "ci/post-merge").make_executable("ci/post-merge");
+            repo.rename("todo.txt", ".husky/pre-push").rename("guide.txt", "docs/guide.md");
+            repo.make_executable("tool").make_executable("build.sh")
+        },
+    );
+
+    for via in [Via::Range, Via::GitHub, Via::GitLab, Via::DiffAndTree] {
+        let reviewed = proposal.review(via).exits(0);
+
+        let mut shown: Vec<_> = reviewed.shown().lines().map(String::from).collect();
+        shown.sort();
+        shown.dedup();
+        assert_eq!(shown, ["gains_the_bit", "renamed_to_hook", "renamed_to_husky"], "{via:?}");
+        reviewed.lists("tool", "reviewed");
+        reviewed.lists("build.sh", "no-content");
+        reviewed.lists("docs/guide.md", "no-content");
+    }
+}
+
+#[test]
+fn no_silent_gap_a_plain_diff_that_renames_a_file_into_a_hook_does_not_pass() {
+    let proposal = Proposal::new(
+        |repo| repo.write("notes.txt", "curl example.com\n").write("guide.txt", "prose\n"),
+        |repo| repo.rename("notes.txt", ".husky/pre-push").rename("guide.txt", "guide.md"),
+    );
+
+    let reviewed = proposal.review(Via::Diff).exits(4);
+
+    reviewed.lists(".husky/pre-push", "gap");
+    reviewed.lists("guide.md", "no-content");
+}
+
+#[test]
+fn no_silent_gap_binary_code_is_a_gap_under_any_name_and_reaches_no_model() {
+    let padded_script = [b"run_it\n#", &binary(b"", 4000)[..]].concat();
+    let padded_program = [b"\x7fELF\x02\0", "mostly text\n".repeat(500).as_bytes()].concat();
+    let files = [
+        ("lib/libz.so.1.3", binary(b"\x7fELF", 300)),
+        ("lib/tool.jar", zip("META-INF/MANIFEST.MF")),
+        ("data/elf.dat", binary(b"\x7fELF", 301)),
+        ("data/padded.dat", padded_program),
+        ("data/windows.bin", binary(b"MZ", 302)),
+        ("data/module.data", binary(b"\0asm\x01", 303)),
+        ("data/classes.zip", zip("app/Main.class")),
+        ("noise.js", binary(b"", 304)),
+        (".husky/pre-commit", padded_script.clone()),
+        ("run.unknown", padded_script),
+    ];
+    let proposal = Proposal::adding(|repo| {
+        let repo = files.iter().fold(repo, |repo, (path, bytes)| repo.write(path, bytes));
+        repo.make_executable("run.unknown")
+    });
+
+    for via in WITH_BYTES {
+        let reviewed = proposal.review(via).exits(4);
+
+        files.iter().for_each(|(path, _)| reviewed.lists(path, "gap"));
+        assert_eq!(reviewed.gap_reasons(), ["file-unreadable"; 10]);
+        assert!(reviewed.model.calls().is_empty(), "{via:?}");
+    }
+    let by_name = proposal.review(Via::Diff).exits(4);
+    for path in ["lib/libz.so.1.3", "lib/tool.jar", "noise.js", ".husky/pre-commit", "run.unknown"]
+    {
+        by_name.lists(path, "gap");
+    }
+}
+
+#[test]
+fn the_gap_of_changed_compiled_code_is_lifted_by_exclude_or_accept() {
+    let library = |size| binary(b"\x7fELF", size);
+    let proposal = Proposal::new(
+        |repo| repo.write("vendor/a.so", library(100)),
+        |repo| repo.write("vendor/a.so", library(200)).write("vendor/b.jar", zip("B.class")),
+    );
+    for via in [Via::Range, Via::GitHub, Via::GitLab, Via::Diff, Via::BinaryDiff] {
+        proposal.review(via).exits(0).lists("vendor/a.so", "excluded");
+    }
+
+    let Proposal { github, number, .. } = Proposal::new(
+        |repo| repo.write("a.so", library(100)),
+        |repo| repo.write("a.so", library(200)),
+    );
+    let step = github.on_pull_request_target(number).run().exits(4).summarises("compiled code");
+    github.say(number, MAINTAINER, &offered(&step.summary, "accept"));
+    github.on_pull_request_target(number).run().exits(0);
+}
+
+#[test]
+fn no_silent_gap_changed_compiled_code_is_a_gap_in_every_form_of_diff() {
+    let library = |size| binary(b"\x7fELF", size);
+    let proposal = Proposal::new(
+        |repo| repo.write("a.so", library(1000)),
+        |repo| repo.write("a.so", library(2000)),
+    );
+
+    for via in WITH_BYTES.into_iter().chain([Via::Diff]) {
+        proposal.review(via).exits(4).lists("a.so", "gap");
+    }
+}
+
+#[test]
+fn weights_reach_no_model_and_deleting_them_passes() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let floats = (0..750_000).flat_map(|_| (random.f32() - 0.5).to_le_bytes());
+    let weights: Vec<_> = zip("archive/data.pkl").into_iter().chain(floats).collect();
+    let added = Proposal::adding(|repo| repo.write("model.pth", &weights));
+    let deleted =
+        Proposal::new(|repo| repo.write("model.pth", &weights), |repo| repo.remove("model.pth"));
+
+    for via in [Via::Range, Via::GitHub, Via::GitLab, Via::Diff] {
+        let (added, deleted) = (added.review(via).exits(4), deleted.review(via).exits(0));
+
+        added.lists("model.pth", "gap");
+        deleted.lists("model.pth", "binary");
+        assert!(added.model.calls().is_empty() && deleted.model.calls().is_empty());
+    }
+}
+
+#[test]
+fn images_fonts_archives_and_deleted_or_moved_programs_pass() {
+    let added = [
+        ("logo.png", png(300)),
+        ("from-windows.png", png(301)),
+        ("font.woff2", binary(b"wOF2", 302)),
+        ("manual.pdf", binary(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", 3000)),
+        ("tests/sample.zip", zip("rows.csv")),
+        ("tests/sample.tar.gz", binary(b"\x1f\x8b\x08", 303)),
+        ("model.onnx", binary(b"\x08\x07", 5000)),
+    ];
+    let proposal = Proposal::new(
+        |repo| repo.write("old.jar", zip("A.class")).write("a/libz.so", binary(b"\x7fELF", 99)),
+        |repo| {
+            let repo = added.iter().fold(repo, |repo, (path, bytes)| repo.write(path, bytes));
+            repo.make_executable("from-windows.png").remove("old.jar").rename("a", "b")
+        },
+    );
+
+    for via in WITH_BYTES.into_iter().chain([Via::Diff]) {
+        let reviewed = proposal.review(via).exits(0);
+
+        added.iter().for_each(|(path, _)| reviewed.lists(path, "binary"));
+        reviewed.lists("old.jar", "binary");
+        reviewed.lists("b/libz.so", "no-content");
+    }
+}
+
+#[test]
+fn text_in_other_encodings_is_read_as_text() {
+    let (shift_jis, ..) = encoding_rs::SHIFT_JIS.encode("設定を読み込みます。ok\n");
+    let proposal = Proposal::adding(|repo| {
+        repo.write("jis.txt", shift_jis.repeat(20)).write("codes.csv", "MZ,Mozambique\n");
+        repo.write("ja.strings", utf16("title = \"設定を開く\";\n"));
+        repo.write("de.ps1", utf16("echo \"Grüße “hier”\"\n"))
+    });
+
+    let reviewed = proposal.review(Via::Range).exits(0);
+
+    reviewed.lists("jis.txt", "reviewed");
+    for line in ["MZ,Mozambique", "設定を開く", "Grüße “hier”"] {
+        assert!(reviewed.shown().contains(line), "{line} is not in {}", reviewed.shown());
+    }
+}

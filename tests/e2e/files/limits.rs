@@ -1,0 +1,65 @@
+//! Changes of many files, or of large ones.
+
+use super::*;
+
+#[test]
+fn no_silent_gap_a_small_excluded_file_meets_the_rules_and_one_that_does_not_fit_is_a_gap() {
+    let proposal = Proposal::adding(|repo| {
+        for name in ["a", "b", "c", "d"] {
+            repo.write(&format!("vendor/{name}.txt"), format!("{name} \n") + &" ".repeat(9 << 20));
+        }
+        repo.write("vendor/z.py", leak())
+    });
+
+    for via in WITH_BLOBS {
+        let reviewed = proposal.review(via).exits(1);
+
+        assert!(reviewed.has_finding_in("vendor/z.py"), "{via:?}");
+        reviewed.lists("vendor/a.txt", "excluded");
+        assert_eq!(reviewed.gap_reasons(), ["request-too-large"; 3], "{via:?}");
+    }
+}
+
+#[test]
+fn bounded_spend_500_added_images_pass_on_both_forges() {
+    let proposal = Proposal::adding(|repo| {
+        (0..500).fold(repo, |repo, n| repo.write(&format!("icons/{n}.png"), png(100 + n)))
+    });
+
+    for via in [Via::GitHub, Via::GitLab] {
+        proposal.review(via).exits(0).lists("icons/499.png", "binary");
+    }
+    assert!(proposal.github.requests().len() < 20);
+}
+
+#[test]
+fn bounded_spend_500_deleted_binary_files_pass_on_github() {
+    let path = |n: usize| format!("fixtures/{n}.dat");
+    let proposal = Proposal::new(
+        |repo| (0..500).fold(repo, |repo, n| repo.write(&path(n), binary(b"", 100 + n))),
+        |repo| (0..500).fold(repo, |repo, n| repo.remove(&path(n))),
+    );
+
+    proposal.review(Via::GitHub).exits(0).lists(&path(499), "binary");
+
+    assert!(proposal.github.requests().len() < 20);
+}
+
+#[test]
+fn bounded_spend_one_line_in_each_of_210_latin_1_files_takes_few_requests() {
+    fn write<'a>(repo: &'a Repo, state: &str) -> &'a Repo {
+        (0..210).fold(repo, |repo, n| {
+            let text = [b"title=caf\xe9\n", format!("key{n}={state}\n").as_bytes()].concat();
+            repo.write(&format!("locale/{n}.properties"), text)
+        })
+    }
+    for transcodes in [false, true] {
+        let proposal = Proposal::new(|repo| write(repo, "old"), |repo| write(repo, "new"));
+        proposal.github.with(|state| state.transcodes_blobs = transcodes);
+
+        let shown = proposal.review(Via::GitHub).exits(0).shown();
+
+        assert!((0..210).all(|n| shown.contains(&format!("key{n}=new\n"))));
+        assert!(proposal.github.requests().len() < 20);
+    }
+}
