@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::TO_READ;
 use super::client::{Client, List};
-use super::merge_request::{Target, Version};
+use super::merge_request::{DiffVersion, Target};
 use crate::RunError;
 use crate::forge::failure::ApiError;
 use crate::forge::names::ObjectId;
@@ -20,7 +20,7 @@ const COMMIT_PAGES: usize = 10;
 
 /// The files and commits of a change. Its blobs are read later, once `exclude` is known.
 pub struct VersionComparison<'a> {
-    version: &'a Version,
+    version: &'a DiffVersion,
     /// The error names the limit that the change is past.
     listed: Result<ListedChange, String>,
 }
@@ -40,7 +40,7 @@ struct CommitMessage {
 
 impl<'a> VersionComparison<'a> {
     pub async fn read(client: &Client, target: &'a Target) -> Result<Self, RunError> {
-        let version @ Version { base, start, head } = &target.version;
+        let version @ DiffVersion { base, start, head } = &target.version;
         let commits_since = async |from| {
             let route = format!("{}/repository/commits?ref_name={from}..{head}", client.project);
             client.list::<CommitMessage>(&route, COMMIT_PAGES).await

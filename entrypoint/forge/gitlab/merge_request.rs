@@ -20,7 +20,7 @@ const VERSION_PAGES: usize = 10;
 pub struct Target {
     pub(super) route: String,
     pub(super) merge_request: MergeRequest,
-    pub(super) version: Version,
+    pub(super) version: DiffVersion,
     pub(super) project: Project,
     /// Whom the token acts as.
     pub(super) viewer: User,
@@ -59,7 +59,7 @@ impl Project {
     }
 }
 
-pub(super) struct Version {
+pub(super) struct DiffVersion {
     /// The merge base.
     pub base: ObjectId,
     /// The tip of the target branch when the version was made.
@@ -108,7 +108,13 @@ impl Target {
                 "the branches of merge request {iid} have no common ancestor; rebase it"
             )));
         };
-        Ok(Self { route, merge_request, version: Version { base, start, head }, project, viewer })
+        Ok(Self {
+            route,
+            merge_request,
+            version: DiffVersion { base, start, head },
+            project,
+            viewer,
+        })
     }
 
     pub fn head(&self) -> &ObjectId {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::TO_READ;
 use super::client::Client;
-use super::merge_request::{MergeRequest, Target, Version};
+use super::merge_request::{DiffVersion, MergeRequest, Target};
 use super::people::User;
 use crate::RunError;
 use crate::forge::conversation::{Conversation, WriteError};
@@ -145,7 +145,7 @@ impl Conversation for Notes<'_> {
     }
 
     async fn post_inline(&self, comments: &[InlineComment]) -> Result<(), WriteError> {
-        let Version { base, start, head } = &self.target.version;
+        let DiffVersion { base, start, head } = &self.target.version;
         for comment in comments {
             let mut position = json!({
                 "position_type": "text",
