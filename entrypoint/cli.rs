@@ -24,23 +24,23 @@ pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    review: command::review::Args,
+    review: command::review::ReviewArgs,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Review a GitHub pull request: the Action's entry
-    Github(command::github::Args),
+    Github(command::github::GithubArgs),
     /// Review a GitLab merge request, from a job of its pipeline
     Gitlab(command::gitlab::Args),
     /// Render a saved result in another format
-    Report(command::report::Args),
+    Report(command::report::RenderArgs),
     /// List the rules, or explain one
-    Rules(command::rules::Args),
+    Rules(command::rules::RulesArgs),
     /// Write the CI files and a config into the repository here; never overwrite
-    Init(command::init::Args),
+    Init(command::init::InitArgs),
     /// Check the config, and try each provider with one small call
-    Doctor(command::doctor::Args),
+    Doctor(command::doctor::DoctorArgs),
     /// Score configs on changes with known defects
     Bench(crate::bench::Args),
     /// Print the JSON Schema of the config or of the result

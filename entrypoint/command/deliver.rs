@@ -1,4 +1,4 @@
-//! Hands a result to its readers: stdout, the files that were asked for, and the log.
+//! Writes a result to stdout, to the files that were asked for, and to the log.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -68,7 +68,8 @@ impl ReportArgs {
         self.output.iter().map(|(_, path)| path).chain(&self.audit_path).map(PathBuf::as_path)
     }
 
-    /// Refuses to write over an input. Not even this error may be delivered to the files.
+    /// Fails if a report would overwrite an input. Call it before [`deliver`], which would write
+    /// the error to that file.
     pub fn spare<'p>(&self, mut inputs: impl Iterator<Item = &'p Path>) -> Result<(), RunError> {
         match inputs.find_map(|input| self.paths().find(|path| is_same_file(path, input))) {
             None => Ok(()),
@@ -104,7 +105,7 @@ impl ReportArgs {
     }
 }
 
-/// The result of `review`, or one that says why there is none.
+/// Runs `review`, and turns an error or a panic into a result that reports it.
 pub async fn recorded(
     review: impl Future<Output = Result<Record, RunError>>,
     output: &Output,
@@ -113,7 +114,7 @@ pub async fn recorded(
     supervisor::caught(review).await.unwrap_or_else(stopped)
 }
 
-/// Every destination is tried, and one that fails makes the run fail.
+/// Writes the result to every destination and gives the exit code. One that fails fails the run.
 pub fn deliver(
     record: &Record,
     args: &ReportArgs,

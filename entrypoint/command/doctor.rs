@@ -20,13 +20,13 @@ static SCHEMA: ReplySchema = ReplySchema {
 const QUESTION: &str = r#"This is a test of the connection. Answer {"reasoning":"ok","keep":true}"#;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DoctorArgs {
     /// The config; none is read unless it is named here or in QUORUM_CONFIG
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
-pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub async fn run(args: &DoctorArgs, context: &Context) -> Result<ExitCode, RunError> {
     let local = LocalConfig::named(args.config.as_deref(), &context.env)?;
     let file = local.as_ref().map(LocalConfig::file);
     let resolved = config::load(file, &Overrides::default(), context).await?;

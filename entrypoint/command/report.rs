@@ -1,4 +1,4 @@
-//! `quorum report`: renders a saved result. The file may have passed through anyone's hands.
+//! `quorum report`: renders a saved result. The file is untrusted input.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,7 +13,7 @@ use crate::{Context, RunError, input};
 const MAX_RESULT_BYTES: usize = 64 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RenderArgs {
     /// A result that quorum wrote as JSON, or - for standard input
     #[arg(value_name = "RESULT")]
     result: PathBuf,
@@ -22,7 +22,7 @@ pub struct Args {
     format: Option<Format>,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub fn run(args: &RenderArgs, context: &Context) -> Result<ExitCode, RunError> {
     let output = &context.output;
     let bytes = input::read_file_or_stdin(&args.result, "the result", MAX_RESULT_BYTES)?;
     let refused = |why: String| {

@@ -16,7 +16,7 @@ use crate::config::{self, LocalConfig, Overrides, Resolved};
 use crate::{Context, Env, Output, RunError, folder, git, input};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ReviewArgs {
     /// A diff or a patch series; standard input if it is - or left out
     #[arg(value_name = "DIFF")]
     diff: Option<PathBuf>,
@@ -55,7 +55,7 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub async fn run(args: &ReviewArgs, context: &Context) -> Result<ExitCode, RunError> {
     if args.print_config {
         print_config(args, context).await
     } else if args.dry_run {
@@ -69,7 +69,7 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     }
 }
 
-async fn review(args: &Args, context: &Context) -> Result<Record, RunError> {
+async fn review(args: &ReviewArgs, context: &Context) -> Result<Record, RunError> {
     let mut resolved = configure(args, context).await?;
     resolved.settings.progress = Some(progress(&context.output));
     let reviewer = resolved.reviewer()?;
@@ -78,7 +78,7 @@ async fn review(args: &Args, context: &Context) -> Result<Record, RunError> {
     Ok(reviewer.review(&change).await)
 }
 
-async fn print_plan(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+async fn print_plan(args: &ReviewArgs, context: &Context) -> Result<ExitCode, RunError> {
     let reviewer = configure(args, context).await?.reviewer()?;
     let plan = reviewer.plan(&change(args, &reviewer, &context.env).await?);
     if plan.largest_call > plan.max_review_tokens {
@@ -93,13 +93,13 @@ async fn print_plan(args: &Args, context: &Context) -> Result<ExitCode, RunError
     Ok(ExitCode::SUCCESS)
 }
 
-async fn print_config(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+async fn print_config(args: &ReviewArgs, context: &Context) -> Result<ExitCode, RunError> {
     let mut config = serde_json::json!(configure(args, context).await?.config);
     context.output.redact_json(&mut config);
     context.output.report(&(json_pretty(&config) + "\n")).map(|()| ExitCode::SUCCESS)
 }
 
-async fn configure(args: &Args, context: &Context) -> Result<Resolved, RunError> {
+async fn configure(args: &ReviewArgs, context: &Context) -> Result<Resolved, RunError> {
     let local = LocalConfig::named(args.config.as_deref(), &context.env)?;
     let overrides = Overrides {
         inputs: false,
@@ -110,7 +110,7 @@ async fn configure(args: &Args, context: &Context) -> Result<Resolved, RunError>
     config::load(local.as_ref().map(LocalConfig::file), &overrides, context).await
 }
 
-async fn change(args: &Args, reviewer: &Reviewer, env: &Env) -> Result<Change, RunError> {
+async fn change(args: &ReviewArgs, reviewer: &Reviewer, env: &Env) -> Result<Change, RunError> {
     let exclude = &reviewer.settings().exclude;
     let mut change = match &args.range {
         Some(range) => git::range(range, exclude, env).await?,
@@ -121,7 +121,7 @@ async fn change(args: &Args, reviewer: &Reviewer, env: &Env) -> Result<Change, R
         folder::complete(&mut change, tree, exclude).await?;
     }
     for path in &args.discussion {
-        // What the profile cannot read is a gap, and the rules still meet it.
+        // More is read than the profile takes: the rules check it all, and the excess is a gap.
         let bytes = input::read_file(path, "the discussion", 4 * MAX_DISCUSSION_BYTES)?;
         let source = format!("the file {}", path.display());
         let text = input::exact_text(&bytes)
@@ -150,7 +150,7 @@ fn read_diff(path: Option<&Path>) -> Result<Diff, RunError> {
     Diff::parse(&bytes).map_err(|error| RunError::refused(format!("cannot read the diff: {error}")))
 }
 
-/// What a word that names no file may have been meant as.
+/// Advice for an argument that names no file but looks like a range, a command or a branch.
 fn meant_by(word: &str) -> Option<&'static str> {
     if word.split('/').any(|step| step != ".." && step.contains("..")) {
         Some("for a range of commits, put --range before it")

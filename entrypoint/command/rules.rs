@@ -1,4 +1,4 @@
-//! `quorum rules`: what the rules say of themselves.
+//! `quorum rules`: lists the built-in rules, or explains one.
 
 use std::fmt::Write;
 use std::process::ExitCode;
@@ -12,12 +12,12 @@ use crate::{Context, RunError};
 const WIDTH: usize = 80;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RulesArgs {
     /// The rule to explain
     id: Option<String>,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub fn run(args: &RulesArgs, context: &Context) -> Result<ExitCode, RunError> {
     let rules = RuleSet::default();
     let text = match args.id.as_deref().map(str::trim) {
         None => list(&rules),

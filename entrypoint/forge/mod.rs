@@ -1,4 +1,4 @@
-//! The forges: each supplies a change and a tree, and carries out a comment plan.
+//! The forges: each supplies a change and its files, and posts the comments.
 
 pub mod conversation;
 pub mod failure;

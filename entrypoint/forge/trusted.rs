@@ -29,10 +29,10 @@ pub struct BranchConfig {
     read: Mutex<Vec<String>>,
 }
 
-/// The files of the reviewed repository that steer its reviews.
+/// The config and the files that it names, as paths in the reviewed repository.
 #[derive(Default)]
 pub struct Steering {
-    /// Where the config stands, or would.
+    /// The config's path, whether or not it exists.
     config: Option<String>,
     bytes: Vec<u8>,
     paths: Vec<String>,
@@ -52,7 +52,7 @@ impl ConfigSource {
         Ok(LocalConfig::named(None, env)?.map(Self::Local))
     }
 
-    /// From the first of these commits that has it.
+    /// Reads the config from the first of these commits that has it.
     pub async fn first_of(
         commits: Vec<impl TrustedFiles + 'static>,
         path: &str,
@@ -76,7 +76,7 @@ impl ConfigSource {
         }
     }
 
-    /// Once the config is loaded. `path` is where it was looked for in the reviewed repository.
+    /// The files that loading the config has read. `path` is where the config was looked for.
     pub fn steering(&self, path: &str) -> Steering {
         let mut paths = match self {
             Self::None => Vec::new(),
@@ -160,7 +160,7 @@ impl Steering {
     }
 }
 
-/// Also if only a link on the way does, which the change could point anywhere.
+/// Whether the path or any link on the way is inside `folder`, where the change could redirect it.
 fn lies_in(path: &Path, folder: &Path) -> bool {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = real(folder);

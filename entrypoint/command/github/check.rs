@@ -8,7 +8,7 @@ use super::inputs::MissingKey;
 use super::job::ActionJob;
 use crate::RunError;
 use crate::forge::github::{
-    Branch, BranchFiles, EventTarget, ObjectId, Pull, PullComments, WorkflowFile, WorkflowRun,
+    Branch, EventTarget, GitHubBranchFiles, ObjectId, Pull, PullComments, WorkflowFile, WorkflowRun,
 };
 
 const REVIEWING_EVENTS: [&str; 3] = ["pull_request", "pull_request_target", "merge_group"];
@@ -36,7 +36,7 @@ impl ReviewCheck {
         commit: &ObjectId,
         comments: &PullComments,
     ) -> Result<Option<Self>, RunError> {
-        let branches = BranchFiles::of_each(&job.client, branches);
+        let branches = GitHubBranchFiles::of_each(&job.client, branches);
         let files = WorkflowFile::read(&branches, job.workflow()).await?;
         let reviews = |file: &WorkflowFile| REVIEWING_EVENTS.iter().any(|it| file.runs_on(it));
         if !files.is_empty() && !files.iter().any(reviews) {

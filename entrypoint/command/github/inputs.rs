@@ -7,7 +7,7 @@ use crate::command::{Format, ReportArgs};
 use crate::forge::github::Repository;
 use crate::{Env, RunError};
 
-/// Those of the model, `profiles` and `ca-bundle` are layers of the config, and are read with it.
+/// The model's inputs, `profiles` and `ca-bundle` are not here: they are read with the config.
 pub struct Inputs<'a> {
     pub token: &'a str,
     /// From the repository's root.
@@ -62,7 +62,7 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// Adds the inputs that say how to report to what the flags say.
+/// Adds the inputs about reports to the flags of the command line.
 pub fn add_to_report(report: &mut ReportArgs, env: &Env) -> Result<(), RunError> {
     let files =
         [(Format::Json, env.input("result-file")), (Format::Sarif, env.input("sarif-file"))];

@@ -1,11 +1,11 @@
-//! The job that quorum runs in: its repository, its inputs, and who it is to a pull request.
+//! The job that quorum runs in: its repository, its inputs, and the identity of its comments.
 
 use std::sync::Arc;
 
 use quorum::thread::Identity;
 
 use super::inputs::Inputs;
-use crate::forge::github::{Api, Client, Pull, PullComments, Repository};
+use crate::forge::github::{Api, GitHubClient, Pull, PullComments, Repository};
 use crate::forge::thread::{Posting, Thread};
 use crate::{Context, RunError};
 
@@ -13,14 +13,14 @@ pub struct ActionJob<'a> {
     pub context: &'a Context,
     pub inputs: Inputs<'a>,
     pub api: Arc<Api>,
-    pub client: Client,
+    pub client: GitHubClient,
 }
 
 impl<'a> ActionJob<'a> {
     pub fn new(repository: Repository, context: &'a Context) -> Result<Self, RunError> {
         let inputs = Inputs::read(&context.env)?;
         let api = Api::new(&context.env, &context.env.network()?, context.output.clone())?;
-        let client = Client::new(&api, repository, inputs.token)?;
+        let client = GitHubClient::new(&api, repository, inputs.token)?;
         Ok(Self { context, inputs, api, client })
     }
 

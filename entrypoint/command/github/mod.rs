@@ -14,13 +14,13 @@ use quorum::Record;
 use quorum::text::LogLine;
 
 use super::{ReportArgs, deliver, recorded};
-use crate::forge::github::{Event, EventTarget, Repository};
+use crate::forge::github::{ActionEvent, EventTarget, Repository};
 use crate::{Context, RunError, supervisor};
 use job::ActionJob;
 use step::ActionStep;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct GithubArgs {
     /// Review this pull request with the token in GH_TOKEN or GITHUB_TOKEN, and post nothing
     #[arg(long, value_name = "OWNER/REPO#N", value_parser = pull_request)]
     pr: Option<(Repository, u64)>,
@@ -35,7 +35,7 @@ enum Reaction {
     Done(&'static str),
 }
 
-pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub async fn run(args: &GithubArgs, context: &Context) -> Result<ExitCode, RunError> {
     let mut report = args.report.clone();
     let Some((repository, number)) = &args.pr else {
         let mut step = ActionStep::default();
@@ -59,10 +59,10 @@ async fn act(
 ) -> Result<Option<Record>, RunError> {
     inputs::add_to_report(report, &context.env)?;
     let job = ActionJob::of_runner(context)?;
-    let reaction = match Event::read(&context.env, job.inputs.pull_request)? {
-        Event::Change(named) => Reaction::Review(named),
-        Event::Comment(comment) => answer::react(&job, &comment).await?,
-        Event::Elsewhere => Reaction::Done("the comment is not on a pull request"),
+    let reaction = match ActionEvent::read(&context.env, job.inputs.pull_request)? {
+        ActionEvent::Change(named) => Reaction::Review(named),
+        ActionEvent::Comment(comment) => answer::react(&job, &comment).await?,
+        ActionEvent::Elsewhere => Reaction::Done("the comment is not on a pull request"),
     };
     match reaction {
         Reaction::Review(named) => {

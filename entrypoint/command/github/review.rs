@@ -7,7 +7,9 @@ use quorum::{Change, Record};
 use super::job::ActionJob;
 use super::setup::{Setup, advised};
 use crate::RunError;
-use crate::forge::github::{Comparison, PullComments, PullDiscussion, Target, discussion};
+use crate::forge::github::{
+    GitHubComparison, PullComments, PullDiscussion, PullTarget, discussion,
+};
 
 const SUMMARY_LOST: &str = "Quorum did not recognise the summary comment that it has just posted. \
     Until that is mended, no finding or dismissal is remembered, a push can reroll a blocking \
@@ -16,7 +18,7 @@ const SUMMARY_LOST: &str = "Quorum did not recognise the summary comment that it
 
 pub async fn in_workflow(
     job: &ActionJob<'_>,
-    target: &Target,
+    target: &PullTarget,
     advisory: bool,
 ) -> Result<Record, RunError> {
     let gathered = gather(job, target).await;
@@ -59,20 +61,20 @@ pub async fn in_workflow(
 }
 
 /// A fresh review. Saved findings and dismissals belong to a workflow's job.
-pub async fn from_laptop(job: &ActionJob<'_>, target: &Target) -> Result<Record, RunError> {
+pub async fn from_laptop(job: &ActionJob<'_>, target: &PullTarget) -> Result<Record, RunError> {
     let (setup, change, _) = gather(job, target).await?;
     Ok(setup.reviewer.review(&change).await)
 }
 
 async fn gather(
     job: &ActionJob<'_>,
-    target: &Target,
+    target: &PullTarget,
 ) -> Result<(Setup, Change, Option<PullDiscussion>), RunError> {
     let client = &job.client;
     let discussed = target.pull.as_ref().filter(|_| !target.queued);
     let (setup, comparison, written) = join3(
         Setup::load(job, target),
-        Comparison::read(client, &target.base, &target.head),
+        GitHubComparison::read(client, &target.base, &target.head),
         OptionFuture::from(
             discussed.map(|pull| PullDiscussion::read_with_issues(client, pull.number)),
         ),

@@ -8,7 +8,7 @@ use super::inputs::MissingKey;
 use super::job::ActionJob;
 use crate::RunError;
 use crate::config::{self, Overrides};
-use crate::forge::github::{BranchFiles, Client, Target, default_branch};
+use crate::forge::github::{GitHubBranchFiles, GitHubClient, PullTarget, default_branch};
 use crate::forge::trusted::{ConfigSource, Steering};
 
 const DEFAULT_CONFIG: &str = ".github/quorum.yml";
@@ -27,7 +27,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub async fn load(job: &ActionJob<'_>, target: &Target) -> Result<Self, RunError> {
+    pub async fn load(job: &ActionJob<'_>, target: &PullTarget) -> Result<Self, RunError> {
         let path = job.inputs.config.as_deref().unwrap_or(DEFAULT_CONFIG);
         let source = source(job, target, path).await?;
         let load = async |rules_only| {
@@ -75,7 +75,7 @@ fn may_lack_a_key(job: &ActionJob<'_>) -> bool {
 
 async fn source(
     job: &ActionJob<'_>,
-    target: &Target,
+    target: &PullTarget,
     path: &str,
 ) -> Result<ConfigSource, RunError> {
     let inputs = &job.inputs;
@@ -85,7 +85,7 @@ async fn source(
     let (client, branches) = match &inputs.config_repository {
         Some(repository) => {
             let token = inputs.config_token.unwrap_or(inputs.token);
-            let client = Client::new(&job.api, repository.clone(), token)?;
+            let client = GitHubClient::new(&job.api, repository.clone(), token)?;
             let branch = default_branch(&client).await.map_err(|error| RunError {
                 message: advised(&error.message, Some("Check config-repository and config-token.")),
                 ..error
@@ -94,7 +94,9 @@ async fn source(
         }
         None => (job.client.clone(), target.branches.clone()),
     };
-    match ConfigSource::first_of(BranchFiles::of_each(&client, branches.clone()), path).await? {
+    match ConfigSource::first_of(GitHubBranchFiles::of_each(&client, branches.clone()), path)
+        .await?
+    {
         Some(config) => Ok(config),
         None if inputs.config.is_none() && inputs.config_repository.is_none() => {
             Ok(ConfigSource::None)

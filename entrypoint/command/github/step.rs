@@ -9,10 +9,10 @@ use quorum::{Outcome, Record, render};
 
 use super::job::ActionJob;
 use crate::command::{ReportArgs, deliver};
-use crate::forge::github::{CommitStatus, EventTarget, ObjectId, Target};
+use crate::forge::github::{CommitStatus, EventTarget, ObjectId, PullTarget};
 use crate::{Context, RunError};
 
-/// What is known so far, for the case that the run stops.
+/// The commit and its status, kept so that a run that fails can still report on them.
 #[derive(Default)]
 pub struct ActionStep {
     head: Option<ObjectId>,
@@ -25,7 +25,7 @@ impl ActionStep {
         &mut self,
         job: &ActionJob<'_>,
         named: &EventTarget,
-    ) -> Result<Target, RunError> {
+    ) -> Result<PullTarget, RunError> {
         let status =
             job.inputs.status.map(|name| CommitStatus::new(&job.client, name, &job.context.env));
         let target = named.resolve(&job.client).await;

@@ -12,7 +12,7 @@ use forge::Forge;
 use model::ModelFlags;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct InitArgs {
     /// Where the repository is hosted
     #[arg(long, default_value = "github", ignore_case = true)]
     forge: Forge,
@@ -23,7 +23,7 @@ pub struct Args {
     model: ModelFlags,
 }
 
-pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub async fn run(args: &InitArgs, context: &Context) -> Result<ExitCode, RunError> {
     at_the_root()?;
     let (forge, from) = (args.forge, args.from.as_deref().map(str::trim));
     let mut files = forge.jobs(from)?;

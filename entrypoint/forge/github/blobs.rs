@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use serde::Deserialize;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use crate::RunError;
 use crate::forge::failure::ApiError;
 use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
@@ -14,7 +14,7 @@ use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 /// A batch this small is not halved again.
 const SMALLEST_BATCH: usize = 16;
 
-pub struct Blobs(pub Client);
+pub struct Blobs(pub GitHubClient);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -59,7 +59,7 @@ impl Api {
 }
 
 #[derive(Clone)]
-pub struct Client {
+pub struct GitHubClient {
     api: Arc<Api>,
     octocrab: Octocrab,
     repository: Repository,
@@ -75,7 +75,7 @@ struct ApiRequest<'a> {
     enough: Option<usize>,
 }
 
-impl Client {
+impl GitHubClient {
     pub fn new(api: &Arc<Api>, repository: Repository, token: &str) -> Result<Self, RunError> {
         // Octocrab panics on a token that cannot be a header.
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {

@@ -11,7 +11,7 @@ use quorum::text::Digest;
 use quorum::thread::{Author, Comment, CommentId, Dialect, InlineComment, is_marked};
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::ObjectId;
 use super::pull::Pull;
 use super::pull_discussion::{AuthoredText, PullDiscussion};
@@ -27,7 +27,7 @@ const SIGNATURE: &str = "\n<!-- quorum:workflow ";
 const READ_BACK_DELAYS: [Duration; 2] = [Duration::ZERO, Duration::from_secs(1)];
 
 pub struct PullComments {
-    client: Client,
+    client: GitHubClient,
     number: u64,
     head: ObjectId,
     /// The path of the workflow that reviews. `None` in a job that only answers a command.
@@ -40,7 +40,12 @@ pub struct PullComments {
 }
 
 impl PullComments {
-    pub fn new(client: &Client, number: u64, head: &ObjectId, workflow: Option<&str>) -> Self {
+    pub fn new(
+        client: &GitHubClient,
+        number: u64,
+        head: &ObjectId,
+        workflow: Option<&str>,
+    ) -> Self {
         Self {
             client: client.clone(),
             number,

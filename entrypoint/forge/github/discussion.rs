@@ -7,7 +7,7 @@ use quorum::discussion::Discussion;
 use quorum::text::Untrusted;
 use quorum::thread::holds_command;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::pull_discussion::{Actor, AuthoredText, LinkedIssues, PullDiscussion};
 use crate::forge::posts::{Posts, Written};
 
@@ -20,7 +20,7 @@ type WriteAccess<'a> = HashMap<&'a str, Option<bool>>;
 
 /// Also gives a notice for each issue that was left out on purpose.
 pub async fn discussion<'a>(
-    client: &Client,
+    client: &GitHubClient,
     discussion: &'a PullDiscussion,
     linked: &'a LinkedIssues,
 ) -> (Discussion, Vec<Untrusted>) {
@@ -53,7 +53,7 @@ pub async fn discussion<'a>(
 /// Looks up the writers who may be maintainers all the same: to a job's token, a private member of
 /// the organisation appears as `CONTRIBUTOR` or `NONE`. Writers of commands come first.
 async fn write_access<'a>(
-    client: &Client,
+    client: &GitHubClient,
     discussion: &'a PullDiscussion,
     linked: &'a LinkedIssues,
 ) -> WriteAccess<'a> {

@@ -12,7 +12,7 @@ use crate::{Env, RunError, input};
 /// GitHub delivers no larger payload.
 const MAX_PAYLOAD_BYTES: usize = 25 << 20;
 
-pub enum Event {
+pub enum ActionEvent {
     Change(EventTarget),
     Comment(CommentEvent),
     /// A comment on an issue.
@@ -48,7 +48,7 @@ impl EventTarget {
     }
 }
 
-impl Event {
+impl ActionEvent {
     /// `named` is the `pull-request` input, for events that carry no number.
     pub fn read(env: &Env, named: Option<u64>) -> Result<Self, RunError> {
         let (Some(name), Some(path)) = (env.get("GITHUB_EVENT_NAME"), env.get("GITHUB_EVENT_PATH"))

@@ -4,26 +4,26 @@ use async_trait::async_trait;
 use base64::Engine;
 use serde_json::Value;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::segment;
 use super::pull::Branch;
 use crate::RunError;
 use crate::config::TrustedFiles;
 
-pub struct BranchFiles {
-    client: Client,
+pub struct GitHubBranchFiles {
+    client: GitHubClient,
     branch: Branch,
 }
 
-impl BranchFiles {
-    pub fn of_each(client: &Client, mut branches: Vec<Branch>) -> Vec<Self> {
+impl GitHubBranchFiles {
+    pub fn of_each(client: &GitHubClient, mut branches: Vec<Branch>) -> Vec<Self> {
         branches.dedup_by(|one, other| one.tip() == other.tip());
         branches.into_iter().map(|branch| Self { client: client.clone(), branch }).collect()
     }
 }
 
 #[async_trait]
-impl TrustedFiles for BranchFiles {
+impl TrustedFiles for GitHubBranchFiles {
     async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, RunError> {
         let encoded: Vec<_> = path.split('/').map(segment).collect();
         let route = format!("contents/{}?ref={}", encoded.join("/"), self.branch.tip());

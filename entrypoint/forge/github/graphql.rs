@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::client::GitHubClient;
 use crate::forge::failure::{ApiError, one_line};
 use crate::forge::transport::retry_delays;
 
@@ -59,7 +59,7 @@ struct Viewer {
     login: String,
 }
 
-impl Client {
+impl GitHubClient {
     /// The login that the token acts as. An App's ends in `[bot]`.
     pub async fn viewer(&self) -> Result<String, ApiError> {
         let (data, _) =
@@ -188,7 +188,7 @@ impl Connection<'_> {
     /// Adds the later pages of the object `id`, while `wanted` asks for more.
     pub async fn extend<T: DeserializeOwned>(
         &self,
-        client: &Client,
+        client: &GitHubClient,
         id: &str,
         page: &mut NodePage<T>,
         wanted: impl Fn(&[T]) -> bool,

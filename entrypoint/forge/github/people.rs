@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::segment;
 use crate::forge::failure::ApiError;
 
@@ -11,7 +11,7 @@ struct Collaborator {
     permission: String,
 }
 
-impl Client {
+impl GitHubClient {
     /// Whether this user has write access, directly or through an organisation.
     pub(super) async fn has_write_access(&self, login: &str) -> Result<bool, ApiError> {
         let route = format!("collaborators/{}/permission", segment(login));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use quorum::report::{Gap, GapReason};
 use serde::Deserialize;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::event::EventTarget;
 use super::graphql::{Connection, NodePage};
 use super::names::ObjectId;
@@ -43,7 +43,7 @@ impl Branch {
 }
 
 /// The change to review, pinned to commits.
-pub struct Target {
+pub struct PullTarget {
     /// `None` for a queue entry whose branch names no pull request.
     pub pull: Option<Pull>,
     pub head: ObjectId,
@@ -69,13 +69,13 @@ pub struct Pull {
 
 impl Pull {
     /// The pull request as it is now.
-    pub async fn read(client: &Client, number: u64) -> Result<Self, RunError> {
+    pub async fn read(client: &GitHubClient, number: u64) -> Result<Self, RunError> {
         select(client, Some(number), "").await?.pull_request.ok_or_else(absent)
     }
 
     /// Also gives its base branch and the default branch, where trusted files stand.
     pub async fn read_with_branches(
-        client: &Client,
+        client: &GitHubClient,
         number: u64,
     ) -> Result<(Self, Vec<Branch>), RunError> {
         let found = select(client, Some(number), "").await?;
@@ -121,7 +121,7 @@ struct RepositoryFields {
 }
 
 impl EventTarget {
-    pub async fn resolve(&self, client: &Client) -> Result<Target, RunError> {
+    pub async fn resolve(&self, client: &GitHubClient) -> Result<PullTarget, RunError> {
         match self {
             Self::Pull { number, head } => {
                 let mut found = select(client, Some(*number), &OPEN_PULLS.first_page()).await?;
@@ -139,7 +139,7 @@ impl EventTarget {
                 let name = serde_json::Value::from(branch.as_str());
                 let base = format!("queueBase: ref(qualifiedName: {name}) {BRANCH}");
                 let found = select(client, *number, &base).await?;
-                Ok(Target {
+                Ok(PullTarget {
                     pull: found.pull_request,
                     head: head.clone(),
                     base: parent.clone(),
@@ -157,13 +157,13 @@ impl EventTarget {
     }
 }
 
-pub async fn default_branch(client: &Client) -> Result<Branch, RunError> {
+pub async fn default_branch(client: &GitHubClient) -> Result<Branch, RunError> {
     let empty = || RunError::refused(format!("{} has no branch yet", client.repository()));
     select(client, None, "").await?.default_branch_ref.ok_or_else(empty)
 }
 
 async fn select(
-    client: &Client,
+    client: &GitHubClient,
     number: Option<u64>,
     more: &str,
 ) -> Result<RepositoryFields, RunError> {
@@ -185,7 +185,7 @@ async fn select(
 }
 
 async fn open_pulls(
-    client: &Client,
+    client: &GitHubClient,
     found: &mut RepositoryFields,
 ) -> Result<NodePage<OpenPull>, RunError> {
     let mut open = found.pull_requests.take().ok_or_else(absent)?;
@@ -206,7 +206,7 @@ fn absent() -> RunError {
 /// An organisation's IP allow list or SAML can deny the token a fork. So `headRepository` is asked
 /// of the matching pull requests alone, and where it is denied the commit and the branch decide.
 async fn with_head(
-    client: &Client,
+    client: &GitHubClient,
     open: &[OpenPull],
     commit: &ObjectId,
     branch: Option<&String>,
@@ -242,12 +242,12 @@ fn pinned(
     found: RepositoryFields,
     head: Option<&ObjectId>,
     open: &NodePage<OpenPull>,
-) -> Result<Target, RunError> {
+) -> Result<PullTarget, RunError> {
     let pull = found.pull_request.ok_or_else(absent)?;
     let head = head.unwrap_or(&pull.head_ref_oid).clone();
     // The tip of a merged pull request's base holds its head, which would leave nothing to review.
     let tip = pull.base_ref.as_ref().filter(|_| pull.is_open()).map(Branch::tip);
-    Ok(Target {
+    Ok(PullTarget {
         base: tip.unwrap_or(&pull.base_ref_oid).clone(),
         branches: pull.base_ref.clone().into_iter().chain(found.default_branch_ref).collect(),
         gaps: shared_head(pull.number, &head, open).into_iter().collect(),

@@ -8,7 +8,7 @@ use quorum::thread::is_marked;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::graphql::{Connection, FieldError, NodePage};
 use crate::RunError;
 use crate::forge::failure::ApiError;
@@ -136,13 +136,13 @@ fn list<'a>(of: &'static str, field: &'static str, node: &'a str) -> Connection<
 }
 
 impl PullDiscussion {
-    pub async fn read(client: &Client, number: u64) -> Result<Self, RunError> {
+    pub async fn read(client: &GitHubClient, number: u64) -> Result<Self, RunError> {
         Ok(Self::select(client, number, &Selections::new(), "").await?.0)
     }
 
     /// Also reads the linked issues. One that the token may not read becomes a gap, not an error.
     pub async fn read_with_issues(
-        client: &Client,
+        client: &GitHubClient,
         number: u64,
     ) -> Result<(Self, LinkedIssues), RunError> {
         let fields = Selections::new();
@@ -161,7 +161,7 @@ impl PullDiscussion {
     }
 
     async fn select(
-        client: &Client,
+        client: &GitHubClient,
         number: u64,
         fields: &Selections,
         issues: &str,
@@ -210,7 +210,7 @@ impl PullDiscussion {
 
     /// Recognises quorum's comments by their author too, since saved state would be lost if
     /// `viewerDidAuthor` were false for them. It costs a request only where that may be so.
-    async fn mark_own_comments(&mut self, client: &Client) -> Result<(), ApiError> {
+    async fn mark_own_comments(&mut self, client: &GitHubClient) -> Result<(), ApiError> {
         if !self.comments().any(|text| is_marked(&text.body) && !text.viewer_did_author) {
             return Ok(());
         }
@@ -265,7 +265,7 @@ impl LinkedIssues {
 
     async fn complete(
         &mut self,
-        client: &Client,
+        client: &GitHubClient,
         pull: &IssueFields,
         fields: &Selections,
     ) -> Result<(), ApiError> {
@@ -289,7 +289,7 @@ impl LinkedIssues {
     /// pull request to the default branch.
     async fn add_named(
         &mut self,
-        client: &Client,
+        client: &GitHubClient,
         pull: &IssueFields,
         fields: &Selections,
     ) -> Result<(), ApiError> {

@@ -7,7 +7,7 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::ObjectId;
 use crate::RunError;
 use crate::forge::failure::ApiError;
@@ -33,7 +33,7 @@ pub struct WorkflowRun {
 
 impl WorkflowRun {
     /// The latest runs on this commit, newest first.
-    pub async fn list(client: &Client, head: &ObjectId) -> Result<Vec<Self>, ApiError> {
+    pub async fn list(client: &GitHubClient, head: &ObjectId) -> Result<Vec<Self>, ApiError> {
         let route = format!("actions/runs?head_sha={head}&per_page=100");
         let mut runs = client.get::<RunList>(&route).await?.workflow_runs;
         runs.sort_by_key(|run| std::cmp::Reverse(run.id));
@@ -53,7 +53,7 @@ impl WorkflowRun {
 
 /// Runs each reviewing workflow's newest run on `head` again, once it has ended.
 pub async fn rerun(
-    client: &Client,
+    client: &GitHubClient,
     head: &ObjectId,
     reviews: impl Fn(&str) -> bool,
 ) -> Result<(), RunError> {

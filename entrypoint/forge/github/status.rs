@@ -5,7 +5,7 @@ use quorum::report::{Mode, Outcome, Record};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::ObjectId;
 use crate::forge::failure::ApiError;
 use crate::forge::transport::Repeat;
@@ -29,7 +29,7 @@ struct PostedStatus {
 }
 
 pub struct CommitStatus {
-    client: Client,
+    client: GitHubClient,
     context: String,
     /// The page of this workflow run.
     link: Option<String>,
@@ -38,7 +38,7 @@ pub struct CommitStatus {
 }
 
 impl CommitStatus {
-    pub fn new(client: &Client, context: &str, env: &Env) -> Self {
+    pub fn new(client: &GitHubClient, context: &str, env: &Env) -> Self {
         let run = env.get("GITHUB_SERVER_URL").zip(env.get("GITHUB_RUN_ID"));
         let link =
             run.map(|(host, id)| format!("{host}/{}/actions/runs/{id}", client.repository()));

@@ -7,7 +7,7 @@ use futures_util::future::try_join;
 use quorum::diff::Mode;
 use serde::Deserialize;
 
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::ObjectId;
 use crate::forge::failure::ApiError;
 use crate::forge::objects::TreeEntry;
@@ -49,11 +49,11 @@ pub struct FileLists {
 
 impl TreeListing {
     /// Everything below a commit or a tree, as far as GitHub lists it.
-    pub async fn recursive(client: &Client, id: &ObjectId) -> Result<Self, ApiError> {
+    pub async fn recursive(client: &GitHubClient, id: &ObjectId) -> Result<Self, ApiError> {
         client.get(&format!("git/trees/{id}?recursive=1")).await
     }
 
-    async fn flat(client: &Client, id: Option<&ObjectId>) -> Result<Self, ApiError> {
+    async fn flat(client: &GitHubClient, id: Option<&ObjectId>) -> Result<Self, ApiError> {
         let Some(id) = id else { return Ok(Self::default()) };
         let listing: Self = client.get(&format!("git/trees/{id}")).await?;
         match listing.truncated {
@@ -65,7 +65,7 @@ impl TreeListing {
 
 /// Lists the files of both commits, starting from their recursive `listings`.
 pub async fn file_lists(
-    client: &Client,
+    client: &GitHubClient,
     commits: [&ObjectId; 2],
     listings: [TreeListing; 2],
 ) -> Result<FileLists, ApiError> {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::files::BranchFiles;
+use super::files::GitHubBranchFiles;
 use crate::RunError;
 use crate::config::TrustedFiles;
 
@@ -21,7 +21,7 @@ pub struct WorkflowFile {
 
 impl WorkflowFile {
     /// The file on each of these branches that has a valid one.
-    pub async fn read(branches: &[BranchFiles], path: &str) -> Result<Vec<Self>, RunError> {
+    pub async fn read(branches: &[GitHubBranchFiles], path: &str) -> Result<Vec<Self>, RunError> {
         let mut files = Vec::new();
         for branch in branches {
             let Some(bytes) = branch.read(path).await? else { continue };

@@ -31,7 +31,7 @@ pub struct Client {
     pub(super) project: String,
 }
 
-/// As much of a list as was asked for.
+/// The pages of a list that were read.
 pub(super) struct List<T> {
     pub items: Vec<T>,
     pub is_whole: bool,
@@ -108,7 +108,7 @@ impl Client {
         Err(ApiError::Unexpected("a list kept shrinking while it was read".to_owned()))
     }
 
-    /// It is sent again only if a rate limit turned it away.
+    /// Sends a write, which is repeated only after a rate limit.
     pub(super) async fn write(
         &self,
         method: Method,

@@ -46,15 +46,15 @@ struct Issue {
     confidential: bool,
 }
 
-struct Topic {
+struct IssueWithNotes {
     name: String,
     issue: Issue,
     threads: Vec<Thread>,
 }
 
 #[derive(Default)]
-struct Topics {
-    read: Vec<Topic>,
+struct ClosingIssues {
+    read: Vec<IssueWithNotes>,
     /// Why some are missing.
     cut: Option<String>,
     withheld: bool,
@@ -65,62 +65,68 @@ pub async fn discussion(
     client: &Client,
     target: &Target,
 ) -> Result<(Discussion, Vec<Untrusted>), RunError> {
-    let read = try_join(client.threads(&target.route), topics(client, target)).await;
-    let (threads, topics) = read.map_err(|error| error.stop("read the notes", TO_READ))?;
+    let read = try_join(client.threads(&target.route), linked_issues(client, target)).await;
+    let (threads, linked_issues) = read.map_err(|error| error.stop("read the notes", TO_READ))?;
 
     let own = notes(&threads).rev().map(|note| &note.author);
-    let linked = topics.read.iter().flat_map(|topic| {
-        notes(&topic.threads).map(|note| &note.author).chain([&topic.issue.author])
+    let linked = linked_issues.read.iter().flat_map(|linked_issue| {
+        notes(&linked_issue.threads).map(|note| &note.author).chain([&linked_issue.issue.author])
     });
     let others = own.chain(linked).flatten().map(|user| user.id);
-    let ranks = ranks(client, others).await;
-    let writers = Writers { ranks, viewer: target.viewer.id };
+    let developers = developers(client, others).await;
+    let writers = Writers { developers, viewer: target.viewer.id };
 
     let opening = &target.merge_request;
     let description = opening.description.as_deref().unwrap_or_default();
     let description = writers.text(description, &opening.author, &opening.created_at);
     let mut posts = Posts::opening(&opening.title, description);
     posts.comments("comment", notes(&threads).map(|note| writers.note(note)));
-    for Topic { name, issue, threads } in &topics.read {
+    for IssueWithNotes { name, issue, threads } in &linked_issues.read {
         let description = issue.description.as_deref().unwrap_or_default();
         let description = writers.text(description, &issue.author, &issue.created_at);
         posts.issue(name, &issue.title, description, notes(threads).map(|it| writers.note(it)));
     }
-    let notices = Vec::from_iter(topics.withheld.then(|| WITHHELD.into()));
-    Ok((Discussion { posts: posts.finish(), cut: topics.cut.map(Untrusted::from) }, notices))
+    let notices = Vec::from_iter(linked_issues.withheld.then(|| WITHHELD.into()));
+    Ok((Discussion { posts: posts.finish(), cut: linked_issues.cut.map(Untrusted::from) }, notices))
 }
 
 fn notes(threads: &[Thread]) -> impl DoubleEndedIterator<Item = &Note> {
     threads.iter().flat_map(|thread| &thread.notes)
 }
 
-/// An issue that cannot be read is a cut, which a maintainer can accept.
-async fn topics(client: &Client, target: &Target) -> Result<Topics, ApiError> {
+/// Reads the issues that the merge request closes. One that cannot be read becomes a gap.
+async fn linked_issues(client: &Client, target: &Target) -> Result<ClosingIssues, ApiError> {
     let linked = client.list(&format!("{}/closes_issues", target.route), 1).await?;
-    let mut topics = Topics::default();
+    let mut linked_issues = ClosingIssues::default();
     if !linked.is_whole || linked.items.len() > MAX_ISSUES {
-        topics.cut = Some(format!("the merge request closes over {MAX_ISSUES} issues"));
+        linked_issues.cut = Some(format!("the merge request closes over {MAX_ISSUES} issues"));
     }
     let issues = linked.items.into_iter().take(MAX_ISSUES).filter_map(|linked| match linked {
-        Linked::Issue(issue) => Some(topic(client, target, issue)),
+        Linked::Issue(issue) => Some(linked_issue(client, target, issue)),
         Linked::External { .. } => None,
     });
     let mut read = stream::iter(issues.collect::<Vec<_>>()).buffered(AT_ONCE);
-    while let Some(topic) = read.next().await {
-        match topic {
-            Ok(Some(topic)) => topics.read.push(topic),
-            Ok(None) => topics.withheld = true,
+    while let Some(linked_issue) = read.next().await {
+        match linked_issue {
+            Ok(Some(linked_issue)) => linked_issues.read.push(linked_issue),
+            Ok(None) => linked_issues.withheld = true,
             Err(error) if error.is_denied() || matches!(error, ApiError::Limit(_)) => {
-                topics.cut = Some(error.explain("read the notes of a linked issue", TO_READ));
+                linked_issues.cut =
+                    Some(error.explain("read the notes of a linked issue", TO_READ));
             }
             Err(error) => return Err(error),
         }
     }
-    Ok(topics)
+    Ok(linked_issues)
 }
 
-/// `None` where the merge request's readers may not see it, since a finding quotes the discussion.
-async fn topic(client: &Client, target: &Target, issue: Issue) -> Result<Option<Topic>, ApiError> {
+/// Reads an issue's notes. `None` where the merge request's readers may not see the issue, since a
+/// finding could quote it.
+async fn linked_issue(
+    client: &Client,
+    target: &Target,
+    issue: Issue,
+) -> Result<Option<IssueWithNotes>, ApiError> {
     let is_here = issue.project_id == target.project.id;
     if issue.confidential || (is_here && target.project.hides_issues()) {
         return Ok(None);
@@ -135,20 +141,20 @@ async fn topic(client: &Client, target: &Target, issue: Issue) -> Result<Option<
         name += &format!(" of {}", project.path_with_namespace);
     }
     let threads = client.threads(&format!("{home}/issues/{}", issue.iid)).await?;
-    Ok(Some(Topic { name, issue, threads }))
+    Ok(Some(IssueWithNotes { name, issue, threads }))
 }
 
 /// Whether each account is of Developer rank, as far as GitLab says.
-async fn ranks(client: &Client, users: impl Iterator<Item = u64>) -> HashMap<u64, bool> {
+async fn developers(client: &Client, users: impl Iterator<Item = u64>) -> HashMap<u64, bool> {
     let mut seen = HashSet::new();
     let users = users.filter(|user| seen.insert(*user)).take(MAX_ACCOUNTS);
     let rank = async |user| Some((user, client.is_developer(user).await.ok()?));
-    let ranks: Vec<_> = stream::iter(users.map(rank)).buffered(AT_ONCE).collect().await;
-    ranks.into_iter().flatten().collect()
+    let developers: Vec<_> = stream::iter(users.map(rank)).buffered(AT_ONCE).collect().await;
+    developers.into_iter().flatten().collect()
 }
 
 struct Writers {
-    ranks: HashMap<u64, bool>,
+    developers: HashMap<u64, bool>,
     viewer: u64,
 }
 
@@ -162,7 +168,7 @@ impl Writers {
         Written {
             body,
             login: author.map(|user| user.username.as_str()),
-            by_maintainer: author.and_then(|user| self.ranks.get(&user.id).copied()),
+            by_maintainer: author.and_then(|user| self.developers.get(&user.id).copied()),
             by_quorums_account: author.is_some_and(|user| user.id == self.viewer),
             created,
             // GitLab's REST API names neither the time of an edit nor its editor.

@@ -13,11 +13,11 @@ use crate::forge::names::{ObjectId, segment};
 
 pub struct BranchFiles {
     client: Client,
-    branch: Branch,
+    branch: BranchHead,
 }
 
 #[derive(Deserialize)]
-struct Branch {
+struct BranchHead {
     name: String,
     commit: Commit,
 }

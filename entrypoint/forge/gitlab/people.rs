@@ -1,4 +1,4 @@
-//! Accounts, and what the API says of their standing in the project.
+//! Accounts and their roles in the project.
 
 use serde::Deserialize;
 
@@ -14,28 +14,28 @@ pub(super) struct User {
 }
 
 #[derive(Deserialize)]
-struct Member {
+struct ProjectMember {
     access_level: u32,
     state: String,
 }
 
 #[derive(Deserialize)]
-struct Profile {
+struct UserProfile {
     bot: bool,
 }
 
 impl Client {
-    /// Of Developer rank or above, directly or through a group, and not blocked.
+    /// Whether the user is an active Developer or above, directly or through a group.
     pub(super) async fn is_developer(&self, user: u64) -> Result<bool, ApiError> {
-        match self.get::<Member>(&format!("{}/members/all/{user}", self.project)).await {
+        match self.get::<ProjectMember>(&format!("{}/members/all/{user}", self.project)).await {
             Ok(member) => Ok(member.access_level >= DEVELOPER && member.state == "active"),
             Err(error) if error.is_not_found() => Ok(false),
             Err(error) => Err(error),
         }
     }
 
-    /// As the account behind a project's or a group's access token is.
+    /// Whether the account is a bot, such as that of a project's or a group's access token.
     pub(super) async fn is_bot(&self, user: u64) -> Result<bool, ApiError> {
-        Ok(self.get::<Profile>(&format!("users/{user}")).await?.bot)
+        Ok(self.get::<UserProfile>(&format!("users/{user}")).await?.bot)
     }
 }

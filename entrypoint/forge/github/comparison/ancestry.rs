@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::history::{self, RestCommit};
 use crate::forge::failure::ApiError;
-use crate::forge::github::client::Client;
+use crate::forge::github::client::GitHubClient;
 use crate::forge::github::names::ObjectId;
 use crate::forge::objects::merge_bases_gap;
 
@@ -32,7 +32,11 @@ struct CompareReply {
 
 impl Ancestry {
     /// Asks for a comparison, then for one without files, and last reads the two histories.
-    pub async fn read(client: &Client, base: &ObjectId, head: &ObjectId) -> Result<Self, ApiError> {
+    pub async fn read(
+        client: &GitHubClient,
+        base: &ObjectId,
+        head: &ObjectId,
+    ) -> Result<Self, ApiError> {
         for query in ["", WITHOUT_FILES] {
             match Self::from_comparison(client, base, head, query).await {
                 // "This diff is taking too long to generate" comes with either status.
@@ -44,7 +48,7 @@ impl Ancestry {
     }
 
     async fn from_comparison(
-        client: &Client,
+        client: &GitHubClient,
         base: &ObjectId,
         head: &ObjectId,
         query: &str,

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::ancestry::Ancestry;
 use crate::forge::failure::ApiError;
-use crate::forge::github::client::Client;
+use crate::forge::github::client::GitHubClient;
 use crate::forge::github::names::ObjectId;
 use crate::forge::objects::commit_message;
 
@@ -52,7 +52,7 @@ struct Ancestors<'a> {
 
 /// Reads both histories until they meet on every path. Dates play no part: an author sets them.
 pub(super) async fn ancestry(
-    client: &Client,
+    client: &GitHubClient,
     base: &ObjectId,
     head: &ObjectId,
 ) -> Result<Ancestry, ApiError> {

@@ -11,7 +11,7 @@ use quorum::Change;
 use quorum::text::Globs;
 
 use super::blobs::Blobs;
-use super::client::Client;
+use super::client::GitHubClient;
 use super::names::ObjectId;
 use super::trees::{FileLists, TreeListing, file_lists};
 use crate::RunError;
@@ -20,14 +20,18 @@ use crate::forge::objects::{change_between, unlisted};
 use ancestry::Ancestry;
 
 /// The files and commits of a change. Its blobs are read later, once `exclude` is known.
-pub struct Comparison {
+pub struct GitHubComparison {
     head: ObjectId,
     /// The error names the limit that the change is past.
     listed: Result<(Ancestry, FileLists), String>,
 }
 
-impl Comparison {
-    pub async fn read(client: &Client, base: &ObjectId, head: &ObjectId) -> Result<Self, RunError> {
+impl GitHubComparison {
+    pub async fn read(
+        client: &GitHubClient,
+        base: &ObjectId,
+        head: &ObjectId,
+    ) -> Result<Self, RunError> {
         let before = async {
             let ancestry = Ancestry::read(client, base, head).await?;
             let listing = TreeListing::recursive(client, &ancestry.merge_base).await?;
@@ -47,7 +51,11 @@ impl Comparison {
         Ok(Self { head: head.clone(), listed })
     }
 
-    pub async fn into_change(self, client: &Client, exclude: &Globs) -> Result<Change, RunError> {
+    pub async fn into_change(
+        self,
+        client: &GitHubClient,
+        exclude: &Globs,
+    ) -> Result<Change, RunError> {
         let mut change = match self.listed {
             Ok((ancestry, FileLists { files: [old, new], partial })) => {
                 let mut change =
