@@ -117,7 +117,10 @@ impl ConfigNode {
             Value::Array(_) => step.parse().ok().filter(|at| *at < self.children.len()),
             _ => self.children.iter().position(|node| node.name == *step),
         });
-        if let Some(at) = child {
+        // A keyword that is written as a map's key is reported at that map.
+        let is_keyword = matches!(error, Kind::UnknownVariant(word, _) if steps == std::slice::from_ref(word)
+            && child.is_some_and(|at| self.children[at].value != **word));
+        if let Some(at) = child.filter(|_| !is_keyword) {
             let path = self.children[at].path_below(path);
             if !self.children[at].correct(&path, &steps[1..], error, problems) {
                 self.children.remove(at);
@@ -142,6 +145,11 @@ impl ConfigNode {
     }
 
     fn remove_repeated_keys(&mut self, path: &str, problems: &mut Vec<Problem>) {
+        // Figment reads one key of an enum's map, and would ignore the others.
+        if self.children.len() > 1 && self.get("minVotes").is_some() {
+            problems.push(Problem::new(path, "minVotes must be the only key here").at(self.line));
+            self.children.retain(|node| node.name == "minVotes");
+        }
         let mut seen = HashSet::new();
         self.children.retain_mut(|node| {
             let (path, is_first) = (node.path_below(path), seen.insert(node.name.clone()));
@@ -227,6 +235,7 @@ fn describe(error: &Kind) -> String {
                 name if name.starts_with("a nonzero") => "a whole number above 0",
                 name if is_count(name) => "a whole number, 0 or more",
                 name if name.starts_with("struct ") => "a map of keys",
+                name if name.starts_with("enum") => "one keyword",
                 name => name,
             };
             let found = match found {
@@ -237,6 +246,7 @@ fn describe(error: &Kind) -> String {
             };
             (found, expected.into())
         }
+        Kind::InvalidLength(..) => ("a list".into(), "a map of keys".into()),
         other => return other.to_string(),
     };
     format!("expected {expected}, but found {}", quorum::text::cut(&found, 80))

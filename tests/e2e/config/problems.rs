@@ -71,6 +71,12 @@ fn one_slip_is_one_message() {
         ("\nversion: '2'", "version: this release of quorum reads version 1"),
         ("profiles:\n  a: { prompts: { research: a.md } }", "profiles.a.prompts.research: this"),
         ("rules:\n  severity: { secret: false }", "rules.severity.secret: expected one of"),
+        ("rules:\n  severity: { secret: [low] }", "rules.severity.secret: expected one keyword"),
+        ("rules:\n  severity: { secret: { a: 1 } }", "rules.severity.secret: expected one of"),
+        (
+            "profiles:\n  security: { policy: { high: { minVotes: 2, of: 3 } } }",
+            "profiles.security.policy.high: minVotes must be the only key",
+        ),
         ("colour: blue\nversion: 2", "version: this release of quorum reads version 1"),
         ("rules:\n\tsuggestions: true", "this is not valid YAML"),
     ];

@@ -90,9 +90,9 @@ fn digits_in_quotes_and_keywords_in_capitals_mean_what_they_say() {
                  rules: { blockingSeverity: High, severity: { secret: OFF }, suggestions: False }";
     let clean = "maxFindings: 20\npartBytes: 10000\n\
                  rules: { blockingSeverity: high, severity: { secret: off }, suggestions: false }";
-    let warm = "providers: { a: { model: m, contextTokens: 32000, temperature: '0.5' } }";
+    let warm = "providers: { a: { model: m, contextTokens: 32000, temperature: '0.3' } }";
 
-    assert_eq!(in_force(quorum().config(warm))["providers"]["a"]["temperature"], 0.5);
+    assert_eq!(in_force(quorum().config(warm))["providers"]["a"]["temperature"], 0.3);
     assert_eq!(in_force(quorum().config(typed)), in_force(quorum().config(clean)));
 }
 
