@@ -25,7 +25,7 @@ pub(super) struct ProviderState {
     /// Set once the server has refused a reply cap above the provider's minimum.
     pub refuses_larger_cap: AtomicBool,
     paused_until: Mutex<Option<Instant>>,
-    /// How many attempts met an outage, a timeout or a rate limit, and the words of the last.
+    /// How many attempts met an outage, a timeout or a rate limit, and the last message.
     retryable_failures: Mutex<(u64, String)>,
     prefixes: Mutex<HashMap<[u8; 32], Arc<Semaphore>>>,
 }

@@ -10,14 +10,14 @@ use super::is_loopback;
 use super::wire::WireRequest;
 use crate::text::MASK;
 
-/// Masking a shorter header value or path segment would only damage words.
+/// A shorter header value or path segment is not masked, since it would match ordinary words.
 const MIN_MASKED_LEN: usize = 4;
 
 /// Path segments that every server has, and that are no secret.
 const USUAL_SEGMENTS: [&str; 8] =
     ["v1", "v1beta", "api", "openai", "anthropic", "chat", "completions", "messages"];
 
-/// No variant quotes a value.
+/// Why a URL, header or query cannot be used. No variant quotes a value, which may be a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EndpointError {
     #[error("is not an http or https URL; write it as https://HOST/PATH")]

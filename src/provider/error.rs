@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::wire::{is_present, list};
 use crate::model::{Failure, FailureKind, Tokens};
 
-/// Not "exceeded your current quota", which Gemini also says of a limit by the minute.
+/// Signs of an exhausted quota. "Exceeded your current quota" is none, since Gemini also says it
+/// of a rate limit.
 const QUOTA: &[&str] = &[
     "insufficient_quota",
     "credit_balance_exhausted",
@@ -104,7 +105,7 @@ fn failure(status: u16, body: &Value) -> Failure {
         413 => FailureKind::TooLarge,
         _ if daily || says(QUOTA) => FailureKind::Quota,
         401 => FailureKind::BadKey,
-        // Anthropic's words for a spend limit, which a 429 may use of a limit by the minute.
+        // Anthropic's spend limit. With a 429, the same words can mean a rate limit.
         400 if says(&["usage limits"]) => FailureKind::Quota,
         _ if says(OVER_TOKENS_PER_MINUTE) => FailureKind::TooLarge,
         429 => FailureKind::RateLimited,
@@ -114,7 +115,7 @@ fn failure(status: u16, body: &Value) -> Failure {
         _ if says(FILTER) => FailureKind::Filtered,
         _ if says(BAD_KEY) => FailureKind::BadKey,
         _ if status == 404 || says(UNKNOWN_MODEL) => FailureKind::UnknownModel,
-        // A 403 that is not the API's own comes from a firewall that dislikes this one diff.
+        // A 403 without JSON is a firewall that blocks this one request, not a bad key.
         403 if body.is_object() => FailureKind::BadKey,
         _ => FailureKind::Rejected,
     };
@@ -123,7 +124,7 @@ fn failure(status: u16, body: &Value) -> Failure {
         Duration::try_from_secs_f64(seconds).ok()
     });
     let detail = format!("HTTP {status}: {}", message(body));
-    // These turn a request away unread. Any other outage may come after the model's work.
+    // These statuses cost no tokens. Any other outage may come after the model has run.
     let tokens = matches!(status, 503 | 529).then(Tokens::default);
     let advice = (kind == FailureKind::Misconfigured).then_some(WORKSPACE_ADVICE);
     let blames_reply_cap = match kind {
@@ -150,6 +151,7 @@ fn message(body: &Value) -> String {
     places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from)
 }
 
+/// The text of an error without [`QUOTING_FIELDS`], so that a diff cannot pose as an error message.
 fn unquoted_text(error: &Value) -> String {
     let Some(fields) = error.as_object() else { return error.to_string() };
     let own = fields.iter().filter(|(name, _)| !QUOTING_FIELDS.contains(&name.as_str()));

@@ -16,7 +16,7 @@ pub struct Network {
     pub ca_pem: Vec<Vec<u8>>,
 }
 
-/// No variant quotes a value, since a proxy's address can hold a password.
+/// Why no client can be made. No variant quotes a value, since a proxy's address can hold a password.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum NetworkError {
     #[error("{0} is not the address of a proxy; write it as http://HOST:PORT")]

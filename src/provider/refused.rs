@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 use super::{BaseUrl, Preset};
 
-/// Refused at any depth, since gateways and chat templates pass nested fields on.
+/// Fields that offer a tool or another model. They are refused at any depth, since
+/// gateways and chat templates pass nested fields on.
 const TOOLS: &[&str] = &[
     "tools",
     "tool_choice",
@@ -42,7 +43,7 @@ const TOOLS: &[&str] = &[
     "cached_content",
 ];
 
-/// Refused at any depth too.
+/// Fields that shorten or replace the prompt, also refused at any depth.
 const TRUNCATING: &[&str] = &[
     "truncate",
     "truncation",
@@ -56,7 +57,8 @@ const TRUNCATING: &[&str] = &[
     "_debug_render_only",
 ];
 
-/// Refused at the top and in [`SECTIONS`]. Elsewhere, as in `reasoning.max_tokens`, they are fine.
+/// Fields that quorum sets itself. They are refused at the top and in [`SECTIONS`].
+/// Elsewhere, as in `reasoning.max_tokens`, they are fine.
 const RESERVED: &[&str] = &[
     "model",
     "messages",
@@ -123,6 +125,7 @@ fn visit(
     }
 }
 
+/// The name without case or punctuation, as lenient servers compare it.
 fn folded(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase())
 }
@@ -133,7 +136,7 @@ pub fn runs_tools(model: &str, preset: Option<&Preset>, base: Option<&BaseUrl>) 
     let vendors = preset.into_iter().chain(base.and_then(Preset::owning));
     vendors.flat_map(|vendor| vendor.tool_models).any(|pattern| {
         match pattern.trim_end_matches('*').strip_prefix('*') {
-            // The name of a lab, such as `nousresearch`, says nothing of tools.
+            // `research` in a lab's name, such as `nousresearch`, does not mean a search tool.
             Some("search") if !model.contains("deep") => {
                 model.replace("research", "").contains("search")
             }

@@ -78,7 +78,7 @@ impl<'a> ProviderBuilder<'a> {
         let section = &draft.section;
         let known = self.problems.len();
         let mut require = |is_set: bool, key: &str, what: &str| {
-            // A value that was given and is wrong has been reported as that.
+            // An invalid value from a variable has been reported already.
             if !is_set && !draft.is_overridden(key) {
                 self.problems.push(draft.missing(key, what));
             }

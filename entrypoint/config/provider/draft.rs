@@ -174,7 +174,8 @@ impl ProviderDraft {
         (section.preset, section.protocol, section.base_url) = (None, None, None);
     }
 
-    /// Keeps only what means the same on any server, so a new field is dropped by default.
+    /// Drops the key and all that is specific to the old server. It lists what stays, so a field
+    /// that is added later is dropped too.
     fn drop_server_settings(&mut self) {
         let old = std::mem::take(&mut self.section);
         self.section = ProviderSection {
