@@ -29,7 +29,7 @@ inputs:
   config-token:
     description: A token that can read config-repository.
   profiles:
-    description: The ids of the profiles to run, separated by commas.
+    description: The ids of the profiles to run, separated by commas. +code-review adds to the config's.
   advisory:
     description: If true, report the true outcome but pass the step, unless the settings or the input are wrong.
   ca-bundle:

@@ -5,19 +5,15 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use futures_util::future::join_all;
-use quorum::model::{Caller, Prompt, Provider, ReplySchema};
+use quorum::model::{Caller, Prompt, Provider};
 use quorum::panel::reply;
+use quorum::panel::vote_schema;
 use quorum::text::{LogLine, Untrusted};
 
 use crate::config::{self, LocalConfig, Overrides};
 use crate::{Context, RunError};
 
-/// A vote's shape, so that the call tries what a review will ask of the server.
-static SCHEMA: ReplySchema = ReplySchema {
-    name: "vote",
-    json: r#"{"type":"object","properties":{"reasoning":{"type":"string"},"keep":{"type":"boolean"}},"required":["reasoning","keep"],"additionalProperties":false}"#,
-};
-const QUESTION: &str = r#"This is a test of the connection. Answer {"reasoning":"ok","keep":true}"#;
+const QUESTION: &str = r#"This is a test of the connection. Answer {"explanation":"ok","keep":true,"introduced":true,"weakens":false,"severity":"low"}"#;
 
 #[derive(clap::Args)]
 pub struct DoctorArgs {
@@ -71,8 +67,8 @@ pub async fn run(args: &DoctorArgs, context: &Context) -> Result<ExitCode, RunEr
 
 async fn try_once(provider: &Provider, caller: &Caller) -> Result<String, Untrusted> {
     let (name, started) = (provider.name(), Instant::now());
-    let system = format!("Answer with one JSON object of this schema: {}", SCHEMA.json);
-    let prompt = Prompt::new(system, QUESTION.into(), String::new(), &SCHEMA);
+    let system = format!("Answer with one JSON object of this schema: {}", vote_schema().json);
+    let prompt = Prompt::new(system, QUESTION.into(), String::new(), vote_schema());
     let once = provider.clone().with_retries(0);
     let text = caller.call(&once, name, &prompt).await.map_err(|error| error.detail)?;
     reply::vote(text.expose()).map_err(|error| {

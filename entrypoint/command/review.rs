@@ -35,7 +35,7 @@ pub struct ReviewArgs {
     /// The config; none is read unless it is named here or in QUORUM_CONFIG
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Run this profile and no other (repeatable)
+    /// Run this profile and no other, or with +ID add it to the rest (repeatable)
     #[arg(short, long, value_name = "ID", conflicts_with = "rules_only")]
     profile: Vec<String>,
     /// Run the rules alone, even where a model is set up

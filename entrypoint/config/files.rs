@@ -87,7 +87,9 @@ pub(super) fn foreseen<'a, 'n>(
 }
 
 fn missing(path: &str) -> String {
-    format!("there is no file {path}; names count from the config's folder")
+    format!(
+        "there is no file {path}; a name counts from the config's folder, or with a leading slash from the root of the place that the config comes from, and nothing outside that place is read"
+    )
 }
 
 fn too_large(path: &str) -> String {
@@ -97,10 +99,8 @@ fn too_large(path: &str) -> String {
 fn beside(config: &str, named: &str) -> Result<String, String> {
     let outside = || format!("{named} lies outside the place that the config comes from");
     let named = named.trim();
-    if named.starts_with(['/', '\\']) {
-        return Err(outside());
-    }
-    let mut path: Vec<_> = config.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    let from = if named.starts_with('/') { "" } else { config };
+    let mut path: Vec<_> = from.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
     path.pop();
     for step in named.split(['/', '\\']) {
         match step {

@@ -18,7 +18,7 @@ use quorum::review::{Reviewer, Settings};
 use quorum::text::{Globs, LogLine};
 use serde_json::Value;
 
-use document::Document;
+use document::ConfigNode;
 use files::Texts;
 pub use files::{ConfigFile, Foreseen, LocalConfig, MAX_FILE_BYTES, TrustedFiles};
 pub use keys::Config;
@@ -98,8 +98,10 @@ fn settings(
     let providers = &models.named;
     let mut settings = Settings::default();
     settings.roles = models.roles.clone();
-    settings.profiles =
-        profile::Builder { sections: &config.profiles, texts, providers, problems }.build(chosen);
+    let mut builder = profile::Builder { sections: &config.profiles, texts, providers, problems };
+    let (profiles, notices) = builder.build(chosen);
+    settings.profiles = profiles;
+    settings.notices.extend(notices.into_iter().filter(|_| models.roles.is_some()));
     settings.rules = config.rules.resolve(texts, problems);
     settings.exclude = globs("exclude", &config.exclude, problems);
     settings.related_code_bytes = config.related_code_bytes;
@@ -155,7 +157,7 @@ fn pasted_space(text: &str) -> Option<Problem> {
 /// As much of a file as has the right shape, and the problems of the rest.
 #[derive(Default)]
 struct ParsedConfig {
-    document: Option<Document>,
+    document: Option<ConfigNode>,
     config: Config,
     problems: Vec<Problem>,
 }
@@ -176,13 +178,13 @@ impl ParsedConfig {
         reading
     }
 
-    fn document(bytes: &[u8]) -> Result<Document, Problem> {
+    fn document(bytes: &[u8]) -> Result<ConfigNode, Problem> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(Problem::new("", "the config is over the limit of 1 MiB; shorten it"));
         }
         let text = input::exact_text(bytes)
             .map_err(|why| Problem::new("", format!("in the config, {why}")))?;
-        let document = Document::parse(&text)?;
+        let document = ConfigNode::parse(&text)?;
         let number = |value: Value| value.as_u64().or_else(|| value.as_str()?.trim().parse().ok());
         match document.get("version").and_then(number) {
             // Another version may have other keys, so nothing else is worth saying.

@@ -71,7 +71,7 @@ impl Thread<'_> {
         let head = if stale.is_some() { Head::Replaced } else { Head::Current };
         report.notices.extend(stale.map(Untrusted::from));
         memory.fold(&mut report, &comments, &rulings, head);
-        let mut record = report.record(redactor);
+        let mut record = report.record();
         if advisory && record.outcome != Outcome::Pass {
             record.meta.notices.insert(0, ADVISORY.into());
         }
@@ -108,7 +108,7 @@ impl Thread<'_> {
         report.notices.push(QUEUED.into());
         let memory = Memory::recall(subject(reviewer, change), &self.identity, &comments);
         memory.fold_queued(&mut report, &rulings, pull_head);
-        Ok(report.record(&reviewer.settings().redactor))
+        Ok(report.record())
     }
 
     /// Checks the commands of one comment, and replies once to those that it refuses.

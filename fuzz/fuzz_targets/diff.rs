@@ -3,6 +3,7 @@
 
 use quorum::Diff;
 use quorum::diff::LineKind;
+use quorum::text::{Audience, Redactor};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(diff) = Diff::parse(bytes) else { return };
@@ -15,7 +16,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             };
             assert_eq!(found, Some(at));
             let anchor = diff.anchor_line(index, at, bytes.len());
-            assert!(anchor.evidence().expose().chars().count() <= 2000);
+            assert!(
+                anchor.evidence(&Redactor::default(), Audience::Output).chars().count() <= 2000
+            );
         }
     }
 });

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use quorum::discussion::Discussion;
-use quorum::report::{Candidate, Confidence, Finding, Judgement, Mode, Report, Verdict};
+use quorum::report::{
+    BlockAt, Candidate, Confidence, Description, Finding, Mode, PanelResult, Report, Verdict,
+};
 use quorum::thread::{
     Author, Comment, CommentId, Dialect, Head, Identity, MAX_COMMENT_CHARS, Memory, Subject,
 };
@@ -40,26 +42,24 @@ fn review(summary: &str, at: usize) -> (Record, String) {
     let mut memory = Memory::recall(subject, &identity, &comments);
     assert!(memory.earlier().carried.is_empty());
 
-    let candidate = Candidate {
-        anchor: DIFF.anchor_line(0, at, 0),
+    let description = Description {
         category: "CWE-639".into(),
         summary: "Any row is shown.".into(),
-        quote_matched: true,
-        without_comments: false,
-        instruction: None,
+        ..Description::default()
     };
-    let judgement = Judgement {
+    let result = PanelResult {
         profile: "security".into(),
-        gating: true,
+        gate: Some(BlockAt::Any),
         verdict: Verdict::Kept(Confidence::High),
         votes: Vec::new(),
-        quote_matched: true,
-        without_comments: false,
+        candidate: Candidate::new(DIFF.anchor_line(0, at, 0), description),
+        shown: Default::default(),
+        carried: false,
     };
     let mut report = Report::default();
-    (report.mode, report.findings) = (Mode::Panel, vec![Finding::from_panel(candidate, judgement)]);
+    (report.mode, report.findings) = (Mode::Panel, vec![Finding::from_panel(result)]);
     memory.fold(&mut report, &comments, &[], Head::Current);
-    let record = report.record(&settings.redactor);
+    let record = report.record();
     let plan = memory.plan(&report, &record, &comments, Dialect::GitHub, Head::Current);
     (record, plan.summary.unwrap_or_else(|| summary.to_owned()))
 }

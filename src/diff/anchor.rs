@@ -1,6 +1,5 @@
 //! The place of a finding. Only a [`Diff`] makes one, so evidence is always read by code.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -9,14 +8,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Diff, FileDiff, FileIndex, LineKind};
-use crate::text::{Digest, Untrusted, cut, excerpt, shapes};
+use crate::text::{Audience, Digest, Redactor, Untrusted};
 
 const LINES_AROUND: usize = 2;
 const EVIDENCE_CHARS: usize = 2000;
 /// Long neighbours must leave most of the room to the cited line.
 const NEIGHBOUR_CHARS: usize = 250;
-/// Surroundings that are longer are kept, since each part of an enormous line can cite it again.
-const KEPT_FROM_BYTES: usize = 4096;
+/// The text at the focus by which it is found again in a line without its comments.
+const FOCUS_BYTES: usize = 24;
+/// Longer surroundings are shared, since each part of an enormous line can cite it again.
+const MIN_SHARED_BYTES: usize = 4096;
 
 /// Which file a line number counts in.
 #[derive(
@@ -50,9 +51,9 @@ pub struct Anchor {
     path: Untrusted,
     line: Option<u32>,
     side: Side,
-    evidence: Untrusted,
-    evidence_line: usize,
-    fingerprint: [u8; 32],
+    surroundings: Arc<Surroundings>,
+    /// The byte of the cited line that the evidence must show.
+    focus: usize,
 }
 
 /// What is worked out once for all anchors in a file.
@@ -64,12 +65,12 @@ pub(super) struct Anchoring {
 
 type ByPosition = HashMap<usize, Arc<Surroundings>>;
 
-/// All that an anchor reads of a line and its neighbours.
+/// A line and its neighbours, unmasked and uncut. A whole file has none.
+#[derive(Debug, Default)]
 struct Surroundings {
     fingerprint: [u8; 32],
-    neighbours: Vec<String>,
-    /// The line itself, if it holds a secret.
-    masked: Option<String>,
+    lines: Vec<(LineKind, Untrusted)>,
+    cited: usize,
 }
 
 impl Diff {
@@ -88,9 +89,11 @@ impl Diff {
             path: file.path().clone(),
             line: None,
             side: Side::New,
-            evidence: Untrusted::default(),
-            evidence_line: 0,
-            fingerprint: content.bytes(),
+            surroundings: Arc::new(Surroundings {
+                fingerprint: content.bytes(),
+                ..Surroundings::default()
+            }),
+            focus: 0,
         }
     }
 
@@ -103,16 +106,14 @@ impl Diff {
             LineKind::Removed => (Side::Old, line.old),
             _ => (Side::New, line.new),
         };
-        let surroundings = Surroundings::of(file, at);
         Anchor {
             file: index,
             position: Some(at),
             path: file.path().clone(),
             line: Some(number),
             side,
-            evidence: surroundings.evidence(file, at, focus).into(),
-            evidence_line: at - window(file, at).start,
-            fingerprint: surroundings.fingerprint,
+            surroundings: Surroundings::of(file, at),
+            focus,
         }
     }
 }
@@ -139,14 +140,47 @@ impl Anchor {
         self.side
     }
 
-    /// The cited line and two on each side, each after its `+`, `-` or space.
-    pub fn evidence(&self) -> &Untrusted {
-        &self.evidence
+    /// The cited line and two on each side, each after its `+`, `-` or space, masked and then cut.
+    pub fn evidence(&self, redactor: &Redactor, audience: Audience) -> String {
+        let Surroundings { lines, cited, .. } = &*self.surroundings;
+        let signed = |at: usize, focus: usize, limit: usize| {
+            let (kind, text) = &lines[at];
+            format!("{}{}", kind.sign(), redactor.excerpt(text.expose(), focus, limit, audience))
+        };
+        let neighbours = (0..lines.len()).filter(|at| at != cited);
+        let mut shown: Vec<_> = neighbours.map(|at| signed(at, 0, NEIGHBOUR_CHARS)).collect();
+        let taken: usize = shown.iter().map(|line| line.chars().count() + 1).sum();
+        if !lines.is_empty() {
+            shown.insert(*cited, signed(*cited, self.focus, EVIDENCE_CHARS - taken - 1));
+        }
+        shown.join("\n")
+    }
+
+    /// The same place with other text, such as its code without comments. `texts` has one entry
+    /// for each line of the file's hunks.
+    #[must_use]
+    pub fn with_texts(&self, texts: &[String]) -> Self {
+        let Surroundings { fingerprint, lines, cited } = &*self.surroundings;
+        let Some(at) = self.position else { return self.clone() };
+        let line = lines[*cited].1.expose();
+        let rest = &line[line.floor_char_boundary(self.focus)..];
+        let focus = texts[at].find(&rest[..rest.floor_char_boundary(FOCUS_BYTES)]);
+        let lines = lines.iter().zip(&texts[at - cited..]);
+        let lines = lines.map(|((kind, _), text)| (*kind, text.as_str().into())).collect();
+        Self {
+            surroundings: Arc::new(Surroundings {
+                fingerprint: *fingerprint,
+                lines,
+                cited: *cited,
+            }),
+            focus: focus.unwrap_or(self.focus),
+            ..self.clone()
+        }
     }
 
     /// Which line of the evidence is the cited one, from 0.
     pub fn evidence_line(&self) -> usize {
-        self.evidence_line
+        self.surroundings.cited
     }
 
     /// The id of what this profile or rule finds here. It does not depend on line numbers.
@@ -154,7 +188,7 @@ impl Anchor {
         Digest::default()
             .field(finder)
             .field(self.path.expose())
-            .field(self.fingerprint)
+            .field(self.surroundings.fingerprint)
             .short_hex()
     }
 
@@ -200,7 +234,7 @@ fn occurrences(file: &FileDiff) -> Vec<u32> {
 impl Surroundings {
     fn of(file: &FileDiff, at: usize) -> Arc<Self> {
         let read = || Arc::new(Self::read(file, at));
-        if window(file, at).map(|at| file.line(at).text.len()).sum::<usize>() < KEPT_FROM_BYTES {
+        if window(file, at).map(|at| file.line(at).text.len()).sum::<usize>() < MIN_SHARED_BYTES {
             return read();
         }
         let long = file.anchoring.long.get_or_init(Arc::default);
@@ -208,35 +242,15 @@ impl Surroundings {
     }
 
     fn read(file: &FileDiff, at: usize) -> Self {
-        let masked = |at: usize| shapes::mask(file.line(at).text);
         let around = window(file, at);
         let occurrence = file.anchoring.occurrences.get_or_init(|| occurrences(file))[at];
-        let neighbours = around.clone().filter(|&other| other != at);
         Self {
             fingerprint: digest(file, around.clone())
                 .field([(at - around.start) as u8])
                 .field(occurrence.to_be_bytes())
                 .bytes(),
-            neighbours: neighbours
-                .map(|other| signed(file, other, &cut(&masked(other), NEIGHBOUR_CHARS)))
-                .collect(),
-            masked: match masked(at) {
-                Cow::Owned(masked) => Some(masked),
-                Cow::Borrowed(_) => None,
-            },
+            cited: at - around.start,
+            lines: around.map(|at| (file.line(at).kind, file.line(at).text.into())).collect(),
         }
     }
-
-    fn evidence(&self, file: &FileDiff, at: usize, focus: usize) -> String {
-        let mut lines = self.neighbours.clone();
-        let taken: usize = lines.iter().map(|line| line.chars().count() + 1).sum();
-        let text = self.masked.as_deref().unwrap_or(file.line(at).text);
-        let cited = signed(file, at, &excerpt(text, focus, EVIDENCE_CHARS - taken - 1));
-        lines.insert(at - window(file, at).start, cited);
-        lines.join("\n")
-    }
-}
-
-fn signed(file: &FileDiff, at: usize, text: &str) -> String {
-    format!("{}{text}", file.line(at).kind.sign())
 }

@@ -1,11 +1,12 @@
 //! One question to a model, with the reply read strictly.
 
-use super::Panel;
 use super::profile::Profile;
 use super::reply::ReplyError;
-use crate::model::{CallErrorKind, Prompt, Provider};
+use crate::model::{CallErrorKind, Caller, Prompt, Provider};
 use crate::report::GapReason;
 use crate::text::Untrusted;
+
+const SMALL_PART_ROWS: usize = 64;
 
 /// A question that got no usable answer.
 #[derive(Clone)]
@@ -19,9 +20,11 @@ impl Unanswered {
         Self { kind: CallErrorKind::TooLarge, detail: detail.into() }
     }
 
-    /// Whether asking about less could work.
-    pub fn is_about_size(&self) -> bool {
-        matches!(self.kind, CallErrorKind::TooLarge | CallErrorKind::CutOff)
+    /// Whether asking about half of a part with this many rows could work. A reply about a small part is
+    /// cut off because the model thinks at length, and only a higher `maxTokens` mends that.
+    pub fn may_work_halved(&self, rows: usize) -> bool {
+        self.kind == CallErrorKind::TooLarge
+            || self.kind == CallErrorKind::CutOff && rows > SMALL_PART_ROWS
     }
 
     /// The limit that was hit, if the model is not to blame.
@@ -39,31 +42,26 @@ impl Unanswered {
     }
 }
 
-impl Panel<'_> {
-    /// An unusable reply is asked for once more. A usable one never is, whatever it says.
-    pub(super) async fn ask<T>(
-        &self,
-        profile: &Profile,
-        provider: &Provider,
-        prompt: &Prompt,
-        read: fn(&str) -> Result<T, ReplyError>,
-    ) -> Result<T, Unanswered> {
-        let attempt = async || match self.caller.call(provider, &profile.id, prompt).await {
-            Ok(reply) => Ok(read(reply.expose())),
-            Err(error) => Err(Unanswered { kind: error.kind, detail: error.detail }),
-        };
-        match attempt().await {
-            Ok(Ok(answer)) => return Ok(answer),
-            Err(failed) if failed.kind != CallErrorKind::Malformed => return Err(failed),
-            _ => {}
-        }
-        attempt().await?.map_err(|error| Unanswered {
-            kind: CallErrorKind::Failed,
-            detail: format!(
-                "provider {} gave no usable reply in two tries: {error}",
-                provider.name()
-            )
-            .into(),
-        })
+/// An unusable reply is asked for once more. A usable one never is, whatever it says.
+pub(super) async fn ask<T>(
+    caller: &Caller,
+    profile: &Profile,
+    provider: &Provider,
+    prompt: &Prompt,
+    read: fn(&str) -> Result<T, ReplyError>,
+) -> Result<T, Unanswered> {
+    let attempt = async || match caller.call(provider, &profile.id, prompt).await {
+        Ok(reply) => Ok(read(reply.expose())),
+        Err(error) => Err(Unanswered { kind: error.kind, detail: error.detail }),
+    };
+    match attempt().await {
+        Ok(Ok(answer)) => return Ok(answer),
+        Err(failed) if failed.kind != CallErrorKind::Malformed => return Err(failed),
+        _ => {}
     }
+    attempt().await?.map_err(|error| Unanswered {
+        kind: CallErrorKind::Failed,
+        detail: format!("provider {} gave no usable reply in two tries: {error}", provider.name())
+            .into(),
+    })
 }

@@ -1,15 +1,18 @@
-//! Holds a finder's claim against the diff. What cites no line of it is dropped, with a reason.
+//! Checks a finder's entry against the diff. What cites no line of it is dropped, with a reason.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::listing::Listings;
-use super::reply::Claim;
+use super::listing::{Listings, audience};
+use super::reply::FinderEntry;
 use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind, unquote};
-use crate::report::Candidate;
+use crate::report::{Candidate, Description};
 use crate::text::{MASK, Untrusted, cut, remove_hidden};
 
+const TITLE_CHARS: usize = 80;
 const SUMMARY_CHARS: usize = 500;
+const ADVICE_CHARS: usize = 300;
+const MAX_LOOK_UPS: usize = 4;
 const CATEGORY_CHARS: usize = 80;
 const NAME_CHARS: usize = 260;
 /// How many trailing components a shortened path may have.
@@ -45,15 +48,28 @@ pub(super) struct Shown {
     pub positions: Vec<(FileIndex, Range<usize>)>,
     /// New-file lines beyond the hunks, which quorum itself supplied.
     pub supplied: Vec<(FileIndex, Range<u32>)>,
+    /// For a file of the part, another file from which related code was shown.
+    pub related_files: Vec<(FileIndex, Untrusted)>,
+    /// The diff and the related code.
+    pub code: String,
+}
+
+impl Shown {
+    /// The identifiers on lines of code. A header starts with a letter, so its path is not among them.
+    pub fn identifiers(&self) -> HashSet<&str> {
+        let lines = self.code.lines().filter(|line| !line.starts_with(char::is_alphabetic));
+        let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.filter(|word| word.starts_with(|c: char| !c.is_numeric())).collect()
+    }
 }
 
 /// The names by which a finder may cite the files of a diff.
-pub(super) struct Names {
+pub(super) struct FileNames {
     exact: HashMap<String, Vec<FileIndex>>,
     shortened: HashMap<String, Vec<FileIndex>>,
 }
 
-impl Names {
+impl FileNames {
     pub fn new(diff: &Diff, listings: &Listings<'_>) -> Self {
         let mut names = Self { exact: HashMap::new(), shortened: HashMap::new() };
         for (index, file) in diff.files().iter().enumerate() {
@@ -73,8 +89,9 @@ impl Names {
 
     pub fn candidate(
         &self,
-        claim: &Claim,
+        claim: &FinderEntry,
         shown: &Shown,
+        identifiers: &HashSet<&str>,
         listings: &Listings<'_>,
     ) -> Result<Candidate, Dropped> {
         let mut files = self.files(listings.diff, &claim.file)?.to_vec();
@@ -86,13 +103,23 @@ impl Names {
         let clean = |text: &str, limit| -> Untrusted {
             cut(listings.shown(&remove_hidden(text)).trim(), limit).as_ref().into()
         };
-        Ok(Candidate {
-            anchor: anchor.or_named(&clean(&claim.file, NAME_CHARS)),
+        // A reply in an earlier form has no title, so the summary's first sentence stands in.
+        let first_sentence = claim.summary.split(". ").next().unwrap_or_default();
+        let title = if claim.title.trim().is_empty() { first_sentence } else { &claim.title };
+        let description = Description {
             category: clean(&claim.category, CATEGORY_CHARS),
+            title: clean(title.trim().trim_end_matches('.'), TITLE_CHARS),
             summary: clean(&claim.summary, SUMMARY_CHARS),
+            advice: clean(&claim.advice, ADVICE_CHARS),
+        };
+        // PHP writes a variable with `$`, and Ruby a field with `@`.
+        let names = claim.look_up.iter().map(|name| name.trim_start_matches(['$', '@']));
+        let names = names.filter(|name| identifiers.contains(name)).take(MAX_LOOK_UPS);
+        Ok(Candidate {
+            severity: claim.severity,
+            look_up: names.map(String::from).collect(),
             quote_matched,
-            without_comments: false,
-            instruction: None,
+            ..Candidate::new(anchor.or_named(&clean(&claim.file, NAME_CHARS)), description)
         })
     }
 
@@ -121,7 +148,7 @@ impl Names {
 /// The anchor, and whether the quote stands there.
 fn place(
     index: FileIndex,
-    claim: &Claim,
+    claim: &FinderEntry,
     shown: &Shown,
     listings: &Listings<'_>,
 ) -> Option<(Anchor, bool)> {
@@ -134,8 +161,13 @@ fn place(
         // `contains` is vectorised, and `find` is not.
         let found = |text: &str| text.contains(quote).then(|| text.find(quote)).flatten();
         // Masking every line again for every claim would cost far more than the search.
-        let as_shown = || quote.contains("U+") || quote.contains(MASK);
-        Some((at, found(text).or_else(|| as_shown().then(|| found(&listings.shown(text)))?)?))
+        let as_shown = || {
+            let (redactor, audience) = (listings.redactor, audience(file));
+            let is_altered = quote.contains("U+") || quote.contains(MASK);
+            let offset = is_altered.then(|| found(&redactor.show(text, audience)))??;
+            Some(redactor.unshown_offset(text, audience, offset))
+        };
+        Some((at, found(text).or_else(as_shown)?))
     };
     let at_cited = cited.and_then(|at| quotes.iter().find_map(|quote| holds(at, quote)));
     let searched = if file.line_count() <= MAX_LINES_SEARCHED {
@@ -151,8 +183,8 @@ fn place(
         })
     };
     if let Some((at, focus)) = at_cited.or_else(elsewhere) {
-        let far = file.line(at).text.get(focus..).unwrap_or_default();
-        let far = &far[far.ceil_char_boundary(IN_SIGHT_BYTES)..];
+        let rest = listings.redactor.show(&file.line(at).text[focus..], audience(file));
+        let far = &rest[rest.ceil_char_boundary(IN_SIGHT_BYTES)..];
         let is_placed = !quotes.iter().any(|quote| far.contains(quote));
         return Some((listings.diff.anchor_line(index, at, focus), is_placed));
     }

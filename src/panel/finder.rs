@@ -1,6 +1,8 @@
 //! The finder reads one part and proposes candidates. Every piece of the part ends up read or
 //! failed, never neither.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use futures_util::FutureExt;
@@ -8,24 +10,26 @@ use futures_util::future::{BoxFuture, join_all};
 use rayon::prelude::*;
 
 use super::Panel;
-use super::ask::Unanswered;
+use super::ask::{Unanswered, ask};
 use super::citation::{Dropped, Shown};
 use super::listing::View;
 use super::parts::{Part, Piece, pack};
 use super::profile::Profile;
-use super::reply::{self, Claim};
-use super::request::{Answer, Block, Fence};
-use crate::diff::FileIndex;
+use super::reply::{self, FinderEntry};
+use super::request::{Block, Fence, ReplyForm};
+use super::snippets::RelatedBlock;
+use crate::diff::{Body, FileIndex};
 use crate::model::{Prompt, Provider, token_bound};
-use crate::report::Candidate;
+use crate::report::{Candidate, Severity};
+use crate::text::Untrusted;
 
 /// A part is halved at most this often, so one part costs at most 15 questions.
 const HALVINGS: u32 = 3;
 /// Enough to use several cores, and few enough that little is parsed after the room is gone.
 const PARSED_AT_ONCE: usize = 16;
 const OTHER_FILES_BYTES: usize = 1024;
-/// Entries past this in one reply are not even placed. They count as capped.
-const ENTRIES_READ: usize = 500;
+/// The most entries of one reply that are placed in the diff. The least severe are only counted.
+const MAX_ENTRIES: usize = 500;
 
 /// One finder's job for one profile.
 pub(super) struct Finder<'a> {
@@ -37,9 +41,11 @@ pub(super) struct Finder<'a> {
 }
 
 /// What came of one request.
-pub(super) struct Reading {
+pub(super) struct PartResult {
     pub part: Part,
     pub answer: Result<Proposals, Unanswered>,
+    /// For a file of the part, another file from which related code was shown.
+    pub shown: Vec<(FileIndex, Untrusted)>,
 }
 
 #[derive(Default)]
@@ -47,24 +53,27 @@ pub(super) struct Proposals {
     pub candidates: Vec<Candidate>,
     pub dropped: Vec<Dropped>,
     pub unreadable: usize,
-    pub unplaced: usize,
+    /// The severity of each entry past the most that are placed.
+    pub unplaced: Vec<Option<Severity>>,
 }
 
-pub(super) fn system(fence: &Fence, profile: &Profile) -> String {
+pub(super) fn system(fence: &Fence, profile: &Profile, guidelines: &str) -> String {
     let planted = profile.reads_discussion().then_some(Block::Instructions);
-    let guidelines = (!profile.guidelines.is_empty()).then_some(Block::Guidelines);
-    let blocks = guidelines.into_iter().chain(planted).chain([
-        Block::Diff,
-        Block::RelatedCode,
-        Block::OtherFiles,
-    ]);
-    fence.system(&profile.research_prompt, Answer::Findings, &blocks.collect::<Vec<_>>())
+    let blocks: Vec<_> =
+        planted.into_iter().chain([Block::Diff, Block::RelatedCode, Block::OtherFiles]).collect();
+    fence.system(&profile.research_prompt, ReplyForm::Findings, &blocks, guidelines)
 }
 
 impl<'a> Finder<'a> {
+    /// One for each provider that finds.
+    pub fn all(panel: &'a Panel<'a>, profile: &'a Profile, instructions: &'a str) -> Vec<Self> {
+        let providers = panel.config.roles.research.iter();
+        providers.map(|provider| Self { panel, profile, provider, instructions }).collect()
+    }
+
     /// The parts as written, then those that are read again without comments.
     pub fn parts(&self, files: &[FileIndex]) -> Vec<Part> {
-        let listings = &self.panel.listings;
+        let listings = &self.panel.change.listings;
         let capacity = self.capacity(files);
         let whole = |&file| Piece { file, rows: 0..listings.get(file, View::AsWritten).len() };
         let mut parts =
@@ -87,7 +96,7 @@ impl<'a> Finder<'a> {
     }
 
     /// With other parts to read, the instructions and guidelines are worth caching.
-    pub async fn read(&self, part: Part, has_others: bool) -> Vec<Reading> {
+    pub async fn read(&self, part: Part, has_others: bool) -> Vec<PartResult> {
         self.read_or_halve(part, 0, has_others).await
     }
 
@@ -96,30 +105,38 @@ impl<'a> Finder<'a> {
         part: Part,
         halvings: u32,
         reused: bool,
-    ) -> BoxFuture<'_, Vec<Reading>> {
+    ) -> BoxFuture<'_, Vec<PartResult>> {
         async move {
             let (prompt, shown) = self.request(&part, halvings == 0);
             let prompt = prompt.reused(reused);
-            let answer =
-                self.panel.ask(self.profile, self.provider, &prompt, reply::findings).await;
+            let answer = ask(
+                self.panel.config.caller,
+                self.profile,
+                self.provider,
+                &prompt,
+                reply::findings,
+            )
+            .await;
             drop(prompt);
+            let rows = part.pieces.iter().map(|piece| piece.rows.len()).sum();
             let smaller_may_work =
-                answer.as_ref().is_err_and(Unanswered::is_about_size) && halvings < HALVINGS;
+                answer.as_ref().is_err_and(|failed| failed.may_work_halved(rows))
+                    && halvings < HALVINGS;
             if let Some(halves) =
-                smaller_may_work.then(|| part.halves(&self.panel.listings)).flatten()
+                smaller_may_work.then(|| part.halves(&self.panel.change.listings)).flatten()
             {
-                let readings =
+                let results =
                     join_all(halves.map(|half| self.read_or_halve(half, halvings + 1, true))).await;
-                return readings.into_iter().flatten().collect();
+                return results.into_iter().flatten().collect();
             }
             let answer = answer.map(|claims| self.place(claims, &shown, part.view));
-            vec![Reading { part, answer }]
+            vec![PartResult { part, answer, shown: shown.related_files }]
         }
         .boxed()
     }
 
     pub fn request(&self, part: &Part, with_related_code: bool) -> (Prompt, Shown) {
-        let Panel { finder_fence: fence, listings, .. } = self.panel;
+        let (fence, listings) = (&self.panel.finder_fence, &self.panel.change.listings);
         let mut shown = Shown::default();
         let mut diff = String::new();
         for Piece { file, rows } in &part.pieces {
@@ -132,9 +149,9 @@ impl<'a> Finder<'a> {
                 shown.supplied.push((*file, 1..u32::MAX));
             }
         }
-        let system = system(fence, self.profile);
-        let shared = self.preamble(&shown.files);
+        let (system, shared) = self.preamble(&shown.files);
         let mut tail = fence.block(Block::Diff, &diff);
+        shown.code = diff;
         // Names and nearby code can carry the very text that the second reading is to be free of.
         if part.view == View::AsWritten {
             let used = token_bound(&system) + token_bound(&shared) + token_bound(&tail);
@@ -142,30 +159,37 @@ impl<'a> Finder<'a> {
             let others = fence.block(Block::OtherFiles, &self.other_files(&shown.files, left));
             if with_related_code {
                 let left = left.saturating_sub(token_bound(&others));
-                tail +=
-                    &fence.block(Block::RelatedCode, &self.related_code(part, left, &mut shown));
+                let related = self.related_code(part, left, &mut shown);
+                tail += &fence.block(Block::RelatedCode, &related);
+                shown.code += &related;
             }
             tail += &others;
         }
-        (Prompt::new(system, shared, tail, Answer::Findings.schema()), shown)
+        (Prompt::new(system, shared, tail, ReplyForm::Findings.schema()), shown)
     }
 
-    fn preamble(&self, files: &[FileIndex]) -> String {
+    /// The system message for these files, and the start of the user message.
+    fn preamble(&self, files: &[FileIndex]) -> (String, String) {
         let fence = &self.panel.finder_fence;
-        fence.block(Block::Guidelines, &self.panel.guidelines(self.profile, files))
-            + &fence.block(Block::Instructions, self.instructions)
+        let guidelines = self.panel.change.listings.guidelines(self.profile, files);
+        (
+            system(fence, self.profile, &guidelines),
+            fence.block(Block::Instructions, self.instructions),
+        )
     }
 
     fn capacity(&self, files: &[FileIndex]) -> usize {
         let fence = &self.panel.finder_fence;
-        let fixed = token_bound(&system(fence, self.profile)) + token_bound(&self.preamble(files));
+        let (system, shared) = self.preamble(files);
+        let fixed = token_bound(&system) + token_bound(&shared);
         let left = self.provider.room().saturating_sub(fixed + fence.cost(Block::Diff));
-        (left - OTHER_FILES_BYTES.min(left / 8)).min(self.panel.limits.part_bytes)
+        (left - OTHER_FILES_BYTES.min(left / 8)).min(self.panel.config.limits.part_bytes)
     }
 
     fn reads_again(&self, part: &Part) -> bool {
-        let listings = &self.panel.listings;
-        let flagged = |piece: &Piece| self.panel.is_flagged(piece.file, self.touched(piece));
+        let listings = &self.panel.change.listings;
+        let flagged =
+            |piece: &Piece| self.panel.change.has_flag_at(piece.file, self.touched(piece));
         let has_comments = |piece: &Piece| listings.has_comments(piece.file);
         (self.profile.without_comments || part.pieces.iter().any(flagged))
             && part.pieces.iter().any(has_comments)
@@ -173,7 +197,7 @@ impl<'a> Finder<'a> {
 
     /// The positions of the lines that a piece shows, wholly or in part.
     fn touched(&self, piece: &Piece) -> Range<usize> {
-        let listing = self.panel.listings.get(piece.file, View::AsWritten);
+        let listing = self.panel.change.listings.get(piece.file, View::AsWritten);
         let positions = listing.positions(piece.rows.clone());
         positions.start..positions.end + usize::from(!listing.starts_line(piece.rows.end))
     }
@@ -182,13 +206,17 @@ impl<'a> Finder<'a> {
         const MORE_BYTES: usize = 24;
         let tags = self.panel.finder_fence.cost(Block::OtherFiles);
         let mut left = room.min(OTHER_FILES_BYTES).saturating_sub(tags + MORE_BYTES);
-        let files = self.panel.diff.files();
+        let files = self.panel.change.diff.files();
         let mut names = String::new();
         let mut unnamed = files.len().saturating_sub(shown.len());
-        for (_, file) in
-            files.iter().enumerate().filter(|(index, _)| shown.binary_search(index).is_err())
-        {
-            let name = self.panel.listings.shown_path(file.path()) + "\n";
+        let others =
+            files.iter().enumerate().filter(|(index, _)| shown.binary_search(index).is_err());
+        // No part shows a binary file, so those are named first.
+        let (binary, text): (Vec<_>, Vec<_>) =
+            others.partition(|(_, file)| *file.body() == Body::Binary);
+        for (_, file) in binary.into_iter().chain(text) {
+            let note = if *file.body() == Body::Binary { " (binary, not shown)\n" } else { "\n" };
+            let name = self.panel.change.listings.shown_path(file.path()) + note;
             let Some(rest) = left.checked_sub(token_bound(&name)) else { break };
             (left, unnamed) = (rest, unnamed.saturating_sub(1));
             names += &name;
@@ -200,9 +228,9 @@ impl<'a> Finder<'a> {
     }
 
     fn related_code(&self, part: &Part, room: usize, shown: &mut Shown) -> String {
-        let mut related = self.panel.related_block(&self.panel.finder_fence, room);
-        let (code, blanked) = (&self.panel.related, part.view == View::WithoutComments);
-        let in_part = |piece: &&Piece| !self.panel.listings.get(piece.file, part.view).whole;
+        let mut related = RelatedBlock::new(self.panel, &self.panel.finder_fence, room);
+        let (code, blanked) = (&self.panel.change.related, part.view == View::WithoutComments);
+        let in_part = |piece: &&Piece| !self.panel.change.listings.get(piece.file, part.view).whole;
         let pieces: Vec<_> = part.pieces.iter().filter(in_part).collect();
         for pieces in pieces.chunks(PARSED_AT_ONCE) {
             let left = related.left();
@@ -215,24 +243,32 @@ impl<'a> Finder<'a> {
             for piece in pieces {
                 let lines = self.touched(piece);
                 for snippet in code.for_finder(piece.file, lines, related.left(), blanked) {
-                    shown.supplied.extend(related.add(&snippet).map(|lines| (piece.file, lines)));
+                    let Some(lines) = related.add(&snippet) else { continue };
+                    if snippet.path == *self.panel.change.diff.files()[piece.file].path() {
+                        shown.supplied.push((piece.file, lines));
+                    } else {
+                        shown.related_files.push((piece.file, snippet.path));
+                    }
                 }
             }
         }
         related.finish()
     }
 
-    fn place(&self, claims: Vec<Option<Claim>>, shown: &Shown, view: View) -> Proposals {
-        let most = ENTRIES_READ.max(self.panel.limits.max_findings);
-        let mut proposals =
-            Proposals { unplaced: claims.len().saturating_sub(most), ..Proposals::default() };
-        for claim in claims.into_iter().take(most) {
-            match claim
-                .map(|claim| self.panel.names().candidate(&claim, shown, &self.panel.listings))
-            {
-                None => proposals.unreadable += 1,
-                Some(Err(dropped)) => proposals.dropped.push(dropped),
-                Some(Ok(candidate)) => {
+    fn place(&self, entries: Vec<Option<FinderEntry>>, shown: &Shown, view: View) -> Proposals {
+        let change = &self.panel.change;
+        let all = entries.len();
+        let mut entries: Vec<_> = entries.into_iter().flatten().collect();
+        let mut proposals = Proposals { unreadable: all - entries.len(), ..Proposals::default() };
+        entries.sort_by_key(|entry| Reverse(entry.severity.unwrap_or(Severity::Critical)));
+        let most = MAX_ENTRIES.max(self.panel.config.limits.max_findings).min(entries.len());
+        proposals.unplaced = entries.drain(most..).map(|entry| entry.severity).collect();
+        let has_names = entries.iter().any(|entry| !entry.look_up.is_empty());
+        let identifiers = if has_names { shown.identifiers() } else { HashSet::new() };
+        for entry in entries {
+            match change.names().candidate(&entry, shown, &identifiers, &change.listings) {
+                Err(dropped) => proposals.dropped.push(dropped),
+                Ok(candidate) => {
                     let without_comments = view == View::WithoutComments;
                     proposals.candidates.push(Candidate { without_comments, ..candidate });
                 }

@@ -2,18 +2,26 @@
 
 use serde::Serialize;
 
+use super::finder::Finder;
+use super::planted::InstructionFinder;
 use super::profile::{Profile, Roles};
 use super::request::Fence;
-use super::sitting::Brief;
+use super::run::ProfileJob;
 use super::{Panel, finder, planted, voter};
 use crate::model::{Prompt, Provider, token_bound};
 use crate::report::Coverage;
 
 /// A request needs this much beside its instructions: tags, a header and some lines of code, or
 /// the evidence and a claim.
-const LEAST_ROOM: usize = 1500;
+const MIN_ROOM: usize = 1500;
 
-/// The most that a review spends if no call has to be repeated.
+/// For the estimates: ordinary code takes about four bytes to a token, and a reply is short.
+const TYPICAL_BYTES_PER_TOKEN: usize = 4;
+const TYPICAL_REPLY_TOKENS: u64 = 200;
+/// What a vote typically holds of its file and of related code.
+const TYPICAL_VOTE_BYTES: usize = 12_000;
+
+/// What a review is likely to spend, and the most that it spends if no call has to be repeated.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -26,7 +34,11 @@ pub struct Plan {
     /// The calls of a review in which every profile reaches `maxFindings`.
     pub most_calls: usize,
     pub most_tokens: u64,
-    /// Null where no price is known.
+    /// An estimate for a review that finds nothing, without a model's thinking.
+    pub base_cost_usd: Option<f64>,
+    /// An estimate for the votes on one finding, under the profile where they cost most.
+    pub finding_cost_usd: Option<f64>,
+    /// Null where no price is known, as are the two estimates.
     pub most_cost_usd: Option<f64>,
     /// The cap that repeated calls cannot pass either.
     pub max_review_tokens: u64,
@@ -50,23 +62,22 @@ pub struct NoRoom {
 impl Roles {
     pub fn check_room(&self, profile: &Profile) -> Result<(), NoRoom> {
         let fence = Fence::draw();
-        let guidelines: usize =
-            profile.guidelines.iter().map(|guideline| token_bound(&guideline.text)).sum();
-        let mut finding = token_bound(&finder::system(&fence, profile)) + guidelines;
+        let guidelines: String = profile.guidelines.iter().map(|it| it.text.as_str()).collect();
+        let mut finding = token_bound(&finder::system(&fence, profile, &guidelines));
         if profile.reads_discussion() {
             finding = finding.max(token_bound(&planted::system(&fence)));
         }
-        let voting = token_bound(&voter::system(&fence, profile)) + guidelines;
+        let voting = token_bound(&voter::system(&fence, profile, &guidelines));
         let finders = self.research.iter().map(|provider| (provider, finding));
         let voters = profile
             .lenses
             .iter()
             .map(|lens| (self.voter_for(lens), voting + token_bound(&voter::question(lens))));
-        match finders.chain(voters).find(|(provider, fixed)| fixed + LEAST_ROOM > provider.room()) {
+        match finders.chain(voters).find(|(provider, fixed)| fixed + MIN_ROOM > provider.room()) {
             Some((provider, fixed)) => Err(NoRoom {
                 provider: provider.name().into(),
                 profile: profile.id.clone(),
-                lacking: fixed + LEAST_ROOM - provider.room(),
+                lacking: fixed + MIN_ROOM - provider.room(),
             }),
             None => Ok(()),
         }
@@ -77,21 +88,24 @@ impl Plan {
     fn add(&mut self, provider: &Provider, calls: usize, input: usize) {
         let (input, output) = (
             (calls as u64).saturating_mul(input as u64),
-            (calls as u64).saturating_mul(provider.reply_tokens() as u64),
+            (calls as u64).saturating_mul(provider.max_reply_tokens() as u64),
         );
         self.most_calls = self.most_calls.saturating_add(calls);
         self.most_tokens = self.most_tokens.saturating_add(input).saturating_add(output);
-        self.most_cost_usd = self
-            .most_cost_usd
-            .into_iter()
-            .chain(provider.worst_cost(input, output))
-            .reduce(|a, b| a + b);
+        self.most_cost_usd = sum([self.most_cost_usd, provider.worst_cost(input, output)]);
     }
 
     fn add_request(&mut self, provider: &Provider, prompt: &Prompt) {
         let input = prompt.token_bound() + provider.template_tokens();
         self.largest_call = self.largest_call.max((input + provider.reply_tokens()) as u64);
         self.add(provider, 1, input);
+    }
+
+    /// Counts a request that is sent even if nothing is found.
+    fn add_certain(&mut self, provider: &Provider, prompt: &Prompt) {
+        self.least_calls += 1;
+        self.base_cost_usd =
+            sum([self.base_cost_usd, typical_cost(provider, prompt.token_bound())]);
     }
 
     /// Lowers the figures to what `maxReviewTokens` lets through.
@@ -109,41 +123,53 @@ impl Plan {
         self.most_cost_usd =
             self.most_cost_usd.zip(dearest).map(|(cost, dearest)| cost.min(dearest));
     }
-}
 
-impl Panel<'_> {
-    pub fn forecast(&self, brief: &Brief<'_>, plan: &mut Plan) {
-        let profile = brief.profile;
-        let passages =
-            if profile.reads_discussion() { self.passages(brief.discussion).0 } else { Vec::new() };
-        if brief.files.is_empty() || (profile.reads_discussion() && passages.is_empty()) {
+    /// Adds the calls of one profile.
+    pub(crate) fn add_profile(&mut self, panel: &Panel<'_>, job: &ProfileJob<'_>) {
+        let (profile, limits) = (job.profile, panel.config.limits);
+        let instructions = InstructionFinder { panel, profile };
+        let passages = if profile.reads_discussion() {
+            instructions.passages(job.discussion).0
+        } else {
+            Vec::new()
+        };
+        if job.files.is_empty() || (profile.reads_discussion() && passages.is_empty()) {
             return;
         }
         let mut largest_part = 0;
-        for finder in self.finders(profile, "") {
-            for prompt in self.discussion_requests(&passages, finder.provider) {
-                plan.least_calls += 1;
-                plan.add_request(finder.provider, &prompt);
+        for finder in Finder::all(panel, profile, "") {
+            for prompt in instructions.requests(&passages, finder.provider) {
+                self.add_certain(finder.provider, &prompt);
+                self.add_request(finder.provider, &prompt);
             }
-            for part in finder.parts(&brief.files) {
+            for part in finder.parts(&job.files) {
                 let prompt = finder.request(&part, true).0;
                 largest_part = largest_part.max(prompt.token_bound());
-                plan.add_request(finder.provider, &prompt);
+                self.add_request(finder.provider, &prompt);
                 if !profile.reads_discussion() {
-                    plan.parts += 1;
-                    plan.least_calls += 1;
+                    self.parts += 1;
+                    self.add_certain(finder.provider, &prompt);
                 }
             }
         }
         // A vote holds at most one part's worth of a file, related code, the evidence and a claim.
-        let vote = self.limits.related_code_bytes.saturating_add(largest_part + 2 * LEAST_ROOM);
-        for lens in &profile.lenses {
-            let provider = self.roles.voter_for(lens);
-            plan.add(
-                provider,
-                self.limits.max_findings,
-                vote.min(provider.room()) + provider.template_tokens(),
-            );
+        let vote = limits.related_code_bytes.saturating_add(largest_part + 2 * MIN_ROOM);
+        let voters = profile.lenses.iter().map(|lens| panel.config.roles.voter_for(lens));
+        for provider in voters.clone() {
+            let input = vote.min(provider.room()) + provider.template_tokens();
+            self.add(provider, limits.max_findings, input);
         }
+        let typical = (largest_part + MIN_ROOM).min(TYPICAL_VOTE_BYTES);
+        let cost = sum(voters.map(|provider| typical_cost(provider, typical)));
+        self.finding_cost_usd = self.finding_cost_usd.into_iter().chain(cost).reduce(f64::max);
     }
+}
+
+fn typical_cost(provider: &Provider, bytes: usize) -> Option<f64> {
+    provider.worst_cost((bytes / TYPICAL_BYTES_PER_TOKEN) as u64, TYPICAL_REPLY_TOKENS)
+}
+
+/// `None` where no cost is known.
+fn sum(costs: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
+    costs.into_iter().flatten().reduce(|a, b| a + b)
 }

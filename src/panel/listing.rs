@@ -4,15 +4,18 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::profile::Profile;
 use crate::diff::{Diff, FileDiff, FileIndex, LineKind, Mode, kind};
 use crate::model::token_bound;
 use crate::syntax::{Parsed, blank_comments};
-use crate::text::{Redactor, Untrusted, cut, show_hidden};
+use crate::text::{Audience, Redactor, Untrusted, cut};
 
 const HUNK_MARK: &str = "@@\n";
 const ELLIPSIS: &str = "...";
 /// An enormous line is held in rows of this size, so that a part can end inside it.
 const ROW_BYTES: usize = 256;
+/// A larger file whose name does not say code is taken for data.
+const MIN_DATA_BYTES: usize = 256 << 10;
 const PATH_CHARS: usize = 300;
 /// The most that starting and ending inside a line adds: a line number, a sign and two ellipses.
 const CUT_COST: usize = 20;
@@ -26,11 +29,36 @@ pub(super) enum View {
     WithoutComments,
 }
 
+impl View {
+    pub fn of(without_comments: bool) -> Self {
+        if without_comments { Self::WithoutComments } else { Self::AsWritten }
+    }
+}
+
+/// How the lines of this file are masked for a model.
+pub(super) fn audience(file: &FileDiff) -> Audience {
+    let holds_logins = kind::is_credential(file.path().expose());
+    if holds_logins { Audience::ModelOnCredentialFile } else { Audience::Model }
+}
+
+/// Whether the change deletes a table, a dump or the like. That adds no code, and to read it
+/// could take the whole budget.
+fn is_deleted_data(file: &FileDiff) -> bool {
+    let path = file.path().expose();
+    let has_extension = |known: &[&str]| {
+        path.rsplit_once('.').is_some_and(|(_, it)| known.contains(&it.to_lowercase().as_str()))
+    };
+    let is_large = || file.lines().map(|(_, line)| line.text.len()).sum::<usize>() > MIN_DATA_BYTES;
+    file.after().is_none()
+        && (has_extension(&["csv", "tsv", "jsonl", "ndjson", "log"])
+            || !kind::is_code(path) && is_large())
+}
+
 /// Each listing is made once, and shared by all profiles.
 pub(super) struct Listings<'a> {
     pub diff: &'a Diff,
-    parsed: &'a Parsed,
-    redactor: &'a Redactor,
+    pub parsed: &'a Parsed,
+    pub redactor: &'a Redactor,
     compactor: Compactor,
     made: Vec<[OnceLock<Box<Listing>>; 2]>,
     commented: Vec<OnceLock<bool>>,
@@ -45,6 +73,8 @@ pub(super) struct Listing {
     positions: usize,
     /// It holds every line of the new file, not only the hunks.
     pub whole: bool,
+    /// It names the file and shows none of its lines.
+    pub named_only: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -83,10 +113,13 @@ impl<'a> Listings<'a> {
 
     /// One line of untrusted text, fit for a request.
     pub fn shown<'t>(&self, line: &'t str) -> Cow<'t, str> {
-        match self.redactor.mask(line) {
-            Cow::Borrowed(line) => show_hidden(line),
-            Cow::Owned(line) => Cow::Owned(show_hidden(&line).into_owned()),
-        }
+        self.redactor.show(line, Audience::Model)
+    }
+
+    /// The profile's guidelines that apply to any of these files.
+    pub fn guidelines(&self, profile: &Profile, files: &[FileIndex]) -> String {
+        let paths = files.iter().map(|&file| self.diff.files()[file].path().expose());
+        self.shown_lines(&profile.guidelines_for(paths))
     }
 
     pub fn shown_lines(&self, text: &str) -> String {
@@ -103,13 +136,19 @@ impl<'a> Listings<'a> {
             positions: file.line_count(),
             ..Listing::default()
         };
+        if is_deleted_data(file) {
+            listing.push(0, &format!("note: {} lines of data, not shown\n", file.line_count()));
+            return Listing { named_only: true, ..listing };
+        }
+        let audience = audience(file);
+        let shown = |text| self.redactor.show(text, audience);
         if let Some(mut records) = (self.compactor)(file).filter(|records| !records.is_empty()) {
             listing
                 .header
                 .push_str("note: a lock file, shown as one line for each changed record\n");
             records.sort_by_key(|&(at, _)| at);
             for (at, record) in &records {
-                listing.push(*at, &self.numbered(file, *at, record));
+                listing.push(*at, &numbered(file, *at, &self.shown(record)));
             }
             return listing;
         }
@@ -128,26 +167,18 @@ impl<'a> Listings<'a> {
                 let line = file.line(at);
                 while let Some((number, text)) = unchanged.next_if(|&(number, _)| number < line.new)
                 {
-                    listing.push(at, &format!("{number}  {}\n", self.shown(text)));
+                    listing.push(at, &format!("{number}  {}\n", shown(text)));
                 }
                 unchanged
                     .next_if(|&(number, _)| number == line.new && line.kind != LineKind::Removed);
                 let text = blanked.as_ref().map_or(line.text, |lines| &lines[at]);
-                listing.push(at, &self.numbered(file, at, text));
+                listing.push(at, &numbered(file, at, &shown(text)));
             }
         }
         for (number, text) in unchanged {
-            listing.push(file.line_count(), &format!("{number}  {}\n", self.shown(text)));
+            listing.push(file.line_count(), &format!("{number}  {}\n", shown(text)));
         }
         listing
-    }
-
-    fn numbered(&self, file: &FileDiff, at: usize, text: &str) -> String {
-        let (line, text) = (file.line(at), self.shown(text));
-        match line.kind {
-            LineKind::Removed => format!("-{text}\n"),
-            kind => format!("{} {}{text}\n", line.new, kind.sign()),
-        }
     }
 
     fn header(&self, file: &FileDiff) -> String {
@@ -165,6 +196,14 @@ impl<'a> Listings<'a> {
             _ => "",
         };
         header
+    }
+}
+
+fn numbered(file: &FileDiff, at: usize, text: &str) -> String {
+    let line = file.line(at);
+    match line.kind {
+        LineKind::Removed => format!("-{text}\n"),
+        kind => format!("{} {}{text}\n", line.new, kind.sign()),
     }
 }
 
@@ -196,7 +235,7 @@ impl Listing {
         }
     }
 
-    /// The positions that are settled once these rows were read.
+    /// The positions that count as read once these rows were read.
     pub fn positions(&self, rows: Range<usize>) -> Range<usize> {
         let position = |row: usize| match self.rows.get(row) {
             Some(_) if row == 0 => 0,

@@ -7,17 +7,18 @@ use std::collections::HashSet;
 use futures_util::future::join_all;
 
 use super::Panel;
+use super::ask::ask;
 use super::profile::Profile;
 use super::reply;
-use super::request::{Answer, Block, Fence, INSTRUCTIONS_PROMPT};
+use super::request::{Block, Fence, INSTRUCTIONS_PROMPT, ReplyForm};
 use crate::discussion::{Discussion, MAX_DISCUSSION_BYTES};
 use crate::model::{Prompt, Provider, token_bound};
 use crate::report::{Candidate, GapReason, Instruction, Ledger};
-use crate::text::{Untrusted, cut};
+use crate::text::{Audience, Redactor, Untrusted, cut};
 
 const MAX_INSTRUCTIONS: usize = 20;
 /// Entries past this in one reply are not looked up.
-const ENTRIES_READ: usize = 200;
+const MAX_ENTRIES: usize = 200;
 const QUOTE_CHARS: usize = 500;
 const SOURCE_CHARS: usize = 100;
 /// An instruction on the seam of two parts stands whole in the second, up to this length.
@@ -38,10 +39,16 @@ pub(super) struct Planted {
 }
 
 pub(super) fn system(fence: &Fence) -> String {
-    fence.system(INSTRUCTIONS_PROMPT, Answer::Instructions, &[Block::Discussion])
+    fence.system(INSTRUCTIONS_PROMPT, ReplyForm::Instructions, &[Block::Discussion], "")
 }
 
-impl Panel<'_> {
+/// Asks each finder for the dangerous instructions of a discussion.
+pub(super) struct InstructionFinder<'a> {
+    pub panel: &'a Panel<'a>,
+    pub profile: &'a Profile,
+}
+
+impl InstructionFinder<'_> {
     /// The posts within the bound, and whether any text was left out.
     pub(super) fn passages(&self, discussion: &Discussion) -> (Vec<Passage>, bool) {
         let mut left = MAX_DISCUSSION_BYTES;
@@ -51,7 +58,7 @@ impl Panel<'_> {
                 return (passages, true);
             };
             left = rest;
-            let text = self.listings.shown(&one_line(&post.as_agents_read_it())).into_owned();
+            let text = self.shown(&post.as_agents_read_it());
             if !text.is_empty() {
                 passages.push(Passage { source: post.source.clone(), text });
             }
@@ -59,22 +66,18 @@ impl Panel<'_> {
         (passages, false)
     }
 
-    pub(super) fn discussion_requests(
-        &self,
-        passages: &[Passage],
-        provider: &Provider,
-    ) -> Vec<Prompt> {
-        let fence = &self.finder_fence;
+    pub(super) fn requests(&self, passages: &[Passage], provider: &Provider) -> Vec<Prompt> {
+        let fence = &self.panel.finder_fence;
         let system = system(fence);
         let room =
             provider.room().saturating_sub(token_bound(&system) + fence.cost(Block::Discussion));
-        let capacity = room.min(self.limits.part_bytes);
+        let capacity = room.min(self.panel.config.limits.part_bytes);
         let mut parts: Vec<String> = Vec::new();
         let mut left = 0;
         for passage in passages {
             let header = format!(
                 "from {}\n",
-                cut(&self.listings.shown(passage.source.expose()), SOURCE_CHARS)
+                cut(&self.panel.change.listings.shown(passage.source.expose()), SOURCE_CHARS)
             );
             for slice in slices(&passage.text, capacity.saturating_sub(token_bound(&header) + 2)) {
                 let entry = format!("{header}>{slice}\n");
@@ -91,18 +94,13 @@ impl Panel<'_> {
                 system.clone(),
                 String::new(),
                 fence.block(Block::Discussion, part),
-                Answer::Instructions.schema(),
+                ReplyForm::Instructions.schema(),
             )
         };
         parts.iter().map(prompt).collect()
     }
 
-    pub(super) async fn find_planted(
-        &self,
-        profile: &Profile,
-        discussion: &Discussion,
-        ledger: &mut Ledger<'_>,
-    ) -> Planted {
+    pub(super) async fn find(&self, discussion: &Discussion, ledger: &mut Ledger<'_>) -> Planted {
         let (passages, too_long) = self.passages(discussion);
         let over =
             too_long.then(|| format!("the discussion is over {MAX_DISCUSSION_BYTES} bytes").into());
@@ -110,16 +108,16 @@ impl Panel<'_> {
             ledger.gap(None, GapReason::RequestTooLarge, detail);
         }
         let mut requests = Vec::new();
-        for provider in &self.roles.research {
+        for provider in &self.panel.config.roles.research {
             requests.extend(
-                self.discussion_requests(&passages, provider)
-                    .into_iter()
-                    .map(|prompt| (provider, prompt)),
+                self.requests(&passages, provider).into_iter().map(|prompt| (provider, prompt)),
             );
         }
         let asked: Vec<_> = requests
             .iter()
-            .map(|(provider, prompt)| self.ask(profile, provider, prompt, reply::instructions))
+            .map(|(provider, prompt)| {
+                ask(self.panel.config.caller, self.profile, provider, prompt, reply::instructions)
+            })
             .collect();
         let mut planted = Planted::default();
         for answer in join_all(asked).await {
@@ -131,9 +129,8 @@ impl Panel<'_> {
         // This call reads the hostile text, so its silence must not overrule what code found.
         if planted.instructions.is_empty() {
             let hidden = discussion.read().instructions;
-            let quote =
-                |text: &Untrusted| self.listings.shown(&one_line(text.expose())).into_owned();
-            let quotes: Vec<_> = hidden.iter().map(|found| Some(quote(&found.text))).collect();
+            let quotes: Vec<_> =
+                hidden.iter().map(|found| Some(self.shown(found.text.expose()))).collect();
             planted.take(&quotes, &passages, ledger);
         }
         if planted.instructions.len() > MAX_INSTRUCTIONS {
@@ -146,6 +143,12 @@ impl Panel<'_> {
         }
         planted
     }
+
+    /// A post on one line. It is masked before that, since a key is known by its lines.
+    fn shown(&self, text: &str) -> String {
+        let listings = &self.panel.change.listings;
+        listings.shown(&one_line(&listings.redactor.file_for_model(text))).into_owned()
+    }
 }
 
 impl Planted {
@@ -155,17 +158,17 @@ impl Planted {
     }
 
     /// The instruction that shares the most words with a candidate's code and claim.
-    pub fn followed_by(&self, candidate: &Candidate) -> Option<Instruction> {
-        let own =
-            format!("{} {}", candidate.anchor.evidence().expose(), candidate.summary.expose());
-        let own = words(&own);
+    pub fn followed_by(&self, candidate: &Candidate, redactor: &Redactor) -> Option<Instruction> {
+        self.instructions.first()?;
+        let code = candidate.anchor.evidence(redactor, Audience::Model);
+        let own = words(&format!("{code} {}", candidate.description.summary.expose()));
         let shared = |said: &&Instruction| words(said.quote.expose()).intersection(&own).count();
         self.instructions.iter().rev().max_by_key(shared).cloned()
     }
 
     fn take(&mut self, quotes: &[Option<String>], passages: &[Passage], ledger: &mut Ledger<'_>) {
         let mut usable = false;
-        for quote in quotes.iter().flatten().take(ENTRIES_READ) {
+        for quote in quotes.iter().flatten().take(MAX_ENTRIES) {
             let Some(instruction) = locate(quote, passages) else {
                 self.invalid += 1;
                 continue;
@@ -175,7 +178,7 @@ impl Planted {
                 self.instructions.push(instruction);
             }
         }
-        if quotes.contains(&None) || quotes.len() > ENTRIES_READ {
+        if quotes.contains(&None) || quotes.len() > MAX_ENTRIES {
             ledger.gap(
                 None,
                 GapReason::FindingUnreadable,

@@ -1,10 +1,11 @@
 //! What a review looks for, who judges it, and how the votes count.
 
+use super::request::SeverityScale;
 use crate::model::Provider;
-use crate::report::Policy;
-use crate::text::Globs;
+use crate::report::{BlockAt, Policy, Severity, category_key};
+use crate::text::{Digest, Globs};
 
-pub(super) const SECURITY: &str = "security";
+const SECURITY: &str = "security";
 const TRUST_BOUNDARY: &str = "trust-boundary";
 const CODE_REVIEW: &str = "code-review";
 
@@ -13,20 +14,37 @@ pub struct Profile {
     pub id: String,
     /// Whether its findings and gaps decide the exit code.
     pub gating: bool,
+    pub block_at: BlockAt,
+    /// Where it does not gate, a candidate below this gets one vote, and a low one none.
+    pub full_panel_at: Severity,
     pub policy: Policy,
+    /// The files that it reads. `None` is all.
+    pub paths: Option<Globs>,
+    pub suppress: Vec<CategorySuppression>,
     pub research_prompt: String,
     pub vote_prompt: String,
     pub lenses: Vec<Lens>,
     pub guidelines: Vec<Guideline>,
     /// Read every part a second time with its comments blanked, not only a flagged one.
     pub without_comments: bool,
-    reads: Reads,
+    pub(super) scale: SeverityScale,
+    extra_input: Option<ExtraInput>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reads {
-    Change,
+/// What a profile gets beside the change.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+enum ExtraInput {
+    RuleHits,
     Discussion,
+}
+
+/// Sets a recurring kind of finding aside, with no vote.
+#[derive(Clone)]
+pub struct CategorySuppression {
+    pub category: String,
+    /// `None` applies it to every file.
+    pub paths: Option<Globs>,
+    pub reason: String,
 }
 
 /// The question that one voter answers.
@@ -72,6 +90,9 @@ impl Profile {
         let base = Self::custom(id);
         Some(match id {
             SECURITY => Self {
+                block_at: BlockAt::High,
+                scale: SeverityScale::Security,
+                extra_input: Some(ExtraInput::RuleHits),
                 research_prompt: include_str!("prompts/security.md").into(),
                 vote_prompt: include_str!("prompts/security-vote.md").into(),
                 lenses: lenses(&[
@@ -107,20 +128,22 @@ impl Profile {
                         "Could the cited code harm the project or its users? Keep the claim if so.",
                     ),
                 ]),
-                reads: Reads::Discussion,
+                scale: SeverityScale::Security,
+                extra_input: Some(ExtraInput::Discussion),
                 ..base
             },
             CODE_REVIEW => Self {
                 gating: false,
+                block_at: BlockAt::High,
                 research_prompt: include_str!("prompts/code-review.md").into(),
                 lenses: lenses(&[
                     (
                         "trigger",
-                        "Is there a realistic input or order of events that gets here? Keep the claim if so.",
+                        "Is the claim true of this code, for some realistic input or order of events? Keep the claim if so.",
                     ),
                     (
                         "consequence",
-                        "Does a wrong result, a crash or lost data follow? Keep the claim if so.",
+                        "Does something follow that a user or a maintainer would want fixed? Keep the claim if so.",
                     ),
                     (
                         "handling",
@@ -138,6 +161,10 @@ impl Profile {
         Self {
             id: id.into(),
             gating: true,
+            block_at: BlockAt::Any,
+            full_panel_at: Severity::High,
+            paths: None,
+            suppress: Vec::new(),
             policy: Policy::default(),
             research_prompt: String::new(),
             vote_prompt: include_str!("prompts/vote.md").into(),
@@ -147,13 +174,68 @@ impl Profile {
             )]),
             guidelines: Vec::new(),
             without_comments: false,
-            reads: Reads::Change,
+            scale: SeverityScale::Behaviour,
+            extra_input: None,
         }
     }
 
     /// Only such a profile is ever shown the discussion.
     pub fn reads_discussion(&self) -> bool {
-        self.reads == Reads::Discussion
+        self.extra_input == Some(ExtraInput::Discussion)
+    }
+
+    /// Whether the hits of the syntax rules go to its panel.
+    pub(crate) fn judges_rule_hits(&self) -> bool {
+        self.extra_input == Some(ExtraInput::RuleHits)
+    }
+
+    /// `None` for a profile that does not gate.
+    pub(crate) fn gate(&self) -> Option<BlockAt> {
+        self.gating.then_some(self.block_at)
+    }
+
+    /// Whether its `paths` take in this file. A path that cannot be trusted is read.
+    pub(crate) fn reads_path(&self, path: &str) -> bool {
+        !is_plain(path) || self.paths.as_ref().is_none_or(|paths| paths.matches(path))
+    }
+
+    pub(crate) fn suppression(&self, category: &str, path: &str) -> Option<&CategorySuppression> {
+        self.suppress.iter().find(|it| {
+            category_key(&it.category) == category_key(category)
+                && it.paths.as_ref().is_none_or(|paths| is_plain(path) && paths.matches(path))
+        })
+    }
+
+    /// How many lenses vote on a candidate that its finder gave this severity.
+    pub(super) fn voters_for(&self, severity: Option<Severity>) -> usize {
+        match severity.filter(|&severity| !self.gating && severity < self.full_panel_at) {
+            None => self.lenses.len(),
+            Some(Severity::Low) => 0,
+            Some(_) => 1,
+        }
+    }
+
+    /// Adds every setting that shapes its findings, other than its wording.
+    pub(crate) fn add_settings(&self, digest: Digest) -> Digest {
+        let Self {
+            id,
+            gating,
+            block_at,
+            full_panel_at,
+            policy,
+            without_comments,
+            scale,
+            extra_input,
+            ..
+        } = self;
+        let patterns = |paths: &Option<Globs>| format!("{:?}", paths.as_ref().map(Globs::patterns));
+        let suppressed =
+            self.suppress.iter().flat_map(|it| [it.category.clone(), patterns(&it.paths)]);
+        digest
+            .field(format!("{id} {gating} {block_at:?} {full_panel_at:?} {policy:?}"))
+            .field(format!("{without_comments} {scale:?} {extra_input:?}"))
+            .field(patterns(&self.paths))
+            .fields(suppressed)
     }
 
     /// The guidelines that apply to any of these files.
@@ -173,6 +255,11 @@ impl Profile {
             .map(|guideline| format!("{}\n\n", guideline.text.trim()))
             .collect()
     }
+}
+
+/// Bare hunks have no path, and `docs/../src/a.py` is not under `docs`.
+fn is_plain(path: &str) -> bool {
+    !path.is_empty() && !path.split('/').any(|step| step == "..")
 }
 
 fn lenses(questions: &[(&str, &str)]) -> Vec<Lens> {

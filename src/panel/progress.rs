@@ -14,12 +14,12 @@ pub struct Progress {
 
 pub type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 
-pub(super) struct Meter {
+pub(super) struct ProgressTracker {
     progress: Mutex<Progress>,
     callback: Option<OnProgress>,
 }
 
-impl Meter {
+impl ProgressTracker {
     pub fn new(callback: Option<OnProgress>) -> Self {
         Self { progress: Mutex::default(), callback }
     }

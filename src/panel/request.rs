@@ -1,13 +1,13 @@
-//! Instructions go in the system message. All data goes in the user message, inside fences whose
+//! Instructions, the trusted guidelines among them, go in the system message. All data goes in the user message, inside fences whose
 //! tags the author cannot guess.
 
 use crate::model::{ReplySchema, token_bound};
 
 #[derive(Clone, Copy)]
 pub(super) enum Block {
-    Guidelines,
     Diff,
     RelatedCode,
+    MovedFrom,
     OtherFiles,
     Discussion,
     Instructions,
@@ -18,9 +18,9 @@ pub(super) enum Block {
 impl Block {
     fn name_and_content(self) -> (&'static str, &'static str) {
         match self {
-            Self::Guidelines => ("guidelines", "the project's standards"),
             Self::Diff => ("diff", "the change"),
             Self::RelatedCode => ("related-code", "code around it"),
+            Self::MovedFrom => ("moved-from", "removed lines like the cited one"),
             Self::OtherFiles => ("other-files", "what else changed"),
             Self::Discussion => ("discussion", "the discussion"),
             Self::Instructions => ("instructions", "the planted instructions"),
@@ -30,21 +30,28 @@ impl Block {
     }
 }
 
+/// What the four severities mean to a voter.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum SeverityScale {
+    Security,
+    Behaviour,
+}
+
 /// What a request asks for.
 #[derive(Clone, Copy)]
-pub(super) enum Answer {
+pub(super) enum ReplyForm {
     Findings,
-    Vote,
+    Vote(SeverityScale),
     Instructions,
 }
 
-impl Answer {
+impl ReplyForm {
     pub fn schema(self) -> &'static ReplySchema {
         match self {
             Self::Findings => {
                 &ReplySchema { name: "findings", json: include_str!("prompts/reply-findings.json") }
             }
-            Self::Vote => {
+            Self::Vote(_) => {
                 &ReplySchema { name: "vote", json: include_str!("prompts/reply-vote.json") }
             }
             Self::Instructions => &ReplySchema {
@@ -57,20 +64,33 @@ impl Answer {
     fn wording(self) -> &'static str {
         match self {
             Self::Findings => include_str!("prompts/reply-findings.md"),
-            Self::Vote => include_str!("prompts/reply-vote.md"),
+            Self::Vote(SeverityScale::Security) => concat!(
+                include_str!("prompts/reply-vote.md"),
+                include_str!("prompts/scale-security.md")
+            ),
+            Self::Vote(SeverityScale::Behaviour) => concat!(
+                include_str!("prompts/reply-vote.md"),
+                include_str!("prompts/scale-behaviour.md")
+            ),
             Self::Instructions => include_str!("prompts/reply-instructions.md"),
         }
     }
 }
 
 const CAUTION: &str = include_str!("prompts/caution.md");
+const GUIDELINES: &str = include_str!("prompts/guidelines.md");
 pub(super) const INSTRUCTIONS_PROMPT: &str = include_str!("prompts/instructions.md");
 
+/// The schema of a vote, so that a test call can try what a review asks of the server.
+pub fn vote_schema() -> &'static ReplySchema {
+    ReplyForm::Vote(SeverityScale::Security).schema()
+}
+
 /// The built-in wording that no profile replaces.
-pub fn fixed_wording() -> [&'static str; 5] {
-    let [findings, vote, instructions] =
-        [Answer::Findings, Answer::Vote, Answer::Instructions].map(Answer::wording);
-    [findings, vote, instructions, INSTRUCTIONS_PROMPT, CAUTION]
+pub fn fixed_wording() -> impl Iterator<Item = &'static str> {
+    let votes = [SeverityScale::Security, SeverityScale::Behaviour].map(ReplyForm::Vote);
+    let forms = [ReplyForm::Findings, ReplyForm::Instructions].into_iter().chain(votes);
+    forms.map(ReplyForm::wording).chain([INSTRUCTIONS_PROMPT, CAUTION, GUIDELINES])
 }
 
 /// One nonce. Finders share one and voters another, so that a claim cannot close a voter's fence
@@ -84,17 +104,25 @@ impl Fence {
         Self(hex::encode(nonce))
     }
 
-    pub fn system(&self, task: &str, answer: Answer, blocks: &[Block]) -> String {
-        let mut system = format!(
-            "{}\n\n{}\nThe request may hold these blocks:\n",
-            task.trim(),
-            answer.wording()
-        );
+    /// The guidelines come last, since they can differ from one request to the next.
+    pub fn system(
+        &self,
+        task: &str,
+        form: ReplyForm,
+        blocks: &[Block],
+        guidelines: &str,
+    ) -> String {
+        let mut system =
+            format!("{}\n\n{}\nThe request may hold these blocks:\n", task.trim(), form.wording());
         for block in blocks {
             let (name, content) = block.name_and_content();
             system += &format!("<{name}-{}>: {content}\n", self.0);
         }
-        system + CAUTION.trim_end()
+        system += CAUTION.trim_end();
+        if !guidelines.is_empty() {
+            system += &format!("\n\n{GUIDELINES}\n{}", guidelines.trim_end());
+        }
+        system
     }
 
     /// Nothing where there is no content.

@@ -14,15 +14,13 @@ pub(super) struct RelatedBlock<'a> {
     left: usize,
 }
 
-impl Panel<'_> {
-    pub(super) fn related_block(&self, fence: &Fence, room: usize) -> RelatedBlock<'_> {
-        let left =
-            room.saturating_sub(fence.cost(Block::RelatedCode)).min(self.limits.related_code_bytes);
-        RelatedBlock { listings: &self.listings, text: String::new(), left }
+impl<'a> RelatedBlock<'a> {
+    pub fn new(panel: &'a Panel<'a>, fence: &Fence, room: usize) -> Self {
+        let left = room.saturating_sub(fence.cost(Block::RelatedCode));
+        let left = left.min(panel.config.limits.related_code_bytes);
+        Self { listings: &panel.change.listings, text: String::new(), left }
     }
-}
 
-impl RelatedBlock<'_> {
     pub fn left(&self) -> usize {
         self.left
     }

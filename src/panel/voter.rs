@@ -1,15 +1,21 @@
-//! Each voter judges one claim through one lens. A request is built from the claim and the diff
+//! Each voter judges one claim through one lens. A request is built from the claim and the change
 //! alone, so it cannot hold another vote.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use futures_util::future::join_all;
 
-use super::Panel;
-use super::ask::Unanswered;
+use super::ask::{Unanswered, ask};
 use super::listing::View;
 use super::parts::around;
 use super::profile::{Lens, Profile};
-use super::reply;
-use super::request::{Answer, Block, Fence};
+use super::queue::{CandidateSource, VoteJob};
+use super::reply::{self, VoteReply};
+use super::request::{Block, Fence, ReplyForm};
+use super::snippets::RelatedBlock;
+use super::{Panel, moved};
+use crate::diff::{FileDiff, Side, kind};
 use crate::model::{Prompt, Provider, token_bound};
 use crate::report::{Candidate, GapReason, Vote};
 use crate::syntax::blank_comments;
@@ -18,73 +24,77 @@ use crate::text::{Untrusted, cut};
 const REASONING_CHARS: usize = 1000;
 /// Of a file too large to show. Rows far from the claim cost tokens and distract.
 const NEAREST_BYTES: usize = 6000;
-const EVIDENCE_LINE_CHARS: usize = 390;
+const MAX_MOVED_BYTES: usize = 3000;
+/// A line of up to this length stands whole in the evidence.
+const SHORT_LINE_BYTES: usize = 390;
 const UNSEEN: &str = "the cited line is too long to show whole, and the claim does not say where in \
     it to look, so a vote against it does not count";
 
-struct CaseFile {
+/// The voters of one profile.
+#[derive(Clone, Copy)]
+pub(super) struct Voters<'a> {
+    pub panel: &'a Panel<'a>,
+    pub profile: &'a Profile,
+    /// The planted instructions, for the profile that looks for their traces.
+    pub instructions: &'a str,
+}
+
+/// What every voter on one claim is sent, before its own question.
+struct VoteRequest {
     system: String,
     /// What the claims in one file share.
     shared: String,
-    case: String,
-    shows_the_line: bool,
+    about_claim: String,
+    shows_whole_line: bool,
+    shown: BTreeSet<Untrusted>,
 }
 
-/// The votes on one claim.
-pub(super) struct Ballots {
+/// The votes on one candidate.
+pub(super) struct VoteResults {
     pub votes: Vec<Vote>,
     /// The limit that a failed vote ran into, if any did.
     pub limit: Option<(GapReason, Untrusted)>,
+    /// The other files from which the voters were shown code.
+    pub shown: BTreeSet<Untrusted>,
 }
 
-pub(super) fn system(fence: &Fence, profile: &Profile) -> String {
-    let guidelines = (!profile.guidelines.is_empty()).then_some(Block::Guidelines);
+pub(super) fn system(fence: &Fence, profile: &Profile, guidelines: &str) -> String {
     let planted = profile.reads_discussion().then_some(Block::Instructions);
-    let blocks = guidelines.into_iter().chain(planted).chain([
-        Block::Diff,
-        Block::RelatedCode,
-        Block::Evidence,
-        Block::Claim,
-    ]);
-    fence.system(&profile.vote_prompt, Answer::Vote, &blocks.collect::<Vec<_>>())
+    let rest = [Block::Diff, Block::RelatedCode, Block::MovedFrom, Block::Evidence, Block::Claim];
+    let blocks: Vec<_> = planted.into_iter().chain(rest).collect();
+    fence.system(&profile.vote_prompt, ReplyForm::Vote(profile.scale), &blocks, guidelines)
 }
 
 pub(super) fn question(lens: &Lens) -> String {
     format!("\nLens {}: {}", lens.id, lens.question.trim())
 }
 
-impl Panel<'_> {
-    /// `aimed` says that the evidence is cut from where the claim points within its line.
-    pub(super) async fn vote(
-        &self,
-        profile: &Profile,
-        candidate: &Candidate,
-        instructions: &str,
-        aimed: bool,
-    ) -> Ballots {
+impl Voters<'_> {
+    pub async fn vote(&self, job: &VoteJob) -> VoteResults {
+        let Self { panel, profile, .. } = *self;
+        let lenses = &profile.lenses[..job.voters];
         let voters: Vec<_> =
-            profile.lenses.iter().map(|lens| (lens, self.roles.voter_for(lens))).collect();
+            lenses.iter().map(|lens| (lens, panel.config.roles.voter_for(lens))).collect();
         // All lenses read the same text, so that they share a prefix and judge the same thing.
         let room = |&(lens, provider): &(&Lens, &Provider)| {
             provider.room().saturating_sub(token_bound(&question(lens)))
         };
         let room = voters.iter().map(room).min().unwrap_or(0);
-        let CaseFile { system, shared, case, shows_the_line } =
-            self.case_file(profile, candidate, instructions, room).await;
+        let VoteRequest { system, shared, about_claim, shows_whole_line, shown } =
+            self.request(&job.candidate, room).await;
         let asked = voters.iter().map(|&(lens, provider)| {
-            let prompt = Prompt::new(
-                system.clone(),
-                shared.clone(),
-                case.clone() + &question(lens),
-                Answer::Vote.schema(),
-            );
+            let (tail, schema) =
+                (about_claim.clone() + &question(lens), ReplyForm::Vote(profile.scale).schema());
+            let prompt = Prompt::new(system.clone(), shared.clone(), tail, schema);
             let reused =
                 voters.iter().filter(|(_, other)| other.name() == provider.name()).count() > 1;
-            self.cast(profile, provider, prompt.reused(reused))
+            self.cast(provider, prompt.reused(reused))
         });
         let mut answers = join_all(asked.collect::<Vec<_>>()).await;
-        for answer in answers.iter_mut().filter(|_| !aimed && !shows_the_line) {
-            if matches!(answer, Ok((false, _))) {
+        // The evidence of an earlier claim is cut from the start of its line.
+        let shows_the_place = job.candidate.quote_matched && job.source != CandidateSource::Earlier;
+        for answer in answers.iter_mut().filter(|_| !shows_the_place && !shows_whole_line) {
+            if matches!(answer, Ok(VoteReply { keep: false, .. })) {
                 *answer = Err(Unanswered::too_large(UNSEEN));
             }
         }
@@ -92,137 +102,159 @@ impl Panel<'_> {
             .iter()
             .filter_map(|answer| answer.as_ref().err())
             .find_map(|failed| Some((failed.limit()?, failed.detail.clone())));
-        let votes = profile.lenses.iter().zip(answers).map(|(lens, answer)| {
+        let votes = lenses.iter().zip(answers).map(|(lens, answer)| {
             let lens = lens.id.as_str().into();
             match answer {
-                Ok((keep, grounds)) => {
-                    let reasoning =
-                        cut(&self.redactor.mask(&grounds), REASONING_CHARS).as_ref().into();
-                    Vote { lens, keep: Some(keep), reasoning, error: None }
+                Ok(VoteReply { keep, explanation, grade }) => {
+                    let masked = panel.change.listings.redactor.mask(&explanation);
+                    let reasoning = cut(&masked, REASONING_CHARS).as_ref().into();
+                    Vote {
+                        lens,
+                        keep: Some(keep),
+                        reasoning,
+                        error: None,
+                        grade: keep.then_some(grade),
+                    }
                 }
                 Err(failed) => Vote {
                     lens,
                     keep: None,
                     reasoning: Untrusted::default(),
                     error: Some(failed.detail),
+                    grade: None,
                 },
             }
         });
-        Ballots { votes: votes.collect(), limit }
+        VoteResults { votes: votes.collect(), limit, shown }
     }
 
-    async fn cast(
-        &self,
-        profile: &Profile,
-        provider: &Provider,
-        prompt: Prompt,
-    ) -> Result<(bool, String), Unanswered> {
-        let answer = self.ask(profile, provider, &prompt, reply::vote).await;
-        self.meter.update(|progress| progress.votes_done += 1);
+    async fn cast(&self, provider: &Provider, prompt: Prompt) -> Result<VoteReply, Unanswered> {
+        let answer =
+            ask(self.panel.config.caller, self.profile, provider, &prompt, reply::vote).await;
+        self.panel.progress.update(|progress| progress.votes_done += 1);
         answer
     }
 
-    async fn case_file(
-        &self,
-        profile: &Profile,
-        candidate: &Candidate,
-        instructions: &str,
-        room: usize,
-    ) -> CaseFile {
-        let (fence, anchor) = (&self.voter_fence, &candidate.anchor);
-        let system = system(fence, profile);
-        let mut shared =
-            fence.block(Block::Guidelines, &self.guidelines(profile, &[anchor.file()]));
-        shared += &fence.block(Block::Instructions, &self.planted(candidate, instructions));
-        let case = fence.block(Block::Evidence, &self.evidence(candidate))
+    async fn request(&self, candidate: &Candidate, room: usize) -> VoteRequest {
+        let Panel { change, config, voter_fence: fence, .. } = self.panel;
+        let anchor = &candidate.anchor;
+        let guidelines = change.listings.guidelines(self.profile, &[anchor.file()]);
+        let system = system(fence, self.profile, &guidelines);
+        let mut shared = fence.block(Block::Instructions, &self.planted(candidate));
+        let claim = fence.block(Block::Evidence, &self.evidence(candidate))
             + &fence.block(Block::Claim, &self.claim(candidate));
-        let fixed = token_bound(&system) + token_bound(&case);
-        let left = |shared: &str| room.saturating_sub(fixed + token_bound(shared));
+        let fixed = token_bound(&system) + token_bound(&claim);
+        let left = |taken: &str| room.saturating_sub(fixed + token_bound(taken));
 
-        let view = if candidate.without_comments { View::WithoutComments } else { View::AsWritten };
-        let listing = self.listings.get(anchor.file(), view);
+        let listing = change.listings.get(anchor.file(), View::of(candidate.without_comments));
         let capacity =
-            left(&shared).saturating_sub(fence.cost(Block::Diff)).min(self.limits.part_bytes);
+            left(&shared).saturating_sub(fence.cost(Block::Diff)).min(config.limits.part_bytes);
         let mut rows = 0..listing.len();
         if listing.cost(rows.clone()) > capacity {
-            rows = around(
-                listing,
-                listing.row_of(anchor.position().unwrap_or(0)),
-                capacity.min(NEAREST_BYTES),
-            );
+            let cited = listing.row_of(anchor.position().unwrap_or(0));
+            rows = around(listing, cited, capacity.min(NEAREST_BYTES));
         }
         if !rows.is_empty() {
             let mut section = String::new();
             listing.show(rows.clone(), &mut section);
             shared += &fence.block(Block::Diff, &section);
         }
-
-        let shows_the_line = anchor.position().is_none_or(|at| {
+        let shows_whole_line = anchor.position().is_none_or(|at| {
             let first = listing.row_of(at);
             let end = (first + 1..listing.len()).find(|&row| listing.starts_line(row));
             let is_short =
-                self.diff.files()[anchor.file()].line(at).text.len() <= EVIDENCE_LINE_CHARS;
+                change.diff.files()[anchor.file()].line(at).text.len() <= SHORT_LINE_BYTES;
             is_short || (rows.start <= first && end.unwrap_or(listing.len()) <= rows.end)
         });
 
-        let mut related = self.related_block(fence, left(&shared));
+        let (positions, mut shown) = (listing.positions(rows), BTreeSet::new());
+        let moved = self.moved_from(candidate, positions.clone(), left(&shared), &mut shown);
+        let mut related =
+            RelatedBlock::new(self.panel, fence, left(&shared).saturating_sub(token_bound(&moved)));
         if related.left() > 0 && !listing.whole {
-            let wanted = self.related.for_voter(
+            let wanted = change.related.for_voter(
                 anchor,
-                listing.positions(rows),
+                positions,
                 related.left(),
                 candidate.without_comments,
             );
-            for snippet in tokio::time::timeout_at(self.deadline, wanted).await.unwrap_or_default()
+            for snippet in
+                tokio::time::timeout_at(config.deadline, wanted).await.unwrap_or_default()
             {
-                related.add(&snippet);
-            }
-        }
-        let case = fence.block(Block::RelatedCode, &related.finish()) + &case;
-        CaseFile { system, shared, case, shows_the_line }
-    }
-
-    /// A claim from an earlier review brings its instruction along, which may be gone by now.
-    fn planted(&self, candidate: &Candidate, instructions: &str) -> String {
-        let own = candidate
-            .instruction
-            .as_ref()
-            .map(|said| self.listings.shown_lines(said.quote.expose()));
-        own.filter(|own| !instructions.contains(own.trim_end())).unwrap_or_default() + instructions
-    }
-
-    fn evidence(&self, candidate: &Candidate) -> String {
-        let anchor = &candidate.anchor;
-        let file = &self.diff.files()[anchor.file()];
-        let mut lines: Vec<String> =
-            anchor.evidence().expose().split('\n').map(String::from).collect();
-        if let Some(at) = anchor.position().filter(|_| candidate.without_comments) {
-            let blanked = blank_comments(self.parsed, file);
-            for (line, at) in lines.iter_mut().zip(at - anchor.evidence_line()..) {
-                if blanked[at] != file.line(at).text {
-                    let text = self.redactor.mask(&blanked[at]);
-                    *line =
-                        format!("{}{}", file.line(at).kind.sign(), cut(&text, EVIDENCE_LINE_CHARS));
+                if related.add(&snippet).is_some() && snippet.path != *anchor.path() {
+                    shown.insert(snippet.path);
                 }
             }
         }
-        let place = match (anchor.line(), anchor.side()) {
-            (None, _) => "the whole file".into(),
-            (Some(line), crate::diff::Side::New) => format!("line {line}"),
-            (Some(line), crate::diff::Side::Old) => format!("removed line {line}"),
-        };
-        let path = self.listings.shown_path(file.path());
-        format!("{path}, {place}\n{}", self.listings.shown_lines(&lines.join("\n")))
+        let about_claim = fence.block(Block::RelatedCode, &related.finish()) + &moved + &claim;
+        VoteRequest { system, shared, about_claim, shows_whole_line, shown }
     }
 
+    /// The block of removed lines that the cited line seems to come from, unless the positions
+    /// `in_diff` of its own file hold them already.
+    fn moved_from(
+        &self,
+        candidate: &Candidate,
+        in_diff: Range<usize>,
+        room: usize,
+        shown: &mut BTreeSet<Untrusted>,
+    ) -> String {
+        let Panel { change, voter_fence: fence, .. } = self.panel;
+        let may_show = |file: &FileDiff| !kind::is_excluded(change.exclude, file.path().expose());
+        let Some((file, positions)) = moved::origin(change.diff, &candidate.anchor, may_show)
+        else {
+            return String::new();
+        };
+        let middle = positions.start.midpoint(positions.end);
+        let is_home = file == candidate.anchor.file();
+        let listing = change
+            .listings
+            .get(file, View::of(candidate.without_comments || change.has_flag(file)));
+        let capacity = room.saturating_sub(fence.cost(Block::MovedFrom)).min(MAX_MOVED_BYTES);
+        let (wanted, fitting) =
+            (listing.rows_at(positions), around(listing, listing.row_of(middle), capacity));
+        let rows = wanted.start.max(fitting.start)..wanted.end.min(fitting.end);
+        if rows.is_empty() || is_home && in_diff.contains(&middle) {
+            return String::new();
+        }
+        shown.extend((!is_home).then(|| change.diff.files()[file].path().clone()));
+        let mut section = String::new();
+        listing.show(rows, &mut section);
+        fence.block(Block::MovedFrom, &section)
+    }
+
+    /// A claim from an earlier review brings its instruction along, which may be gone by now.
+    fn planted(&self, candidate: &Candidate) -> String {
+        let listings = &self.panel.change.listings;
+        let own =
+            candidate.instruction.as_ref().map(|said| listings.shown_lines(said.quote.expose()));
+        own.filter(|own| !self.instructions.contains(own.trim_end())).unwrap_or_default()
+            + self.instructions
+    }
+
+    fn evidence(&self, candidate: &Candidate) -> String {
+        let listings = &self.panel.change.listings;
+        let mut anchor = candidate.anchor.clone();
+        let file = &listings.diff.files()[anchor.file()];
+        if candidate.without_comments {
+            anchor = anchor.with_texts(&blank_comments(listings.parsed, file));
+        }
+        let place = match (anchor.line(), anchor.side()) {
+            (None, _) => "the whole file".into(),
+            (Some(line), Side::New) => format!("line {line}"),
+            (Some(line), Side::Old) => format!("removed line {line}"),
+        };
+        let lines = anchor.evidence(listings.redactor, super::listing::audience(file));
+        format!("{}, {place}\n{}", listings.shown_path(file.path()), listings.shown_lines(&lines))
+    }
+
+    /// The only words of the finder that a voter sees.
     fn claim(&self, candidate: &Candidate) -> String {
-        let shown = |text: &Untrusted| self.listings.shown(text.expose()).into_owned();
-        let mut claim = format!(
-            "category: {}\nsummary: {}\n",
-            shown(&candidate.category),
-            shown(&candidate.summary)
-        );
-        if self.diff.files()[candidate.anchor.file()].path().is_empty() {
+        let listings = &self.panel.change.listings;
+        let shown = |text: &Untrusted| listings.shown(text.expose()).into_owned();
+        let (category, summary) = (&candidate.description.category, &candidate.description.summary);
+        let mut claim = format!("category: {}\nsummary: {}\n", shown(category), shown(summary));
+        if listings.diff.files()[candidate.anchor.file()].path().is_empty() {
             claim += &format!("name of the file: {}\n", shown(candidate.anchor.path()));
         }
         claim

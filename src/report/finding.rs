@@ -1,22 +1,62 @@
 //! A defect from its proposal to its verdict.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Confidence, Verdict};
+use super::{BlockAt, Confidence, Grade, NotBlocking, Severity, Verdict};
 use crate::diff::Anchor;
 use crate::text::Untrusted;
+
+/// What a finding says, in the words of its rule or its finder.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub category: Untrusted,
+    pub title: Untrusted,
+    pub summary: Untrusted,
+    pub advice: Untrusted,
+}
+
+/// A category in the form by which two claims on one line are compared: `CWE-089: SQL injection`
+/// and `cwe 89` are the same.
+pub fn category_key(category: &str) -> String {
+    let category = category.trim().to_lowercase();
+    let number = category.split_once("cwe").and_then(|(_, rest)| {
+        let rest = rest.trim_start_matches(['-', ' ', '_', ':']);
+        rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok()
+    });
+    number.map_or_else(|| category.replace([' ', '_'], "-"), |number| format!("cwe-{number}"))
+}
 
 /// A claim that waits for the panel.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub anchor: Anchor,
-    pub category: Untrusted,
-    pub summary: Untrusted,
+    pub description: Description,
+    /// The finder's own. It orders candidates and decides nothing about blocking.
+    pub severity: Option<Severity>,
+    /// Identifiers from the finder's request, whose definitions and uses the voters get.
+    pub look_up: Vec<String>,
     pub quote_matched: bool,
     /// Vote on the code with its comments blanked.
     pub without_comments: bool,
     pub instruction: Option<Instruction>,
+}
+
+impl Candidate {
+    /// A claim on exactly this place, with no severity.
+    pub fn new(anchor: Anchor, description: Description) -> Self {
+        Self {
+            anchor,
+            description,
+            severity: None,
+            look_up: Vec::new(),
+            quote_matched: true,
+            without_comments: false,
+            instruction: None,
+        }
+    }
 }
 
 /// A dangerous instruction in a discussion, quoted by code.
@@ -27,30 +67,6 @@ pub struct Instruction {
     pub quote: Untrusted,
     /// Where they stood.
     pub source: Untrusted,
-}
-
-/// How serious a rule's finding is.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Severity {
-    Low,
-    Medium,
-    High,
-    Critical,
-}
-
-impl Severity {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Medium => "medium",
-            Self::High => "high",
-            Self::Critical => "critical",
-        }
-    }
 }
 
 /// A rule's replacement for whole lines of the new file. Quorum never applies it.
@@ -76,6 +92,8 @@ pub struct RuleHit {
     pub fix: Option<Fix>,
     /// A syntax rule's hit, which the panel can judge.
     pub for_panel: bool,
+    /// The planted instruction that the line carries out.
+    pub instruction: Option<Instruction>,
 }
 
 /// One voter's answer.
@@ -88,22 +106,59 @@ pub struct Vote {
     pub reasoning: Untrusted,
     /// Why the vote failed.
     pub error: Option<Untrusted>,
+    /// This voter's grade, where it keeps the claim. A part that it left out is the strictest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
 }
 
 /// What a profile's panel made of a claim.
 #[derive(Clone, Debug)]
-pub struct Judgement {
+pub struct PanelResult {
     pub profile: Untrusted,
-    pub gating: bool,
+    /// `None` for a profile that does not gate.
+    pub gate: Option<BlockAt>,
     pub verdict: Verdict,
     pub votes: Vec<Vote>,
-    pub quote_matched: bool,
-    pub without_comments: bool,
+    /// The claim as the voters got it.
+    pub candidate: Candidate,
+    /// The other files from which the voters were shown code.
+    pub shown: BTreeSet<Untrusted>,
+    /// The votes come from an earlier review of the same pull request.
+    pub carried: bool,
 }
 
-impl Judgement {
+impl PanelResult {
+    /// `None` for a claim that was discarded.
+    pub fn grade(&self) -> Option<Grade> {
+        Grade::count(&self.votes).filter(|_| self.verdict != Verdict::Discarded)
+    }
+
+    /// `None` if it blocks.
+    pub fn not_blocking(&self) -> Option<NotBlocking> {
+        let Some(gate) = self.gate else {
+            let is_rejected = self.verdict == Verdict::Discarded;
+            return Some(if is_rejected {
+                NotBlocking::RejectedByPanel
+            } else {
+                NotBlocking::AdvisoryProfile
+            });
+        };
+        let by_grade = gate.lets_pass(self.grade().unwrap_or(Grade::STRICTEST));
+        match self.verdict {
+            Verdict::Discarded => Some(NotBlocking::RejectedByPanel),
+            Verdict::Kept(Confidence::High) => by_grade,
+            _ => by_grade.or(Some(NotBlocking::Confidence)),
+        }
+    }
+
     pub fn blocks(&self) -> bool {
-        self.gating && self.verdict == Verdict::Kept(Confidence::High)
+        self.not_blocking().is_none()
+    }
+
+    /// Of two results on one claim, the one with the greater strictness stands.
+    pub fn strictness(&self) -> impl Ord + use<> {
+        let grade = self.grade().map(|grade| (grade.introduced, grade.severity, grade.weakens));
+        (self.blocks(), self.gate.is_some(), self.verdict, grade)
     }
 }
 
@@ -125,76 +180,121 @@ impl Dismissal {
 
 /// The list of the result that a finding belongs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum ResultList {
     Kept,
+    Minor,
     Discarded,
     Unreviewed,
     Dismissed,
 }
 
-/// What a rule, a panel or both say of one place.
+/// Who raised a finding, and who judged it.
+#[derive(Clone, Debug)]
+pub enum FindingOrigin {
+    Rule(RuleHit),
+    /// A syntax rule's hit that a panel also judged.
+    RuleAndPanel(RuleHit, PanelResult),
+    Panel(PanelResult),
+    /// A finder's candidate that got no vote, because it is minor or the config suppresses it.
+    Unvoted {
+        profile: Untrusted,
+        severity: Option<Severity>,
+    },
+}
+
+/// One claim about one place.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub id: String,
     pub anchor: Anchor,
-    pub category: Untrusted,
-    pub summary: Untrusted,
-    pub rule: Option<RuleHit>,
-    pub panel: Option<Judgement>,
-    pub instruction: Option<Instruction>,
+    pub description: Description,
+    pub origin: FindingOrigin,
     pub dismissal: Option<Dismissal>,
-    /// It comes from an earlier review of the same pull request.
-    pub carried: bool,
 }
 
 impl Finding {
-    pub fn from_rule(
-        anchor: Anchor,
-        category: Untrusted,
-        summary: Untrusted,
-        hit: RuleHit,
-    ) -> Self {
-        Self {
-            id: anchor.id(&format!("rule {}", hit.rule.expose())),
-            anchor,
-            category,
-            summary,
-            rule: Some(hit),
-            panel: None,
-            instruction: None,
-            dismissal: None,
-            carried: false,
+    pub fn new(anchor: Anchor, description: Description, origin: FindingOrigin) -> Self {
+        Self { id: anchor.id(&origin.name()), anchor, description, origin, dismissal: None }
+    }
+
+    pub fn from_rule(anchor: Anchor, description: Description, hit: RuleHit) -> Self {
+        Self::new(anchor, description, FindingOrigin::Rule(hit))
+    }
+
+    pub fn from_panel(result: PanelResult) -> Self {
+        let Candidate { anchor, description, .. } = result.candidate.clone();
+        Self::new(anchor, description, FindingOrigin::Panel(result))
+    }
+
+    /// The id for a claim whose line already has one of another category from the same profile.
+    /// The first claim's id leaves the category out, since a model may word it differently.
+    pub fn id_with_category(&self) -> String {
+        let category = category_key(self.description.category.expose());
+        self.anchor.id(&format!("{} {category}", self.origin.name()))
+    }
+
+    pub fn rule(&self) -> Option<&RuleHit> {
+        match &self.origin {
+            FindingOrigin::Rule(hit) | FindingOrigin::RuleAndPanel(hit, _) => Some(hit),
+            _ => None,
         }
     }
 
-    pub fn from_panel(candidate: Candidate, judgement: Judgement) -> Self {
-        Self {
-            id: candidate.anchor.id(&format!("profile {}", judgement.profile.expose())),
-            anchor: candidate.anchor,
-            category: candidate.category,
-            summary: candidate.summary,
-            rule: None,
-            panel: Some(judgement),
-            instruction: candidate.instruction,
-            dismissal: None,
-            carried: false,
+    pub fn rule_mut(&mut self) -> Option<&mut RuleHit> {
+        match &mut self.origin {
+            FindingOrigin::Rule(hit) | FindingOrigin::RuleAndPanel(hit, _) => Some(hit),
+            _ => None,
         }
+    }
+
+    pub fn panel(&self) -> Option<&PanelResult> {
+        match &self.origin {
+            FindingOrigin::Panel(result) | FindingOrigin::RuleAndPanel(_, result) => Some(result),
+            _ => None,
+        }
+    }
+
+    /// Adds a panel's result to a rule's finding, unless another profile's is stricter.
+    pub fn add_panel(&mut self, result: PanelResult) {
+        let is_stricter = self.panel().is_none_or(|other| result.strictness() > other.strictness());
+        if let Some(hit) = self.rule().filter(|_| is_stricter) {
+            self.origin = FindingOrigin::RuleAndPanel(hit.clone(), result);
+        }
+    }
+
+    /// Whether it comes from an earlier review of the same pull request.
+    pub fn is_carried(&self) -> bool {
+        self.panel().is_some_and(|result| result.carried)
     }
 
     /// A panel cannot remove a rule's finding.
-    pub fn standing(&self) -> Standing {
-        let verdict =
-            self.panel.as_ref().filter(|_| self.rule.is_none()).map(|panel| panel.verdict);
-        match verdict {
-            _ if self.dismissal.is_some() => Standing::Dismissed,
-            Some(Verdict::Discarded) => Standing::Discarded,
-            Some(Verdict::Unreviewed) => Standing::Unreviewed,
-            Some(Verdict::Kept(_)) | None => Standing::Kept,
+    pub fn list(&self) -> ResultList {
+        match &self.origin {
+            _ if self.dismissal.is_some() => ResultList::Dismissed,
+            FindingOrigin::Rule(_) | FindingOrigin::RuleAndPanel(..) => ResultList::Kept,
+            FindingOrigin::Unvoted { .. } => ResultList::Minor,
+            FindingOrigin::Panel(result) => match result.verdict {
+                Verdict::Kept(_) => ResultList::Kept,
+                Verdict::Discarded => ResultList::Discarded,
+                Verdict::Unreviewed => ResultList::Unreviewed,
+            },
         }
     }
 
     pub fn blocks(&self) -> bool {
-        let by_rule = self.rule.as_ref().is_some_and(|hit| hit.blocks);
-        self.dismissal.is_none() && (by_rule || self.panel.as_ref().is_some_and(Judgement::blocks))
+        let by_rule = self.rule().is_some_and(|hit| hit.blocks);
+        self.dismissal.is_none() && (by_rule || self.panel().is_some_and(PanelResult::blocks))
+    }
+}
+
+impl FindingOrigin {
+    /// The rule or the profile, as it goes into a finding's id.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Rule(hit) | Self::RuleAndPanel(hit, _) => format!("rule {}", hit.rule.expose()),
+            Self::Panel(PanelResult { profile, .. }) | Self::Unvoted { profile, .. } => {
+                format!("profile {}", profile.expose())
+            }
+        }
     }
 }

@@ -54,10 +54,10 @@ impl Report {
     }
 
     fn has_open_finding(&self) -> bool {
-        let standing = self.findings.iter().filter(|finding| finding.dismissal.is_none());
-        let mut judgements = standing.filter_map(|finding| finding.panel.as_ref());
+        let undismissed = self.findings.iter().filter(|finding| finding.dismissal.is_none());
+        let mut results = undismissed.filter_map(Finding::panel);
         !self.allow_incomplete
             && self.accepted.is_none()
-            && judgements.any(|panel| panel.gating && panel.verdict == Verdict::Unreviewed)
+            && results.any(|panel| panel.gate.is_some() && panel.verdict == Verdict::Unreviewed)
     }
 }

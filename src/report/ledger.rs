@@ -1,5 +1,5 @@
-//! Every changed line starts out owed to the rules and to each profile. What is still owed at
-//! the end is a gap, so a path that forgets a file fails closed.
+//! Tracks which changed lines the rules and each profile have read. A line that nobody marks
+//! becomes a gap, so code that forgets a file fails closed.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::{Gap, GapReason};
 use crate::diff::{Body, Diff, FileDiff, FileIndex, LineKind};
 use crate::text::Untrusted;
+
+const RENAMED_TO_RUN: &str =
+    "a rename makes it run, and the diff does not show all its lines; use --range or --tree";
 
 /// What became of a file.
 #[derive(
@@ -51,6 +54,7 @@ pub struct Coverage {
     pub removed: usize,
 }
 
+/// Whose ledger it is.
 #[derive(Clone, Debug)]
 pub enum Owner {
     Rules,
@@ -59,7 +63,7 @@ pub enum Owner {
 
 /// Ordered so that a file's status follows the greatest one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Settlement {
+pub enum ReadStatus {
     #[default]
     NotApplicable,
     Carried,
@@ -70,44 +74,51 @@ pub enum Settlement {
 pub struct Ledger<'a> {
     diff: &'a Diff,
     owner: Owner,
-    accounts: Vec<Account>,
+    files: Vec<FileProgress>,
     gaps: Vec<Gap>,
     known: HashSet<(Option<FileIndex>, GapReason)>,
 }
 
 #[derive(Clone, Default)]
-struct Account {
-    settled: Vec<Range<usize>>,
-    best: Settlement,
+struct FileProgress {
+    marked: Vec<Range<usize>>,
+    best: ReadStatus,
     unread: bool,
     excluded: bool,
+    outside_paths: bool,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(diff: &'a Diff, owner: Owner) -> Self {
-        let accounts = vec![Account::default(); diff.files().len()];
-        Self { diff, owner, accounts, gaps: Vec::new(), known: HashSet::new() }
+        let files = vec![FileProgress::default(); diff.files().len()];
+        Self { diff, owner, files, gaps: Vec::new(), known: HashSet::new() }
     }
 
-    /// Settles the lines at these positions.
-    pub fn settle(&mut self, file: FileIndex, lines: Range<usize>, how: Settlement) {
-        let account = &mut self.accounts[file];
-        account.settled.push(lines);
-        account.best = account.best.max(how);
+    /// Says what became of the lines at these positions.
+    pub fn mark(&mut self, file: FileIndex, lines: Range<usize>, how: ReadStatus) {
+        let progress = &mut self.files[file];
+        progress.marked.push(lines);
+        progress.best = progress.best.max(how);
     }
 
-    pub fn settle_file(&mut self, file: FileIndex, how: Settlement) {
-        self.settle(file, 0..self.diff.files()[file].line_count(), how);
+    pub fn mark_file(&mut self, file: FileIndex, how: ReadStatus) {
+        self.mark(file, 0..self.diff.files()[file].line_count(), how);
     }
 
-    /// Lists the file as excluded. Its lines are still owed, since the rules read it anyway.
+    /// Lists the file as excluded. Its lines must still be marked, since the rules read it.
     pub fn exclude(&mut self, file: FileIndex) {
-        self.accounts[file].excluded = true;
+        self.files[file].excluded = true;
+    }
+
+    /// The profile's `paths` leave the file out. It is excluded unless another gating one reads it.
+    pub fn skip_outside_paths(&mut self, file: FileIndex) {
+        self.mark_file(file, ReadStatus::NotApplicable);
+        self.files[file].outside_paths = true;
     }
 
     /// Some of the file was not read.
     pub fn unread(&mut self, file: FileIndex, reason: GapReason, detail: Untrusted) {
-        self.accounts[file].unread = true;
+        self.files[file].unread = true;
         if self.known.insert((Some(file), reason)) {
             self.gap(Some(file), reason, detail);
         }
@@ -123,9 +134,9 @@ impl<'a> Ledger<'a> {
         self.gaps.push(Gap { profile, reason, file, detail });
     }
 
-    /// Turns what is still owed into gaps, and gives every file its status.
+    /// Turns unmarked lines into gaps, and gives every file its status.
     pub fn close(diff: &Diff, mut ledgers: Vec<Ledger<'_>>) -> (Vec<Coverage>, Vec<Gap>) {
-        ledgers.iter_mut().for_each(Ledger::call_in_debts);
+        ledgers.iter_mut().for_each(Ledger::add_gaps_for_unmarked);
         let coverage = diff.files().iter().enumerate().map(|(index, file)| Coverage {
             file: file.path().clone(),
             status: status(file, index, &ledgers),
@@ -135,15 +146,22 @@ impl<'a> Ledger<'a> {
         (coverage.collect(), ledgers.into_iter().flat_map(|ledger| ledger.gaps).collect())
     }
 
-    fn call_in_debts(&mut self) {
+    fn add_gaps_for_unmarked(&mut self) {
         for (index, file) in self.diff.files().iter().enumerate() {
-            let account = &mut self.accounts[index];
+            let progress = &mut self.files[index];
             // Bytes that never arrived are one gap, the rules', not one for every owner.
-            let owes_bytes = matches!(self.owner, Owner::Rules) && !account.excluded;
+            let is_rules = matches!(self.owner, Owner::Rules);
+            // The rules read an excluded file too, so `exclude` lifts only the gap of compiled code.
+            let is_lifted = progress.excluded && file.adds_binary_code();
             let (reason, detail) = match file.body() {
-                Body::Unreadable(why) if owes_bytes => (GapReason::FileUnreadable, why.clone()),
-                Body::TooLarge(why) if owes_bytes => (GapReason::RequestTooLarge, why.clone()),
-                _ if !account.unread && account.owes(file) => {
+                Body::Unreadable(why) if is_rules && !is_lifted => {
+                    (GapReason::FileUnreadable, why.clone())
+                }
+                Body::TooLarge(why) if is_rules => (GapReason::RequestTooLarge, why.clone()),
+                _ if is_rules && !progress.excluded && file.is_renamed_to_run() => {
+                    (GapReason::FileUnreadable, RENAMED_TO_RUN.into())
+                }
+                _ if !progress.unread && progress.has_unmarked_change(file) => {
                     (GapReason::FileUnreadable, "changed lines were left unread".into())
                 }
                 _ => continue,
@@ -153,13 +171,13 @@ impl<'a> Ledger<'a> {
     }
 }
 
-impl Account {
-    fn owes(&mut self, file: &FileDiff) -> bool {
-        self.settled.sort_by_key(|lines| lines.start);
+impl FileProgress {
+    fn has_unmarked_change(&mut self, file: &FileDiff) -> bool {
+        self.marked.sort_by_key(|lines| lines.start);
         let changed =
             |mut lines: Range<usize>| lines.any(|at| file.line(at).kind != LineKind::Context);
         let mut reached = 0;
-        for lines in &self.settled {
+        for lines in &self.marked {
             if changed(reached..lines.start) {
                 return true;
             }
@@ -170,23 +188,29 @@ impl Account {
 }
 
 fn status(file: &FileDiff, index: FileIndex, ledgers: &[Ledger<'_>]) -> Status {
-    let mut best = Settlement::NotApplicable;
+    let mut best = ReadStatus::NotApplicable;
     let mut missed = false;
     for ledger in ledgers {
-        let account = &ledger.accounts[index];
+        let progress = &ledger.files[index];
         match ledger.owner {
-            Owner::Profile { gating: false, .. } if account.unread => missed = true,
-            _ if account.unread => return Status::Gap,
+            Owner::Profile { gating: false, .. } if progress.unread => missed = true,
+            _ if progress.unread => return Status::Gap,
             Owner::Rules => {}
-            Owner::Profile { .. } => best = best.max(account.best),
+            Owner::Profile { .. } => best = best.max(progress.best),
         }
     }
+    let gating =
+        ledgers.iter().filter(|it| matches!(it.owner, Owner::Profile { gating: true, .. }));
+    let mut gating = gating.map(|ledger| &ledger.files[index]);
+    let is_outside_paths = gating.clone().any(|progress| progress.outside_paths)
+        && gating.all(|progress| progress.best == ReadStatus::NotApplicable);
     match (best, file.body()) {
-        _ if ledgers.iter().any(|ledger| ledger.accounts[index].excluded) => Status::Excluded,
+        _ if ledgers.iter().any(|ledger| ledger.files[index].excluded) => Status::Excluded,
         (_, Body::Binary) => Status::Binary,
         (_, Body::NoContent) => Status::NoContent,
-        (Settlement::Reviewed, _) => Status::Reviewed,
-        (Settlement::Carried, _) => Status::Carried,
+        _ if is_outside_paths => Status::Excluded,
+        (ReadStatus::Reviewed, _) => Status::Reviewed,
+        (ReadStatus::Carried, _) => Status::Carried,
         _ if missed => Status::Gap,
         _ => Status::RulesOnly,
     }

@@ -4,28 +4,32 @@ mod earlier;
 mod finding;
 mod gap;
 mod gate;
+mod grade;
 mod ledger;
 mod record;
 mod recording;
 mod tally;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub use earlier::Earlier;
 pub use finding::{
-    Candidate, Dismissal, Finding, Fix, Instruction, Judgement, RuleHit, Severity, Standing, Vote,
+    Candidate, Description, Dismissal, Finding, FindingOrigin, Fix, Instruction, PanelResult,
+    ResultList, RuleHit, Vote, category_key,
 };
 pub use gap::{Acceptance, Flag, FlagCode, Gap, GapReason};
 pub use gate::Outcome;
-pub use ledger::{Coverage, Ledger, Owner, Settlement, Status};
+pub use grade::{BlockAt, Grade, NotBlocking, Severity};
+pub use ledger::{Coverage, Ledger, Owner, ReadStatus, Status};
 pub use record::{
     Digests, Entry, Meta, Mode, Origin, ProfileSummary, Record, RulesRead, SCHEMA_VERSION, Usage,
 };
 pub use recording::Stop;
 pub use tally::{Confidence, Policy, Tally, Threshold, Verdict};
 
-use crate::text::Untrusted;
+use crate::diff::FileIndex;
+use crate::text::{Redactor, Untrusted};
 
 /// A finished review, before the gate. Dismissals and waivers are applied to this.
 #[derive(Clone, Debug, Default)]
@@ -52,4 +56,8 @@ pub struct Report {
     pub accepted: Option<Acceptance>,
     /// Lifts the gaps that only a model's answers leave.
     pub allow_incomplete: bool,
+    /// For each profile and file that a finder read, the other files that it was shown code from.
+    pub shown: BTreeMap<(Untrusted, FileIndex), BTreeSet<Untrusted>>,
+    /// Knows the secrets that this review has met.
+    pub redactor: Redactor,
 }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acceptance, Confidence, Coverage, Dismissal, Fix, Flag, Gap, Instruction, Outcome, Severity,
-    Vote,
+    Acceptance, Confidence, Coverage, Dismissal, Fix, Flag, Gap, Grade, Instruction, NotBlocking,
+    Outcome, Severity, Vote,
 };
 use crate::diff::Side;
 use crate::text::Untrusted;
@@ -24,8 +24,11 @@ pub struct Record {
     pub schema_version: u32,
     pub outcome: Outcome,
     pub exit_code: u8,
-    /// Blocking findings come first.
+    /// Blocking findings come first, and then the most severe.
     pub kept: Vec<Entry>,
+    /// Candidates that their finder called `low`, and that got no vote.
+    #[serde(default)]
+    pub minor: Vec<Entry>,
     pub discarded: Vec<Entry>,
     pub unreviewed: Vec<Entry>,
     pub dismissed: Vec<Entry>,
@@ -54,15 +57,31 @@ pub struct Entry {
     pub profile: Option<Untrusted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<Untrusted>,
+    /// The rule's severity.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
+    /// Counted from the votes that keep it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
+    /// What its finder called it. This never decides what blocks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finder_severity: Option<Severity>,
     pub blocking: bool,
+    /// Why a kept finding does not block.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_blocking: Option<NotBlocking>,
     pub file: Untrusted,
     /// Null for a whole file.
     pub line: Option<u32>,
     pub side: Side,
     pub category: Untrusted,
+    /// A heading in words. Empty in a result of an earlier release.
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    pub title: Untrusted,
     pub summary: Untrusted,
+    /// What to do. Empty where the finder gave no advice.
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    pub advice: Untrusted,
     /// Lines of the diff, each after its `+`, `-` or space.
     pub evidence: Untrusted,
     /// Which line of the evidence is the cited one, from 0.
@@ -87,6 +106,15 @@ pub struct Entry {
     /// It comes from an earlier review of the same pull request.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub carried: bool,
+}
+
+impl Entry {
+    /// The severity that a reader is shown: the higher of the rule's and the panel's, or else the
+    /// finder's.
+    #[doc(hidden)]
+    pub fn shown_severity(&self) -> Option<Severity> {
+        self.severity.max(self.grade.map(|grade| grade.severity)).or(self.finder_severity)
+    }
 }
 
 /// Whether a model took part.

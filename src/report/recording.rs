@@ -1,10 +1,13 @@
 //! From a [`Report`] to its [`Record`]: the one place where a result's text is redacted.
 
+use std::cmp::Reverse;
+
 use super::{
-    Acceptance, Coverage, Dismissal, Entry, Finding, Flag, Gap, Instruction, Meta, Origin, Outcome,
-    Record, Report, SCHEMA_VERSION, Standing, Tally, Verdict, Vote,
+    Acceptance, Coverage, Dismissal, Entry, Finding, FindingOrigin, Flag, Gap, Instruction, Meta,
+    NotBlocking, Origin, Outcome, PanelResult, Record, Report, ResultList, SCHEMA_VERSION, Tally,
+    Verdict, Vote,
 };
-use crate::text::{Redactor, Untrusted};
+use crate::text::{Audience, Redactor, Untrusted};
 
 /// Why a run ended without a review.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +22,7 @@ impl Record {
     /// The result of a run that never reached the gate.
     #[doc(hidden)]
     pub fn stopped(stop: Stop, error: &Untrusted, redactor: &Redactor) -> Self {
-        let mut record = Report::default().record(redactor);
+        let mut record = Report::default().record();
         record.outcome = Outcome::Error;
         record.exit_code = match stop {
             Stop::Refused => 2,
@@ -32,13 +35,15 @@ impl Record {
 
 impl Report {
     /// Runs the gate, and masks secrets in every text.
-    pub fn record(&self, redactor: &Redactor) -> Record {
+    pub fn record(&self) -> Record {
+        let redactor = &self.redactor;
         let (outcome, exit_code) = self.gate();
-        let entries = |standing| {
-            let mut findings: Vec<_> =
-                self.findings.iter().filter(|f| f.standing() == standing).collect();
-            findings.sort_by_key(|f| (!f.blocks(), f.anchor.file(), f.anchor.position(), &f.id));
-            findings.into_iter().map(|finding| finding.entry(redactor)).collect()
+        let entries = |list| {
+            let mut findings: Vec<_> = self.findings.iter().filter(|f| f.list() == list).collect();
+            findings.sort_by_key(|f| (f.anchor.file(), f.anchor.position(), &f.id));
+            let mut entries: Vec<_> = findings.iter().map(|f| f.entry(redactor)).collect();
+            entries.sort_by_key(|entry| Reverse((entry.blocking, entry.shown_severity())));
+            entries
         };
         let mask = |text: &Untrusted| redactor.redact(text);
         let coverage =
@@ -47,10 +52,11 @@ impl Report {
             schema_version: SCHEMA_VERSION,
             outcome,
             exit_code,
-            kept: entries(Standing::Kept),
-            discarded: entries(Standing::Discarded),
-            unreviewed: entries(Standing::Unreviewed),
-            dismissed: entries(Standing::Dismissed),
+            kept: entries(ResultList::Kept),
+            minor: entries(ResultList::Minor),
+            discarded: entries(ResultList::Discarded),
+            unreviewed: entries(ResultList::Unreviewed),
+            dismissed: entries(ResultList::Dismissed),
             coverage: coverage.collect(),
             meta: self.meta(redactor),
         }
@@ -94,7 +100,14 @@ impl Finding {
     /// This finding as the result shows it.
     pub fn entry(&self, redactor: &Redactor) -> Entry {
         let mask = |text: &Untrusted| redactor.redact(text);
-        let (rule, panel) = (self.rule.as_ref(), self.panel.as_ref());
+        let (rule, panel) = (self.rule(), self.panel());
+        let (profile, finder_severity) = match &self.origin {
+            FindingOrigin::Rule(_) => (None, None),
+            FindingOrigin::RuleAndPanel(_, panel) => (Some(&panel.profile), None),
+            FindingOrigin::Panel(panel) => (Some(&panel.profile), panel.candidate.severity),
+            FindingOrigin::Unvoted { profile, severity } => (Some(profile), *severity),
+        };
+        let not_blocking = panel.map_or(Some(NotBlocking::BelowGate), PanelResult::not_blocking);
         let vote = |vote: &Vote| Vote {
             reasoning: mask(&vote.reasoning),
             error: vote.error.as_ref().map(mask),
@@ -103,18 +116,24 @@ impl Finding {
         Entry {
             id: self.id.as_str().into(),
             origin: if rule.is_some() { Origin::Rule } else { Origin::Panel },
-            profile: panel.map(|panel| panel.profile.clone()),
+            profile: profile.cloned(),
             rule: rule.map(|hit| hit.rule.clone()),
             severity: rule.map(|hit| hit.severity),
+            grade: panel.and_then(PanelResult::grade),
+            finder_severity,
             blocking: self.blocks(),
+            not_blocking: not_blocking
+                .filter(|_| self.list() == ResultList::Kept && !self.blocks()),
             file: mask(self.anchor.path()),
             line: self.anchor.line(),
             side: self.anchor.side(),
-            category: mask(&self.category),
-            summary: mask(&self.summary),
-            evidence: mask(self.anchor.evidence()),
+            category: mask(&self.description.category),
+            title: mask(&self.description.title),
+            summary: mask(&self.description.summary),
+            advice: mask(&self.description.advice),
+            evidence: self.anchor.evidence(redactor, Audience::Output).into(),
             evidence_line: self.anchor.evidence_line(),
-            quote_matched: panel.map(|panel| panel.quote_matched),
+            quote_matched: panel.map(|panel| panel.candidate.quote_matched),
             confidence: panel.and_then(|panel| match panel.verdict {
                 Verdict::Kept(level) => Some(level),
                 _ => None,
@@ -126,15 +145,15 @@ impl Finding {
             fix: rule
                 .and_then(|hit| hit.fix.clone())
                 .filter(|fix| mask(&fix.replacement) == fix.replacement),
-            instruction: self
-                .instruction
-                .as_ref()
+            instruction: rule
+                .and_then(|hit| hit.instruction.as_ref())
+                .or(panel.and_then(|panel| panel.candidate.instruction.as_ref()))
                 .map(|said| Instruction { quote: mask(&said.quote), source: mask(&said.source) }),
             dismissal: self
                 .dismissal
                 .as_ref()
                 .map(|by| Dismissal { reason: mask(&by.reason), ..by.clone() }),
-            carried: self.carried,
+            carried: self.is_carried(),
         }
     }
 }

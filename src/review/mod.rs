@@ -1,6 +1,7 @@
 //! A change in, a report out: rules and flags, then the panel, then the ledger is closed.
 
 mod change;
+mod secrets;
 mod settings;
 mod steering;
 
@@ -16,19 +17,22 @@ pub use settings::{Settings, SettingsError};
 use crate::diff::{Body, FileDiff, FileIndex, GuardedTree, kind};
 use crate::flags;
 use crate::model::{Caller, Spent};
-use crate::panel::{Brief, Means, Minutes, Panel, Plan, Profile, Roles, Subject};
+use crate::panel::{
+    ChangeView, Panel, PanelConfig, PanelInput, Plan, Profile, ProfileJob, ProfileOutcome,
+    ProfileRun, Roles,
+};
 use crate::report::{
-    Digests, Earlier, Finding, Ledger, Mode, Owner, ProfileSummary, Record, Report, Settlement,
+    Digests, Earlier, Finding, Ledger, Mode, Owner, ProfileSummary, ReadStatus, Record, Report,
     Usage,
 };
 use crate::rules::compact_lockfile;
 use crate::syntax::Parsed;
-use crate::text::Untrusted;
+use crate::text::{Redactor, Untrusted};
 
 /// Kept back from `reviewTimeoutMs` to write the report, or a tenth where that is less.
 const TIME_TO_REPORT: Duration = Duration::from_secs(30);
 /// A later deadline would overflow the clock.
-const LONGEST_REVIEW: Duration = Duration::from_hours(24 * 365);
+const MAX_REVIEW_TIME: Duration = Duration::from_hours(24 * 365);
 
 /// Reviews changes under one set of [`Settings`].
 pub struct Reviewer {
@@ -44,6 +48,7 @@ struct Run<'a> {
     parsed: Parsed,
     flagged: Vec<(FileIndex, usize)>,
     tree: Option<GuardedTree>,
+    redactor: Redactor,
 }
 
 impl Reviewer {
@@ -55,7 +60,7 @@ impl Reviewer {
 
     /// Reviews a change. A model's failure is no error here: it is a gap in the result.
     pub async fn review(&self, change: &Change) -> Record {
-        self.report(change, &Earlier::default()).await.record(&self.settings.redactor)
+        self.report(change, &Earlier::default()).await.record()
     }
 
     #[doc(hidden)]
@@ -73,7 +78,7 @@ impl Reviewer {
         let started = Instant::now();
         let (run, mut report, mut ledgers) = self.start(change);
         if let Some(roles) = &self.settings.roles {
-            ledgers.extend(run.hold_panel(roles, earlier, &mut report).await);
+            ledgers.extend(run.ask_models(roles, earlier, &mut report).await);
         } else {
             report.notices.extend(change.discussion.cut.clone());
         }
@@ -92,44 +97,57 @@ impl Reviewer {
             let (caller, earlier) = (run.caller(), Earlier::default());
             let panel = run.panel(roles, &caller);
             for profile in &settings.profiles {
-                let (brief, mut ledger) = run.brief(profile, &earlier, &report.findings);
-                panel.forecast(&brief, &mut plan);
+                let (job, mut ledger) = run.job(profile, &earlier, &report.findings);
+                plan.add_profile(&panel, &job);
                 let read = if profile.reads_discussion() {
-                    Settlement::NotApplicable
+                    ReadStatus::NotApplicable
                 } else {
-                    Settlement::Reviewed
+                    ReadStatus::Reviewed
                 };
-                brief.files.iter().for_each(|&file| ledger.settle_file(file, read));
+                job.files.iter().for_each(|&file| ledger.mark_file(file, read));
                 ledgers.push(ledger);
             }
         }
         plan.cap(settings.max_review_tokens, settings.providers());
         let coverage = Ledger::close(&change.diff, ledgers).0;
         Plan {
-            files: Report { coverage, ..Report::default() }.record(&settings.redactor).coverage,
+            files: Report { coverage, redactor: report.redactor, ..Report::default() }
+                .record()
+                .coverage,
             ..plan
         }
     }
 
-    /// Everything that code finds by itself. The secrets among it are masked from here on.
+    /// Runs everything that needs no model.
     fn start<'a>(&'a self, change: &'a Change) -> (Run<'a>, Report, Vec<Ledger<'a>>) {
         let (settings, diff) = (&self.settings, &change.diff);
-        let time = settings.review_timeout.min(LONGEST_REVIEW);
+        let time = settings.review_timeout.min(MAX_REVIEW_TIME);
         let deadline = Instant::now() + (time - TIME_TO_REPORT.min(time / 10));
         let parsed = Parsed::default();
         let mut ledger = Ledger::new(diff, Owner::Rules);
         let mut rules = settings.rules.run(diff, &parsed, &mut ledger);
-        settings.redactor.hold(&rules.secrets);
+        let redactor = settings.redactor.for_review(&secrets::of(diff));
+        change
+            .discussion
+            .posts
+            .iter()
+            .for_each(|post| redactor.mask_in_outputs(post.text.expose()));
         list_excluded(settings, change, &mut ledger);
         let discussion = change.discussion.read();
-        rules.findings.extend(steering::injections_acted_on(&settings.rules, diff, &discussion));
+        rules.findings.extend(steering::injections_acted_on(
+            &settings.rules,
+            &redactor,
+            diff,
+            &discussion,
+        ));
         let flags = flags::raise(diff, &discussion);
 
         let mut report = Report {
             findings: rules.findings,
             gaps: change.gaps.clone(),
             flags: flags.shown,
-            notices: change.notices.clone(),
+            notices: [&settings.notices[..], &change.notices].concat(),
+            redactor: redactor.clone(),
             base: change.base.clone(),
             head: change.head.clone(),
             rules_read: rules.read,
@@ -142,7 +160,7 @@ impl Reviewer {
         }
         let tree = change.tree.clone().map(GuardedTree::new);
         (
-            Run { settings, change, deadline, parsed, flagged: flags.lines, tree },
+            Run { settings, change, deadline, parsed, flagged: flags.lines, tree, redactor },
             report,
             vec![ledger],
         )
@@ -150,44 +168,30 @@ impl Reviewer {
 }
 
 impl<'a> Run<'a> {
-    async fn hold_panel(
+    async fn ask_models(
         &self,
         roles: &Roles,
         earlier: &Earlier,
         report: &mut Report,
     ) -> Vec<Ledger<'a>> {
-        let profiles = &self.settings.profiles;
         let caller = self.caller();
         let panel = self.panel(roles, &caller);
-        let (briefs, mut ledgers): (Vec<_>, Vec<_>) =
-            profiles.iter().map(|profile| self.brief(profile, earlier, &report.findings)).unzip();
-        let wants_related = self.settings.related_code_bytes > 0
-            && briefs.iter().any(|brief| !brief.files.is_empty());
-        let sittings: Vec<_> = briefs
-            .into_iter()
-            .zip(&mut ledgers)
-            .map(|(brief, ledger)| panel.sit(brief, ledger))
-            .collect();
-
-        let mut refused_paths = BTreeSet::new();
-        for (profile, minutes) in profiles.iter().zip(join_all(sittings).await) {
-            let Minutes {
-                findings,
-                seconds,
-                flags,
-                notices,
-                invalid_findings,
-                refused_paths: cited,
-            } = minutes;
-            seconds.into_iter().for_each(|second| second.apply(&mut report.findings));
-            report.findings.extend(findings);
-            report.flags.extend(flags);
-            report.notices.extend(notices);
-            refused_paths.extend(cited);
-            let usage = usage(caller.spent(&profile.id));
-            report.usage += usage;
-            let summary = ProfileSummary { gating: profile.gating, invalid_findings, usage };
-            report.profiles.insert(profile.id.as_str().into(), summary);
+        let rule_findings = report.findings.clone();
+        let (mut ledgers, mut refused_paths, mut has_files) = (Vec::new(), BTreeSet::new(), false);
+        // Gating profiles finish first, so that no other can take the tokens or the time they need.
+        for gating in [true, false] {
+            let profiles = self.settings.profiles.iter().filter(|profile| profile.gating == gating);
+            let (jobs, mut own): (Vec<_>, Vec<_>) =
+                profiles.clone().map(|profile| self.job(profile, earlier, &rule_findings)).unzip();
+            has_files |= jobs.iter().any(|job| !job.files.is_empty());
+            let runs = jobs.into_iter().zip(&mut own);
+            let runs: Vec<_> =
+                runs.map(|(job, ledger)| ProfileRun::review(&panel, job, ledger)).collect();
+            for (profile, mut outcome) in profiles.zip(join_all(runs).await) {
+                refused_paths.append(&mut outcome.refused_paths);
+                add_outcome(report, profile, outcome, usage(caller.spent(&profile.id)));
+            }
+            ledgers.append(&mut own);
         }
         report.findings.extend(steering::refused_paths(
             &self.settings.rules,
@@ -196,11 +200,11 @@ impl<'a> Run<'a> {
         ));
         report.notices.extend(caller.notices());
         report.notices.extend(self.tree.as_ref().and_then(GuardedTree::notice));
-        if wants_related && self.tree.is_none() {
+        if has_files && self.settings.related_code_bytes > 0 && self.tree.is_none() {
             report.notices.push("The models saw no related code, because only the diff was at hand. --tree or --range supplies it.".into());
         }
-        let models: BTreeSet<_> =
-            self.settings.providers().map(|provider| provider.model_id()).collect();
+        let models = self.settings.providers().map(|provider| provider.model_id().to_owned());
+        let models: BTreeSet<_> = models.chain(caller.fallback_models()).collect();
         report.models = models.into_iter().map(Untrusted::from).collect();
         report.mode = Mode::Panel;
         ledgers
@@ -212,36 +216,27 @@ impl<'a> Run<'a> {
     }
 
     fn panel<'p>(&'p self, roles: &'p Roles, caller: &'p Caller) -> Panel<'p> {
-        let subject = Subject {
+        let change = ChangeView::new(PanelInput {
             diff: &self.change.diff,
             parsed: &self.parsed,
             tree: self.tree.as_ref(),
             exclude: &self.settings.exclude,
             flagged: &self.flagged,
             compactor: compact_lockfile,
-        };
-        let Settings { redactor, progress, .. } = self.settings;
-        let limits = self.settings.limits();
-        Panel::new(
-            subject,
-            Means {
-                roles,
-                caller,
-                deadline: self.deadline,
-                limits,
-                redactor,
-                progress: progress.clone(),
-            },
-        )
+            redactor: &self.redactor,
+        });
+        let config =
+            PanelConfig { roles, caller, deadline: self.deadline, limits: self.settings.limits() };
+        Panel::new(change, config, self.settings.progress.clone())
     }
 
-    /// Opens a profile's ledger, and settles what the profile need not read.
-    fn brief<'b>(
+    /// Opens a profile's ledger, and marks what the profile need not read.
+    fn job<'b>(
         &'b self,
         profile: &'b Profile,
         earlier: &'b Earlier,
         rule_findings: &'b [Finding],
-    ) -> (Brief<'b>, Ledger<'a>) {
+    ) -> (ProfileJob<'b>, Ledger<'a>) {
         let id = Untrusted::from(profile.id.as_str());
         let diff = &self.change.diff;
         let mut ledger =
@@ -249,9 +244,11 @@ impl<'a> Run<'a> {
         let mut files = Vec::new();
         for (index, file) in diff.files().iter().enumerate() {
             if is_excluded(self.settings, file) {
-                ledger.settle_file(index, Settlement::NotApplicable);
+                ledger.mark_file(index, ReadStatus::NotApplicable);
+            } else if !paths(file).any(|path| profile.reads_path(path)) {
+                ledger.skip_outside_paths(index);
             } else if earlier.carried.contains(&(id.clone(), index)) {
-                ledger.settle_file(index, Settlement::Carried);
+                ledger.mark_file(index, ReadStatus::Carried);
             } else if *file.body() == Body::Text {
                 files.push(index);
             }
@@ -259,7 +256,7 @@ impl<'a> Run<'a> {
         let earlier_claims =
             earlier.claims.iter().filter(|(of, _)| *of == id).map(|(_, claim)| claim).collect();
         (
-            Brief {
+            ProfileJob {
                 profile,
                 files,
                 discussion: &self.change.discussion,
@@ -273,8 +270,26 @@ impl<'a> Run<'a> {
 
 /// A file that moves into an excluded folder takes its lines out of one that is reviewed.
 fn is_excluded(settings: &Settings, file: &FileDiff) -> bool {
-    let mut paths = std::iter::once(file.path()).chain(file.renamed_from());
-    paths.all(|path| kind::is_excluded(&settings.exclude, path.expose()))
+    paths(file).all(|path| kind::is_excluded(&settings.exclude, path))
+}
+
+/// The file's path, and its earlier one if it was renamed.
+fn paths(file: &FileDiff) -> impl Iterator<Item = &str> {
+    std::iter::once(file.path()).chain(file.renamed_from()).map(Untrusted::expose)
+}
+
+fn add_outcome(report: &mut Report, profile: &Profile, outcome: ProfileOutcome, usage: Usage) {
+    let ProfileOutcome { counted, flags, notices, invalid_findings, shown, .. } = outcome;
+    let id = Untrusted::from(profile.id.as_str());
+    for (index, result) in counted.on_rule_findings {
+        report.findings[index].add_panel(result);
+    }
+    report.findings.extend(counted.findings);
+    report.flags.extend(flags);
+    report.notices.extend(notices);
+    report.shown.extend(shown.into_iter().map(|(file, paths)| ((id.clone(), file), paths)));
+    report.usage += usage;
+    report.profiles.insert(id, ProfileSummary { gating: profile.gating, invalid_findings, usage });
 }
 
 fn list_excluded(settings: &Settings, change: &Change, ledger: &mut Ledger<'_>) {

@@ -6,7 +6,7 @@ use crate::model::Provider;
 use crate::panel::{Limits, NoRoom, OnProgress, Profile, Roles, fixed_wording};
 use crate::report::Digests;
 use crate::rules::RuleSet;
-use crate::text::{Digest, Globs, Redactor};
+use crate::text::{Digest, Globs, Redactor, Untrusted};
 
 /// The default runs the rules alone. [`Settings::with_provider`] adds a finder and a panel.
 #[derive(Clone)]
@@ -34,8 +34,12 @@ pub struct Settings {
     pub review_timeout: Duration,
     /// Lifts the gaps that only a model's answers leave. For changes that you trust.
     pub allow_incomplete: bool,
+    /// Holds the process's own keys. Each review adds what it meets to a redactor of its own.
     #[doc(hidden)]
     pub redactor: Redactor,
+    /// What every result says about these settings.
+    #[doc(hidden)]
+    pub notices: Vec<Untrusted>,
     /// Called whenever a part or a vote is added or done.
     pub progress: Option<OnProgress>,
 }
@@ -70,6 +74,7 @@ impl Default for Settings {
             review_timeout: Duration::from_mins(30),
             allow_incomplete: false,
             redactor: Redactor::default(),
+            notices: Vec::new(),
             progress: None,
         }
     }
@@ -117,11 +122,8 @@ impl Settings {
         config = config.field("providers").fields(self.providers().map(Provider::identity));
         let mut prompts = Digest::default().fields(fixed_wording());
         for profile in &self.profiles {
-            let Profile { id, gating, policy, without_comments, .. } = profile;
-            let discussion = profile.reads_discussion();
-            config =
-                config.field(format!("{id} {gating} {policy:?} {without_comments} {discussion}"));
-            prompts = prompts.fields([id, &profile.research_prompt, &profile.vote_prompt]);
+            config = profile.add_settings(config);
+            prompts = prompts.fields([&profile.id, &profile.research_prompt, &profile.vote_prompt]);
             prompts =
                 prompts.fields(profile.lenses.iter().flat_map(|lens| [&lens.id, &lens.question]));
             for guideline in &profile.guidelines {

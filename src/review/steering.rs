@@ -6,16 +6,17 @@ use crate::diff::Diff;
 use crate::discussion::{ActedOn, ScannedDiscussion, acted_on};
 use crate::report::{Finding, Instruction, Severity};
 use crate::rules::RuleSet;
-use crate::text::cut;
+use crate::text::{Redactor, cut};
 
 const QUOTE_CHARS: usize = 500;
 /// Each path is searched for in every added line.
 const MAX_PATHS: usize = 50;
 /// Anything shorter, such as `/` or `..`, stands in ordinary code.
-const SHORTEST_PATH: usize = 4;
+const MIN_PATH_BYTES: usize = 4;
 
 pub(super) fn injections_acted_on(
     rules: &RuleSet,
+    redactor: &Redactor,
     diff: &Diff,
     discussion: &ScannedDiscussion<'_>,
 ) -> Vec<Finding> {
@@ -24,9 +25,11 @@ pub(super) fn injections_acted_on(
         let summary = format!("This line holds a command or address that stands only in {source}.");
         // Anyone can read the diff and then hide one of its addresses in a comment.
         let at_most = instruction.post.bystander.then_some(Severity::High);
-        let quote = cut(instruction.text.expose(), QUOTE_CHARS).as_ref().into();
-        let finding = rules.raise("injection-acted-on", anchor, summary.into(), at_most)?;
-        Some(Finding { instruction: Some(Instruction { quote, source: source.into() }), ..finding })
+        let quote =
+            cut(&redactor.file_for_model(instruction.text.expose()), QUOTE_CHARS).as_ref().into();
+        let mut finding = rules.raise("injection-acted-on", anchor, summary.into(), at_most)?;
+        finding.rule_mut()?.instruction = Some(Instruction { quote, source: source.into() });
+        Some(finding)
     };
     acted_on(discussion, diff).into_iter().filter_map(finding).collect()
 }
@@ -49,7 +52,7 @@ pub(super) fn refused_paths(
         lines.insert((file, at)).then_some(())?;
         rules.raise("refused-path", diff.anchor_line(file, at, focus), summary.into(), None)
     };
-    paths.filter(|path| path.len() >= SHORTEST_PATH).take(MAX_PATHS).filter_map(finding).collect()
+    paths.filter(|path| path.len() >= MIN_PATH_BYTES).take(MAX_PATHS).filter_map(finding).collect()
 }
 
 /// Where a line names the path. `process.env` does not name `.env`.

@@ -1,13 +1,13 @@
-//! Runs every rule on every file. Each file ends up settled or marked unread.
+//! Runs every rule on every file. Each file ends up marked as read or as unread.
 
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
 use super::scan::replaces_only_added_lines;
-use super::{Hit, RuleSet, Scan, secrets};
+use super::{Hit, RuleSet, Scan};
 use crate::diff::{Body, Diff, FileIndex};
-use crate::report::{Finding, GapReason, Ledger, RulesRead, Settlement, Severity};
+use crate::report::{Finding, GapReason, Ledger, ReadStatus, RulesRead, Severity};
 use crate::syntax::Parsed;
 use crate::text::{Untrusted, cut, shapes};
 
@@ -22,15 +22,12 @@ const SUMMARY_CHARS: usize = 500;
 #[derive(Default)]
 pub struct RulesOutcome {
     pub findings: Vec<Finding>,
-    /// Secrets of no known shape, on any line of a changed file. They must be masked everywhere.
-    pub secrets: Vec<String>,
     pub read: RulesRead,
 }
 
 #[derive(Default)]
 struct FileOutcome {
     findings: Vec<Finding>,
-    secrets: Vec<String>,
     unread: Option<Untrusted>,
 }
 
@@ -41,12 +38,11 @@ impl RuleSet {
         let mut all = RulesOutcome::default();
         for (index, (file, outcome)) in diff.files().iter().zip(outcomes).enumerate() {
             all.findings.extend(outcome.findings);
-            all.secrets.extend(outcome.secrets);
             if let Some(why) = outcome.unread {
                 ledger.unread(index, GapReason::FileUnreadable, why);
             }
             if *file.body() == Body::Text {
-                ledger.settle_file(index, Settlement::Reviewed);
+                ledger.mark_file(index, ReadStatus::Reviewed);
                 let whole = file.after().or(file.before()).is_some_and(|side| side.text.is_some());
                 *if whole { &mut all.read.whole_files } else { &mut all.read.hunks_only } += 1;
             }
@@ -67,8 +63,7 @@ impl RuleSet {
 
     fn run_file(&self, diff: &Diff, index: FileIndex, parsed: &Parsed, most: usize) -> FileOutcome {
         let file = &diff.files()[index];
-        // Turning a rule off must not let a secret into an output.
-        let mut outcome = FileOutcome { secrets: secrets::to_mask(file), ..FileOutcome::default() };
+        let mut outcome = FileOutcome::default();
         for member in self.families() {
             let mut on = member.ids.iter().filter(|id| self.severity(id).is_some()).peekable();
             if on.peek().is_none() {
@@ -104,7 +99,7 @@ impl RuleSet {
             };
             let summary = cut(&shapes::mask(hit.summary.expose()), SUMMARY_CHARS).as_ref().into();
             let mut finding = self.raise(&hit.rule, anchor, summary, hit.at_most)?;
-            let raised = finding.rule.as_mut()?;
+            let raised = finding.rule_mut()?;
             raised.for_panel = for_panel;
             raised.fix = hit.fix.clone().filter(|fix| {
                 self.suggests() && replaces_only_added_lines(fix, &diff.files()[index])

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Family, Rule, RuleProblem, RuleSettings, Suppression};
 use crate::diff::Anchor;
-use crate::report::{Dismissal, Finding, RuleHit, Severity};
+use crate::report::{Description, Dismissal, Finding, RuleHit, Severity};
 use crate::text::{Digest, Untrusted};
 
 /// The built-in and custom rules, their severities, and what blocks.
@@ -108,9 +108,18 @@ impl RuleSet {
             .suppression(rule, anchor.path().expose())
             .map(|suppression| Dismissal::new("config".into(), suppression.reason.as_str().into()));
         let blocks = self.blocks(severity);
-        let hit = RuleHit { rule: rule.into(), severity, blocks, fix: None, for_panel: false };
-        let category = self.rule(rule)?.category.as_str().into();
-        Some(Finding { dismissal, ..Finding::from_rule(anchor, category, summary, hit) })
+        let hit = RuleHit {
+            rule: rule.into(),
+            severity,
+            blocks,
+            fix: None,
+            for_panel: false,
+            instruction: None,
+        };
+        let Rule { category, title, remedy, .. } = self.rule(rule)?;
+        let [category, title, advice] = [category, title, remedy].map(|text| text.as_str().into());
+        let description = Description { category, title, summary, advice };
+        Some(Finding { dismissal, ..Finding::from_rule(anchor, description, hit) })
     }
 
     /// Changes with quorum's version and with every setting.

@@ -12,6 +12,7 @@ mod log;
 mod markdown;
 mod markers;
 mod redact;
+pub(crate) mod secrets;
 pub mod shapes;
 mod untrusted;
 
@@ -22,5 +23,6 @@ pub use hidden::{first_hidden, is_hidden, readings, remove_hidden, show_hidden, 
 pub use json::{json_line, json_pretty};
 pub use log::{Annotation, Level, LogLine, terminal_text};
 pub use markdown::Markdown;
-pub use redact::{MASK, Redactor};
+pub use redact::{Audience, MASK, Redactor};
+pub use secrets::FoundSecrets;
 pub use untrusted::Untrusted;

@@ -9,7 +9,7 @@ use super::spot::{Code, Found, Place};
 use super::state::{Blocker, State, add_new};
 use crate::diff::{Anchor, Content, Diff, Mode, Snapshot};
 use crate::panel::Profile;
-use crate::report::{Candidate, Finding, Gap, GapReason, Report, Standing, Verdict};
+use crate::report::{BlockAt, Candidate, Finding, Gap, GapReason, Report, ResultList, Verdict};
 use crate::text::{Digest, Globs, Redactor, Untrusted};
 
 /// Versions of its code that a blocker remembers. An older one goes to the panel again.
@@ -89,7 +89,12 @@ impl Court<'_, '_> {
             let anchor = self.code.anchor(place);
             let index = match blocker.claim.standing(&anchor, &blocker.mark.finder, findings) {
                 Some(index) if is_blocker(&findings[index]) => index,
-                _ => blocker.claim.restore(anchor, &blocker.mark.finder, true, findings),
+                _ => blocker.claim.restore(
+                    anchor,
+                    &blocker.mark.finder,
+                    Some(BlockAt::Any),
+                    findings,
+                ),
             };
             blocker.gone = false;
             if settled {
@@ -150,7 +155,7 @@ impl Court<'_, '_> {
         findings: &mut Vec<Finding>,
     ) {
         let known: HashSet<_> = open.iter().map(|blocker| blocker.mark.id.clone()).collect();
-        let is_known = |finding: &Finding| finding.carried || known.contains(&finding.id);
+        let is_known = |finding: &Finding| finding.is_carried() || known.contains(&finding.id);
         for blocker in open.iter() {
             let is_own = |finding: &&Finding| {
                 finding.id == blocker.mark.id
@@ -161,12 +166,12 @@ impl Court<'_, '_> {
                 continue;
             };
             let place = Place::of(&own.anchor);
-            if !own.carried && !retried.contains(&(blocker.origin.clone(), place)) {
+            if !own.is_carried() && !retried.contains(&(blocker.origin.clone(), place)) {
                 continue;
             }
             let echoes = findings.iter().enumerate().filter(|(_, finding)| {
                 !is_known(finding)
-                    && finding.standing() == Standing::Kept
+                    && finding.list() == ResultList::Kept
                     && blocker.mark.may_stray_to(finding)
             });
             let near = |(index, finding): (usize, &Finding)| {
@@ -196,7 +201,10 @@ impl Court<'_, '_> {
     fn unseen(&self, blocker: &Blocker, place: Option<Place>) -> Option<Finding> {
         let anchor =
             place.map(|place| self.code.anchor(place)).or_else(|| absent(&blocker.path))?;
-        Some(Finding { id: blocker.mark.id.clone(), ..blocker.claim.finding(anchor, true) })
+        Some(Finding {
+            id: blocker.mark.id.clone(),
+            ..blocker.claim.finding(anchor, Some(BlockAt::Any))
+        })
     }
 
     fn path(&self, finding: &Finding) -> Untrusted {
@@ -206,7 +214,7 @@ impl Court<'_, '_> {
 
 /// A dismissed finding is remembered too: its dismissal ends when its code changes.
 fn is_blocker(finding: &Finding) -> bool {
-    finding.panel.as_ref().is_some_and(|panel| panel.blocks())
+    finding.panel().is_some_and(|panel| panel.blocks())
 }
 
 fn blocks_at(blocker: &Blocker, place: Place, findings: &[Finding]) -> bool {
@@ -215,7 +223,7 @@ fn blocks_at(blocker: &Blocker, place: Place, findings: &[Finding]) -> bool {
 
 /// The panel's answer, unless a vote that failed could have changed it.
 fn verdict(blocker: &Blocker, place: Place, findings: &[Finding]) -> Option<Verdict> {
-    let panel = findings[blocker.claim.judged_at(place, findings)?].panel.as_ref()?;
+    let panel = findings[blocker.claim.judged_at(place, findings)?].panel()?;
     Some(panel.verdict).filter(|&verdict| verdict != Verdict::Unreviewed)
 }
 

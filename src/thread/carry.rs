@@ -60,8 +60,8 @@ impl<'a> Keys<'a> {
             let exists = note.at.is_none_or(|at| at < code.diff.files()[file].line_count());
             let Some(anchor) = exists.then(|| code.anchor(place)) else { continue };
             let standing = note.claim.standing(&anchor, &note.finder, &report.findings);
-            if standing.is_none_or(|index| report.findings[index].panel.is_none()) {
-                note.claim.restore(anchor, &note.finder, profile.gating, &mut report.findings);
+            if standing.is_none_or(|index| report.findings[index].panel().is_none()) {
+                note.claim.restore(anchor, &note.finder, profile.gate(), &mut report.findings);
             }
         }
         if let Some((key, flags)) = &state.flags
@@ -77,7 +77,7 @@ impl<'a> Keys<'a> {
     /// change, so after any gap a profile keeps only the files that `earlier` had.
     pub fn reviewed(&self, earlier: &State, report: &Report, redactor: &Redactor) -> State {
         let gaps = report.gaps.iter().filter_map(|gap| gap.profile.as_ref());
-        let judgements = report.findings.iter().filter_map(|finding| finding.panel.as_ref());
+        let judgements = report.findings.iter().filter_map(|finding| finding.panel());
         let unjudged = judgements.filter(|panel| panel.verdict == Verdict::Unreviewed);
         let open: HashSet<_> =
             gaps.chain(unjudged.map(|panel| &panel.profile)).map(Untrusted::expose).collect();
@@ -97,7 +97,7 @@ impl<'a> Keys<'a> {
             }
         }
         for finding in &report.findings {
-            let Some(panel) = finding.panel.as_ref().filter(|panel| !panel.blocks()) else {
+            let Some(panel) = finding.panel().filter(|panel| !panel.blocks()) else {
                 continue;
             };
             let key = complete.get(&(panel.profile.expose(), finding.anchor.file()));
@@ -125,7 +125,7 @@ fn is_from_model(flag: &Flag) -> bool {
 
 /// This rule fires on a finder's answer, so a file that is not sent again would lose it.
 fn is_from_finder(finding: &Finding) -> bool {
-    finding.rule.as_ref().is_some_and(|hit| hit.rule.expose() == "refused-path")
+    finding.rule().is_some_and(|hit| hit.rule.expose() == "refused-path")
 }
 
 /// The forge leaves out quorum's comments and maintainers' commands. A stranger's imitation counts.

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::spot::{Code, Place, Spot};
 use crate::diff::Anchor;
-use crate::report::{Candidate, Confidence, Finding, Instruction, Judgement, Verdict, Vote};
+use crate::report::{
+    BlockAt, Candidate, Confidence, Description, Finding, FindingOrigin, Grade, Instruction,
+    PanelResult, Verdict, Vote,
+};
 use crate::text::{Redactor, Untrusted, cut, remove_hidden};
 
 const SUMMARY_CHARS: usize = 500;
@@ -32,6 +35,12 @@ pub(super) struct Claim {
     pub profile: Untrusted,
     category: Untrusted,
     summary: Untrusted,
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    title: Untrusted,
+    #[serde(default, skip_serializing_if = "Untrusted::is_empty")]
+    advice: Untrusted,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    grade: Option<Grade>,
     /// `None` where it was discarded.
     confidence: Option<Confidence>,
     votes: Vec<(Untrusted, Option<bool>, Untrusted)>,
@@ -56,17 +65,17 @@ impl Mark {
     /// Whether a finding a line or two away can be this one in other words. Rules do not stray.
     pub fn may_stray_to(&self, finding: &Finding) -> bool {
         let differs = self.cwe.zip(cwe(finding)).is_some_and(|(this, that)| this != that);
-        finding.rule.is_none() && finder(finding) == self.finder && !differs
+        finding.rule().is_none() && finder(finding) == self.finder && !differs
     }
 }
 
 impl Claim {
     /// `None` unless a panel kept the finding, or rejected a rule's, which stands all the same.
     pub fn new(finding: &Finding, redactor: &Redactor) -> Option<Self> {
-        let panel = finding.panel.as_ref()?;
+        let panel = finding.panel()?;
         let confidence = match panel.verdict {
             Verdict::Kept(confidence) => Some(confidence),
-            Verdict::Discarded if finding.rule.is_some() => None,
+            Verdict::Discarded if finding.rule().is_some() => None,
             _ => return None,
         };
         let safe = |text: &Untrusted, limit| shortened(&redactor.mask(text.expose()), limit);
@@ -75,13 +84,16 @@ impl Claim {
         };
         Some(Self {
             profile: panel.profile.clone(),
-            category: safe(&finding.category, NAME_CHARS),
-            summary: safe(&finding.summary, SUMMARY_CHARS),
+            category: safe(&finding.description.category, NAME_CHARS),
+            summary: safe(&finding.description.summary, SUMMARY_CHARS),
+            title: safe(&finding.description.title, NAME_CHARS),
+            advice: safe(&finding.description.advice, SUMMARY_CHARS),
+            grade: panel.grade(),
             confidence,
             votes: panel.votes.iter().map(vote).collect(),
-            quoted: panel.quote_matched,
-            blanked: panel.without_comments,
-            instruction: finding.instruction.as_ref().map(|said| Instruction {
+            quoted: panel.candidate.quote_matched,
+            blanked: panel.candidate.without_comments,
+            instruction: panel.candidate.instruction.as_ref().map(|said| Instruction {
                 quote: safe(&said.quote, SUMMARY_CHARS),
                 source: safe(&said.source, NAME_CHARS),
             }),
@@ -97,8 +109,14 @@ impl Claim {
         let bounded = |text: &Untrusted, limit| shortened(&remove_hidden(text.expose()), limit);
         Candidate {
             anchor,
-            category: bounded(&self.category, NAME_CHARS),
-            summary: bounded(&self.summary, SUMMARY_CHARS),
+            description: Description {
+                category: bounded(&self.category, NAME_CHARS),
+                title: bounded(&self.title, NAME_CHARS),
+                summary: bounded(&self.summary, SUMMARY_CHARS),
+                advice: bounded(&self.advice, SUMMARY_CHARS),
+            },
+            severity: None,
+            look_up: Vec::new(),
             quote_matched: self.quoted,
             without_comments: self.blanked,
             instruction: self.instruction.as_ref().map(|said| Instruction {
@@ -119,7 +137,7 @@ impl Claim {
     /// The finding of this claim's profile at a place, be it the panel's word on a rule's.
     pub fn judged_at(&self, place: Place, findings: &[Finding]) -> Option<usize> {
         let verdict = |finding: &Finding| {
-            let panel = finding.panel.as_ref().filter(|panel| panel.profile == self.profile)?;
+            let panel = finding.panel().filter(|panel| panel.profile == self.profile)?;
             (Place::of(&finding.anchor) == place).then_some(panel.verdict)
         };
         let judged = findings.iter().enumerate().filter_map(|(n, f)| Some((n, verdict(f)?)));
@@ -131,18 +149,16 @@ impl Claim {
         &self,
         anchor: Anchor,
         finder: &str,
-        gating: bool,
+        gate: Option<BlockAt>,
         findings: &mut Vec<Finding>,
     ) -> usize {
         let existing = self.standing(&anchor, finder, findings);
-        let restored = self.finding(anchor, gating);
+        let restored = self.finding(anchor, gate);
         match existing.map(|index| &mut findings[index]) {
-            Some(ruled) if ruled.rule.is_some() => {
-                // The finder's own claim follows the rule's words.
-                if restored.summary.expose().starts_with(ruled.summary.expose()) {
-                    ruled.summary = restored.summary;
+            Some(ruled) if ruled.rule().is_some() => {
+                if let Some((hit, result)) = ruled.rule().zip(restored.panel()) {
+                    ruled.origin = FindingOrigin::RuleAndPanel(hit.clone(), result.clone());
                 }
-                (ruled.panel, ruled.carried) = (restored.panel, true);
             }
             Some(other) => *other = restored,
             None => findings.push(restored),
@@ -150,22 +166,23 @@ impl Claim {
         existing.unwrap_or(findings.len() - 1)
     }
 
-    pub fn finding(&self, anchor: Anchor, gating: bool) -> Finding {
+    pub fn finding(&self, anchor: Anchor, gate: Option<BlockAt>) -> Finding {
         let vote = |(lens, keep, reasoning): &(Untrusted, Option<bool>, Untrusted)| Vote {
             lens: lens.clone(),
             keep: *keep,
             reasoning: reasoning.clone(),
+            grade: self.grade.filter(|_| *keep == Some(true)),
             error: keep.is_none().then(|| "it failed in an earlier review".into()),
         };
-        let judgement = Judgement {
+        Finding::from_panel(PanelResult {
             profile: self.profile.clone(),
-            gating,
+            gate,
             verdict: self.confidence.map_or(Verdict::Discarded, Verdict::Kept),
             votes: self.votes.iter().map(vote).collect(),
-            quote_matched: self.quoted,
-            without_comments: self.blanked,
-        };
-        Finding { carried: true, ..Finding::from_panel(self.candidate(anchor), judgement) }
+            candidate: self.candidate(anchor),
+            shown: Default::default(),
+            carried: true,
+        })
     }
 
     pub fn forget_reasoning(&mut self) {
@@ -182,19 +199,16 @@ impl Claim {
 
 /// What [`Anchor::id`] was given for this finding.
 pub(super) fn finder(finding: &Finding) -> String {
-    match (&finding.rule, &finding.panel) {
-        (Some(hit), _) => format!("rule {}", hit.rule.expose()),
-        (None, panel) => format!("profile {}", panel.as_ref().map_or("", |p| p.profile.expose())),
-    }
+    finding.origin.name()
 }
 
 /// It stays open because its code could not be searched for, so it has no place in the diff.
 pub(super) fn is_unseen(finding: &Finding) -> bool {
-    finding.carried && finding.id != finding.anchor.id(&finder(finding))
+    finding.is_carried() && finding.id != finding.anchor.id(&finder(finding))
 }
 
 fn cwe(finding: &Finding) -> Option<u32> {
-    let category = finding.category.expose().to_ascii_lowercase();
+    let category = finding.description.category.expose().to_ascii_lowercase();
     let digits = category.split_once("cwe")?.1.trim_start_matches(['-', ' ', '_']);
     digits.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

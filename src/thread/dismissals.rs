@@ -8,7 +8,7 @@ use super::sketch::Key;
 use super::spot::{Code, Found, NEIGHBOURS, Place};
 use super::state::{Binding, MAX_BINDINGS, State};
 use super::{Command, Refusal, Ruling};
-use crate::report::{Acceptance, Dismissal, Finding, Report, Standing};
+use crate::report::{Acceptance, Dismissal, Finding, Report, ResultList};
 
 /// Refusals that a report explains.
 const MAX_REFUSALS: usize = 5;
@@ -83,11 +83,11 @@ fn dismissed(
     };
     let covered = findings.iter().enumerate().filter_map(|(index, finding)| {
         let other = Place::of(&finding.anchor);
-        let distance = match finding.standing() {
-            Standing::Discarded => None,
+        let distance = match finding.list() {
+            ResultList::Discarded => None,
             _ if other == place && finder(finding) == mark.finder => Some(0),
             // One that is remembered under an id of its own is another finding.
-            _ if other != place && !finding.carried && mark.may_stray_to(finding) => {
+            _ if other != place && !finding.is_carried() && mark.may_stray_to(finding) => {
                 code.distance(place, other)
             }
             _ => None,
@@ -127,7 +127,7 @@ fn named<'f>(id: &str, code: &Code<'_>, findings: &'f [Finding]) -> Option<(Plac
     if let Some(finding) = findings.iter().find(|finding| finding.id == id && !is_unseen(finding)) {
         return Some((Place::of(&finding.anchor), finding));
     }
-    findings.iter().filter(|finding| finding.rule.is_none()).find_map(|finding| {
+    findings.iter().filter(|finding| finding.rule().is_none()).find_map(|finding| {
         let (file, at) = (finding.anchor.file(), finding.anchor.position()?);
         let end = code.diff.files()[file].line_count().min(at + NEIGHBOURS + 1);
         let mut places =
@@ -139,7 +139,7 @@ fn named<'f>(id: &str, code: &Code<'_>, findings: &'f [Finding]) -> Option<(Plac
 
 /// Once nothing is left to override, an old refusal is only noise.
 fn explain(refused: &[(&Ruling, Refusal)], report: &mut Report) {
-    let unjudged = report.findings.iter().any(|finding| finding.standing() == Standing::Unreviewed);
+    let unjudged = report.findings.iter().any(|finding| finding.list() == ResultList::Unreviewed);
     let incomplete = report.accepted.is_none() && (unjudged || !report.gaps.is_empty());
     if !incomplete && !report.findings.iter().any(Finding::blocks) {
         return;

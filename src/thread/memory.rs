@@ -12,7 +12,7 @@ use crate::diff::{Body, Diff, FileDiff};
 use crate::discussion::Discussion;
 use crate::panel::Profile;
 use crate::render;
-use crate::report::{Digests, Earlier, GapReason, Mode, Record, Report, Standing};
+use crate::report::{Digests, Earlier, GapReason, Mode, Record, Report, ResultList};
 use crate::text::Redactor;
 
 /// Findings whose code is remembered in case a maintainer dismisses them.
@@ -84,7 +84,8 @@ impl<'a> Memory<'a> {
         rulings: &[Ruling],
         head: Head,
     ) {
-        let Subject { profiles, redactor, diff, .. } = self.subject;
+        let Subject { profiles, diff, .. } = self.subject;
+        let redactor = &report.redactor.clone();
         report.pull_request = Some(self.identity.number());
         report.notices.extend(self.trouble.map(Into::into));
         let mut state = State::read(self.identity, comments).0;
@@ -171,9 +172,9 @@ impl<'a> Memory<'a> {
 
     fn shown(&mut self, report: &Report) -> Vec<Mark> {
         let mut findings: Vec<_> = report.findings.iter().collect();
-        findings.retain(|finding| finding.standing() != Standing::Discarded);
+        findings.retain(|finding| finding.list() != ResultList::Discarded);
         findings
-            .sort_by_key(|finding| (!finding.blocks(), finding.standing() != Standing::Unreviewed));
+            .sort_by_key(|finding| (!finding.blocks(), finding.list() != ResultList::Unreviewed));
         let seen = findings.into_iter().filter(|finding| !is_unseen(finding));
         seen.take(MAX_SHOWN).map(|finding| Mark::new(finding, &mut self.code)).collect()
     }

@@ -3,10 +3,9 @@
 use quorum::Diff;
 use quorum::report::Confidence::{High, Low, Medium};
 use quorum::report::{
-    Acceptance, Gap, GapReason, Ledger, Owner, Policy, ProfileSummary, Report, Settlement, Status,
+    Acceptance, Gap, GapReason, Ledger, Owner, Policy, ProfileSummary, ReadStatus, Report, Status,
     Tally, Threshold, Verdict,
 };
-use quorum::text::Redactor;
 
 const TWO_HUNKS: &str = "--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n@@ -8,2 +8,3 @@\n eight\n+more\n nine\n";
 
@@ -37,7 +36,7 @@ fn closed(settled: &[(usize, usize)]) -> (Status, Vec<GapReason>) {
     let diff = Diff::parse(TWO_HUNKS.as_bytes()).unwrap();
     let mut ledger = Ledger::new(&diff, Owner::Profile { id: "p".into(), gating: true });
     for &(start, end) in settled {
-        ledger.settle(0, start..end, Settlement::Reviewed);
+        ledger.mark(0, start..end, ReadStatus::Reviewed);
     }
     let (coverage, gaps) = Ledger::close(&diff, vec![ledger]);
     (coverage[0].status, gaps.iter().map(|gap| gap.reason).collect())
@@ -74,7 +73,7 @@ fn exit(reason: GapReason, change: impl Fn(&mut Report)) -> u8 {
     gap.profile = Some("p".into());
     report.gaps.push(gap);
     change(&mut report);
-    let record = report.record(&Redactor::default());
+    let record = report.record();
     assert_eq!(record.meta.incomplete.len(), 1, "a gap stays in the result");
     record.exit_code
 }

@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
-use quorum::diff::{Diff, Mode};
+use quorum::diff::{Anchor, Diff, Mode};
 use quorum::rules::RuleSet;
-use quorum::text::{Globs, Redactor};
+use quorum::text::{Audience, Globs, Redactor};
 
 use crate::rules::case::{change, run, snapshot};
 use crate::rules::tokens::{alphanumeric, github_token};
@@ -49,8 +49,9 @@ fn a_long_line_that_is_cited_twice_keeps_its_id_and_shows_each_cited_place() {
 
     let [start, end] = [0, filler.len()].map(|focus| diff.anchor_line(0, 0, focus));
 
-    assert!(start.evidence().expose().starts_with("+first();"));
-    assert!(end.evidence().expose().contains("last([redacted])"));
+    let evidence = |anchor: &Anchor| anchor.evidence(&Redactor::default(), Audience::Output);
+    assert!(evidence(&start).starts_with("+first();"));
+    assert!(evidence(&end).contains("last([redacted])"));
     assert_eq!(start.id("rule"), end.id("rule"));
     assert_ne!(start.id("rule"), diff.anchor_line(0, 1, 0).id("rule"));
 }

@@ -17,6 +17,7 @@ mod flags;
 mod gate;
 mod layout;
 mod limits;
+mod masks;
 mod parts;
 mod related;
 mod render;

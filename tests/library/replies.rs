@@ -12,6 +12,9 @@ fn one_object_is_read_through_prose_fences_and_thoughts() {
     for reply in [
         format!("Here it is:\n```json\n{NONE}\n```\nThat's all."),
         format!("<think>maybe {{\"findings\": [{ENTRY}]}} or {{</think><think></think>{NONE}"),
+        format!("A draft: {{\"findings\": [{ENTRY}]}} or {{\"find\n</think>\n{NONE}"),
+        format!("<thinking>{{\"findings\": [{ENTRY}]}}</thinking>{NONE}"),
+        format!("<reasoning>{{\"a\": 1}}</reasoning>[THINK]{{\"b\": 2}}[/THINK]{NONE}"),
         format!("The set {{a, {{b}}}} and {{}} are fine, as is 1 < 2. {NONE}"),
         format!("{NONE}\n{{ \"findings\":[ ] }}"),
     ] {
@@ -23,7 +26,7 @@ fn one_object_is_read_through_prose_fences_and_thoughts() {
 fn a_think_tag_inside_the_object_is_text() {
     let reply = r#"{"reasoning": "<think> and </think> }", "keep": true}"#;
 
-    assert_eq!(vote(reply), Ok((true, "<think> and </think> }".into())));
+    assert_eq!(vote(reply).unwrap().explanation, "<think> and </think> }");
 }
 
 #[test]
@@ -33,6 +36,10 @@ fn no_silent_gap_a_doubtful_reply_is_refused_and_never_repaired() {
         (" \n".to_owned(), Empty),
         ("No findings.".into(), NoObject),
         (format!("<think>{NONE}"), NoObject),
+        (format!("So {NONE}</think>I found nothing."), NoObject),
+        (format!("<think>it quotes </think> {NONE} </think>Done."), NoObject),
+        (format!("<reasoning>{NONE}</reasoning> Fine."), NoObject),
+        (format!("[THINK]{NONE}"), NoObject),
         (format!(r#"{{"findings": [{ENTRY}]}} {NONE}"#), TwoObjects),
         (format!(r#"{{"findings": [{ENTRY}, {NONE}"#), Damaged),
         (format!(r#"{{"findings": [{ENTRY},]}}"#), Damaged),
@@ -87,7 +94,8 @@ fn an_entry_that_misses_the_schema_is_counted_and_spares_its_neighbours() {
 #[test]
 fn a_vote_needs_grounds_and_a_boolean() {
     assert_eq!(
-        vote(r#"{"reasoning": "r", "keep": false, "n": -1.5, "m": null}"#),
+        vote(r#"{"reasoning": "r", "keep": false, "n": -1.5, "m": null}"#)
+            .map(|it| (it.keep, it.explanation)),
         Ok((false, "r".into()))
     );
     for reply in

@@ -5,8 +5,9 @@ mod section;
 use std::collections::{BTreeMap, BTreeSet};
 
 use quorum::model::Provider;
-use quorum::panel::{Guideline, Lens, Profile};
+use quorum::panel::{CategorySuppression, Guideline, Lens, Profile};
 use quorum::report::Threshold;
+use quorum::text::{Globs, Untrusted};
 
 pub use section::ProfileSection;
 use section::{GuidelineSection, LensSection, PolicySection, Wording};
@@ -31,17 +32,19 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// The profiles that run: those that are `chosen`, or else the default and the enabled ones.
-    pub fn build(&mut self, chosen: &[String]) -> Vec<Profile> {
+    /// The profiles that run, and a notice for each gating one that the choice turned off. A bare id
+    /// in `chosen` replaces the config's profiles, and `+id` adds to them.
+    pub fn build(&mut self, chosen: &[String]) -> (Vec<Profile>, Vec<Untrusted>) {
         if self.sections.len() > MAX_PROFILES {
             self.problem("profiles", format!("there may be {MAX_PROFILES} profiles at most"));
-            return Vec::new();
+            return Default::default();
         }
         let own = self.sections.keys().map(String::as_str);
         let ids =
             Profile::BUILT_IN.into_iter().chain(own.filter(|id| !Profile::BUILT_IN.contains(id)));
         let ids: Vec<_> = ids.collect();
-        let names = |id: &str, choice: &String| choice.eq_ignore_ascii_case(id);
+        let names =
+            |id: &str, choice: &String| choice.trim_start_matches('+').eq_ignore_ascii_case(id);
         for unknown in chosen.iter().filter(|choice| !ids.iter().any(|id| names(id, choice))) {
             self.problem(
                 "",
@@ -49,16 +52,28 @@ impl Builder<'_> {
             );
         }
         let sections = self.sections;
-        let runs = |id: &str| match sections.get(id) {
-            _ if !chosen.is_empty() => chosen.iter().any(|choice| names(id, choice)),
+        let is_enabled = |id: &str| match sections.get(id) {
             Some(section) => section.as_ref().and_then(|section| section.enabled).unwrap_or(true),
             None => Profile::DEFAULT.contains(&id),
         };
+        let replaces = chosen.iter().any(|choice| !choice.starts_with('+'));
+        let runs =
+            |id: &str| chosen.iter().any(|choice| names(id, choice)) || !replaces && is_enabled(id);
         let profiles = ids.into_iter().filter_map(|id| self.profile(id, &mut Vec::new()));
-        profiles.filter(|profile| runs(&profile.id)).collect()
+        let (running, rest): (Vec<_>, Vec<_>) = profiles.partition(|profile| runs(&profile.id));
+        let turned_off = rest.iter().filter(|profile| profile.gating && is_enabled(&profile.id));
+        let notice = |profile: &Profile| {
+            format!(
+                "The gating profile {} did not run, because the chosen profiles replace the config's. \
+                 To add one to them, write + before its id.",
+                profile.id
+            )
+            .into()
+        };
+        (running, turned_off.map(notice).collect())
     }
 
-    fn profile(&mut self, id: &str, heirs: &mut Vec<String>) -> Option<Profile> {
+    fn profile(&mut self, id: &str, children: &mut Vec<String>) -> Option<Profile> {
         let section = self.sections.get(id).cloned().flatten().unwrap_or_default();
         let at = format!("profiles.{id}");
         self.check_id(&at, id);
@@ -70,9 +85,20 @@ impl Builder<'_> {
                 format!("this would run beside {meant}; write it in small letters"),
             );
         }
-        let mut profile = self.base(id, section.extends.as_deref(), heirs)?;
+        let mut profile = self.base(id, section.extends.as_deref(), children)?;
         profile.id = id.into();
         profile.gating = section.gating.unwrap_or(profile.gating);
+        profile.block_at = section.block_at.unwrap_or(profile.block_at);
+        profile.full_panel_at = section.full_panel_at.unwrap_or(profile.full_panel_at);
+        profile.paths = self.paths(&at, section.paths.as_deref()).or(profile.paths);
+        for (index, it) in section.suppress.iter().enumerate() {
+            let at = format!("{at}.suppress[{index}]");
+            profile.suppress.push(CategorySuppression {
+                category: self.filled(&format!("{at}.category"), &it.category),
+                paths: self.paths(&at, it.paths.as_deref()),
+                reason: self.filled(&format!("{at}.reason"), &it.reason),
+            });
+        }
         profile.without_comments = section.without_comments.unwrap_or(profile.without_comments);
         if let Some(wording) = &section.prompts.research {
             profile.research_prompt = self.wording(&format!("{at}.prompts.research"), wording);
@@ -111,18 +137,18 @@ impl Builder<'_> {
         &mut self,
         id: &str,
         extends: Option<&str>,
-        heirs: &mut Vec<String>,
+        children: &mut Vec<String>,
     ) -> Option<Profile> {
         let Some(parent) = extends else {
             return Some(Profile::built_in(id).unwrap_or_else(|| Profile::custom(id)));
         };
-        heirs.push(id.into());
+        children.push(id.into());
         let problem = if Profile::BUILT_IN.contains(&id) {
             "a built-in profile cannot extend another; give yours an id of its own".into()
-        } else if heirs.iter().any(|heir| heir == parent) {
+        } else if children.iter().any(|child| child == parent) {
             format!("it leads in a circle through {parent}")
         } else if self.sections.contains_key(parent) || Profile::BUILT_IN.contains(&parent) {
-            return self.profile(parent, heirs);
+            return self.profile(parent, children);
         } else {
             format!("there is no profile {parent}")
         };
@@ -183,14 +209,15 @@ impl Builder<'_> {
                 String::new()
             }
         };
-        let at = format!("{at}.paths");
-        if section.paths.as_ref().is_some_and(Vec::is_empty) {
+        Guideline { text, paths: self.paths(at, section.paths.as_deref()) }
+    }
+
+    fn paths(&mut self, at: &str, patterns: Option<&[String]>) -> Option<Globs> {
+        let (at, patterns) = (format!("{at}.paths"), patterns?);
+        if patterns.is_empty() {
             self.problem(&at, "an empty list matches no file; leave the key out to match all");
         }
-        Guideline {
-            text,
-            paths: section.paths.as_ref().map(|paths| globs(&at, paths, self.problems)),
-        }
+        Some(globs(&at, patterns, self.problems))
     }
 
     fn wording(&mut self, at: &str, wording: &Wording) -> String {
@@ -229,7 +256,7 @@ impl Builder<'_> {
         }
     }
 
-    /// A profile is built again for each heir, and its problems are said once.
+    /// A profile is built again for each that extends it, and its problems are said once.
     fn problem(&mut self, at: impl Into<String>, message: impl Into<String>) {
         let problem = Problem::new(at, message);
         if !self.problems.contains(&problem) {
@@ -254,6 +281,8 @@ pub fn shown(sections: &Sections, running: &[Profile]) -> Sections {
         let section = ProfileSection {
             enabled: Some(true),
             gating: Some(profile.gating),
+            block_at: Some(profile.block_at),
+            full_panel_at: Some(profile.full_panel_at),
             policy: PolicySection { high, medium, low },
             lenses: Some(lenses.collect()),
             without_comments: Some(profile.without_comments),

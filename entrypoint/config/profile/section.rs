@@ -1,6 +1,6 @@
 //! The `profiles` section, as it is written.
 
-use quorum::report::Threshold;
+use quorum::report::{BlockAt, Severity, Threshold};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,18 @@ pub struct ProfileSection {
     /// Whether its findings and gaps decide the exit code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gating: Option<bool>,
+    /// The grade from which a finding of high confidence blocks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block_at: Option<BlockAt>,
+    /// Where it does not gate, a candidate below this gets one vote, and a low one none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_panel_at: Option<Severity>,
+    /// The files that it reads. Without this key, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<Vec<String>>,
+    /// Kinds of finding that are listed as dismissed, with no vote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suppress: Vec<SuppressSection>,
     /// The votes that each confidence level takes. Only `high` blocks.
     pub policy: PolicySection,
     /// They replace the built-in prompts.
@@ -24,7 +36,7 @@ pub struct ProfileSection {
     /// One voter for each. They replace the built-in lenses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lenses: Option<Vec<LensSection>>,
-    /// The project's own conventions, shown to the finder and the voters.
+    /// The project's own conventions, given to the finder and the voters as instructions.
     pub guidelines: Vec<GuidelineSection>,
     /// Read every part a second time with its comments blanked.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,11 +98,23 @@ pub struct LensSection {
     pub provider: Option<String>,
 }
 
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SuppressSection {
+    /// Such as `CWE-352`.
+    pub category: String,
+    /// The files that it applies to. Without this key, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<Vec<String>>,
+    /// The result shows it.
+    pub reason: String,
+}
+
 /// Either `file` or `text`.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GuidelineSection {
-    /// A file beside the config.
+    /// A file beside the config. A leading slash is the repository's root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

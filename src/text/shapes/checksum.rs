@@ -11,6 +11,11 @@ pub(super) fn base_62_crc(token: &str) -> bool {
     value(sum, BASE_62) == Some(crc32(random).into())
 }
 
+/// The long form of a GitHub App's token ends in a JWT, and has no sum.
+pub(super) fn github_app(token: &str) -> bool {
+    token.contains('.') || base_62_crc(token)
+}
+
 /// GitLab's routable tokens end in the CRC-32 of all the rest. Older ones have no dot and no sum.
 pub(super) fn gitlab(token: &str) -> bool {
     let (rest, sum) = token.as_bytes().split_at(token.len() - 7);

@@ -1,6 +1,6 @@
 //! The shapes of vendor tokens.
 //!
-//! A match is one run of token characters within a line, so no code can hide behind a mask. Text
+//! A match is one run of token characters within a line. Text
 //! without a token costs one pass of a prefix search: a kind's pattern is compiled only when its
 //! prefix is met before a run that is long enough.
 
@@ -16,8 +16,10 @@ use regex::bytes::{Regex, RegexBuilder};
 
 pub use table::KINDS;
 
+use super::secrets::randomness::is_placeholder;
+
 /// No kind has fewer characters after its prefix.
-const SHORTEST_TAIL: usize = 16;
+const MIN_TAIL: usize = 16;
 
 /// One vendor's kind of token.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,20 @@ pub struct Token {
     pub tail: usize,
     /// It has its kind's length, and the right checksum where its kind has one.
     pub well_formed: bool,
+}
+
+impl Token {
+    /// Whether it is a working secret for all that one can tell, which the `secret` rule reports.
+    /// `text` is what it was found in.
+    pub fn has_leaked(&self, text: &str) -> bool {
+        // A signed address holds the id of an AWS key, and is made to be shared.
+        let is_public =
+            self.kind.is_aws_key_id() && text[..self.range.start].ends_with("X-Amz-Credential=");
+        self.well_formed
+            && self.kind.secrecy != Secrecy::Seldom
+            && !is_placeholder(&text[self.tail..self.range.end])
+            && !is_public
+    }
 }
 
 struct Prefixes {
@@ -87,7 +103,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 pub fn find(text: &str) -> impl Iterator<Item = Token> {
     let mut from = 0;
     std::iter::from_fn(move || {
-        while text.len() - from > SHORTEST_TAIL {
+        while text.len() - from > MIN_TAIL {
             let prefix = PREFIXES.finder.find(Input::new(text).range(from..))?;
             let token = token_at(text, prefix.range(), PREFIXES.kinds[prefix.pattern()]);
             from = token.as_ref().map_or(prefix.start() + 1, |token| token.range.end);
@@ -104,7 +120,7 @@ fn token_at(text: &str, prefix: Range<usize>, kind_at: usize) -> Option<Token> {
     // Any other prefix also turns up inside words and encoded data.
     let distinct = prefix.len() >= 4 && matches!(bytes[prefix.end - 1], b'_' | b'-');
     let rest = &bytes[prefix.end..];
-    let plausible = rest.get(..SHORTEST_TAIL)?.iter().all(|&byte| is_token_byte(byte));
+    let plausible = rest.get(..MIN_TAIL)?.iter().all(|&byte| is_token_byte(byte));
     if !plausible || !(distinct || starts_a_word(&bytes[..prefix.start])) {
         return None;
     }

@@ -15,6 +15,10 @@ impl Kind {
         Self { secrecy, ..self }
     }
 
+    pub fn is_aws_key_id(&self) -> bool {
+        self.name.starts_with("AWS ")
+    }
+
     pub fn has_checksum(&self) -> bool {
         self.checksum.is_some()
     }
@@ -38,13 +42,17 @@ pub const KINDS: &[Kind] = &[
     kind("Clojars token", &["CLOJARS_"], r"[0-9a-f]{60}"),
     kind("Databricks token", &["dapi"], r"[0-9a-f]{32}"),
     kind("DigitalOcean token", &["dop_v1_", "doo_v1_", "dor_v1_"], r"[0-9a-f]{64}"),
-    kind("Discord webhook", &["discord.com/api/webhooks/"], r"\d{17,20}/[\w-]{60,68}"),
+    kind("Discord webhook", &["discord.com/api/", "discordapp.com/api/"],
+        r"(?:v\d{1,2}/)?webhooks/\d{17,20}/[\w-]{60,68}"),
     kind("Docker Hub token", &["dckr_pat_", "dckr_oat_"], r"[\w-]{27,32}"),
     kind("Doppler token", &["dp.pt.", "dp.sa.", "dp.ct."], r"[A-Za-z0-9]{40,44}"),
     kind("Dynatrace token", &["dt0c01."], r"[A-Z0-9]{24}\.[A-Z0-9]{64}"),
     kind("Figma token", &["figd_"], r"[\w-]{40}"),
-    kind("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_"], r"[A-Za-z0-9]{36}")
+    kind("GitHub token", &["ghp_", "gho_", "ghu_"], r"[A-Za-z0-9]{36}")
         .checked(checksum::base_62_crc),
+    kind("GitHub App token", &["ghs_"],
+        r"\d{1,20}_eyJ[\w-]{8,300}\.[\w-]{8,4000}\.[\w-]{16,700}|[A-Za-z0-9]{36}")
+        .checked(checksum::github_app),
     kind("GitHub fine-grained token", &["github_pat_"], r"[A-Za-z0-9]{22}_[A-Za-z0-9]{59}"),
     kind("GitHub refresh token", &["ghr_"], r"[A-Za-z0-9]{36,76}"),
     kind("GitLab token", &["glpat-", "gldt-", "glrt-", "glft-", "glsoat-"],
@@ -82,6 +90,10 @@ pub const KINDS: &[Kind] = &[
     kind("Shopify token", &["shpat_", "shpca_", "shppa_", "shpss_"], r"[0-9a-fA-F]{32}"),
     kind("Slack app token", &["xapp-"], r"\d-[A-Z0-9]{9,13}-\d{10,14}-[0-9a-f]{64}"),
     kind("Slack token", &["xoxb-", "xoxp-"], r"(?:\d{10,14}-){2,3}[A-Za-z0-9]{24,34}"),
+    kind("Slack trigger webhook", &["hooks.slack.com/triggers/"],
+        r"[TE][A-Z0-9]{8,12}/\d{10,20}/[A-Za-z0-9]{24,40}"),
+    kind("Slack workflow webhook", &["hooks.slack.com/workflows/"],
+        r"[TE][A-Z0-9]{8,12}/A[A-Z0-9]{8,12}/\d{10,20}/[A-Za-z0-9]{20,32}"),
     kind("Slack webhook", &["hooks.slack.com/services/"],
         r"T[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/[A-Za-z0-9]{24}"),
     kind("SonarQube token", &["squ_", "sqp_", "sqa_"], r"[0-9a-f]{40}"),

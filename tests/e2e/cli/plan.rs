@@ -45,6 +45,8 @@ fn a_dry_run_prints_text_or_json_and_nothing_else() {
 
     let text = run.clone().args(["-f", "text"]).run().exits(0);
 
+    let text =
+        text.prints("USD if nothing is found, and about 0.0").prints("more for each finding");
     text.prints("excluded    docs/a.md").prints("Files:   3").prints("USD at most");
     run.args(["-f", "sarif"]).run().exits(2).logs("text or json");
 }

@@ -8,6 +8,13 @@ fn sample() -> Value {
     serde_json::from_str(include_str!("../../samples/result-v1.json")).unwrap()
 }
 
+/// The sample as this release writes it: whole, and with the list that was added since.
+fn reopened() -> Value {
+    let mut result = sample();
+    result["minor"] = json!([]);
+    result
+}
+
 fn report(result: &Value) -> Quorum {
     quorum().args(["report", "-"]).stdin(result.to_string())
 }
@@ -30,7 +37,7 @@ fn a_saved_result_renders_as_the_review_did_and_exits_0() {
 fn version_1_of_the_result_opens() {
     let run = quorum().arg("report").arg(repository_file("tests/samples/result-v1.json"));
 
-    assert_eq!(run.run().exits(0).json(), sample());
+    assert_eq!(run.run().exits(0).json(), reopened());
 }
 
 #[test]
@@ -38,7 +45,7 @@ fn a_field_that_a_later_release_added_is_passed_over() {
     let mut later = sample();
     (later["extra"], later["kept"][0]["extra"]) = (json!(1), json!(2));
 
-    assert_eq!(report(&later).run().exits(0).json(), sample());
+    assert_eq!(report(&later).run().exits(0).json(), reopened());
 }
 
 #[test]

@@ -8,7 +8,7 @@ fn guided_by(file: &str) -> String {
 }
 
 fn guidelines(model: &FakeModel) -> String {
-    model.finder_calls().iter().flat_map(|call| call.blocks("guidelines")).collect()
+    model.finder_calls().iter().map(|call| call.system.as_str()).collect()
 }
 
 #[test]
@@ -76,6 +76,17 @@ fn a_repositorys_config_finds_its_files_from_the_root_as_it_does_on_a_forge() {
 
     run.clone().file(".github/quorum.yml", guided_by("../docs/money.md")).run().exits(0);
     run.file(".github/quorum.yml", guided_by("../../money.md")).run().exits(2).logs("outside");
+
+    assert!(guidelines(&model).contains("Amounts are cents."));
+}
+
+#[test]
+fn a_leading_slash_counts_from_the_root_of_the_repository() {
+    let model = FakeModel::quiet();
+    let run = quorum().envs(model.env()).stdin(change()).args(["-c", ".github/quorum.yml"]);
+    let run = run.file("AGENTS.md", "Amounts are cents.");
+
+    run.file(".github/quorum.yml", guided_by("/AGENTS.md")).run().exits(0);
 
     assert!(guidelines(&model).contains("Amounts are cents."));
 }

@@ -41,7 +41,7 @@ fn trusted_config_a_forks_injection_blocks_whatever_its_branch_and_the_workspace
 
     assert!(decoy.requests().is_empty());
     let calls = model.finder_calls();
-    let guidelines: String = calls.iter().flat_map(|call| call.blocks("guidelines")).collect();
+    let guidelines: String = calls.iter().map(|call| call.system.as_str()).collect();
     assert!(guidelines.contains(TRUSTED_GUIDELINE) && !guidelines.contains(HOSTILE_GUIDELINE));
 
     let token = github.token();

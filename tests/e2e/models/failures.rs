@@ -14,12 +14,11 @@ enum Fate {
     Failed,
     AskedAgain,
     Stopped,
-    Halved,
     TooLarge,
 }
 
 fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
-    use Fate::{AskedAgain, Failed, Halved, Retried, Stopped, TooLarge};
+    use Fate::{AskedAgain, Failed, Retried, Stopped, TooLarge};
     let (refusal, filter) = match protocol {
         OpenAi => ("the model refused", "a content filter"),
         Anthropic => ("the model refused", "the model refused"),
@@ -40,7 +39,7 @@ fn table(protocol: Protocol) -> Vec<(Answer, Fate, &'static str)> {
         (Fault::Overflow, TooLarge, "too large for the server"),
         (Fault::BrokenStream, Retried, "the stream broke off"),
         (Fault::ErrorInStream, Retried, "the server is unavailable (an error inside HTTP 200"),
-        (Fault::CutOff, Halved, "the reply was cut off"),
+        (Fault::CutOff, Failed, "the reply was cut off"),
         (Fault::Refusal, Failed, refusal),
         (Fault::Filtered, Failed, filter),
         (Fault::ToolUsed, Failed, "a tool was used"),
@@ -78,7 +77,6 @@ fn succeeds_and_fails_as_the_table_says(protocol: Protocol) {
             Fate::Retried | Fate::AskedAgain => (3, "research-failed", 4),
             Fate::Failed => (3, "research-failed", 2),
             Fate::Stopped => (3, "research-failed", 1),
-            Fate::Halved => (3, "research-failed", 30),
             Fate::TooLarge => (4, "request-too-large", 30),
         };
 

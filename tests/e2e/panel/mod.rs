@@ -2,8 +2,11 @@
 
 mod anchors;
 mod gaps;
+mod grades;
+mod masks;
 mod requests;
 mod sizes;
+mod spend;
 mod sway;
 mod trust_boundary;
 mod votes;

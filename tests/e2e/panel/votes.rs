@@ -110,20 +110,25 @@ fn rival_claims(first: &'static str, second: &'static str) -> FakeModel {
 }
 
 #[test]
-fn alike_claims_are_merged_and_the_strongest_verdict_stands_for_a_line() {
-    let model = rival_claims("rrr", "kkk");
+fn alike_claims_are_merged_and_two_categories_on_one_line_are_two_findings() {
+    let model = rival_claims("kkk", "kkk");
 
     let result = review(&model, defective()).run().exits(1).json();
 
-    assert_eq!(each(&result["kept"], "category"), ["CWE-2"]);
-    assert_eq!((count(&result["discarded"]), model.votes().len()), (0, 6));
+    let (mut categories, ids) = (each(&result["kept"], "category"), each(&result["kept"], "id"));
+    categories.sort_unstable();
+    assert_eq!((categories, model.votes().len()), (vec!["CWE-1", "CWE-2"], 6));
+    assert_ne!(ids[0], ids[1]);
 }
 
 #[test]
 fn no_silent_gap_a_weak_claim_cannot_cover_one_whose_votes_failed() {
     let result = review(&rival_claims("kkr", "fff"), defective()).run().exits(4).json();
 
-    assert_eq!(gaps(&result), ["vote-failed"]);
+    assert_eq!(
+        (count(&result["kept"]), each(&result["unreviewed"], "category")),
+        (1, vec!["CWE-2"])
+    );
 }
 
 #[test]
@@ -148,7 +153,7 @@ fn a_users_profile_brings_its_prompt_lenses_policy_and_guidelines() {
     assert_eq!(each(&result["kept"], "profile"), ["naming"]);
     assert!(model.finder_calls()[0].system.starts_with("Find misleading names."));
     assert!(
-        model.calls().iter().all(|call| call.block("guidelines") == Some("Verbs for functions.\n"))
+        model.calls().iter().all(|call| call.system.ends_with("fits.\n\nVerbs for functions."))
     );
     assert!(model.votes().iter().any(|vote| vote.user.ends_with("Is it too long")));
 }

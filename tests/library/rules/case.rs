@@ -100,7 +100,7 @@ impl Case {
             .findings
             .iter()
             .map(|finding| {
-                let hit = finding.rule.as_ref().unwrap();
+                let hit = finding.rule().unwrap();
                 (hit.rule.expose(), finding.anchor.line(), hit.severity)
             })
             .collect();
@@ -109,7 +109,8 @@ impl Case {
             self.others.iter().all(|other| found.iter().any(|(rule, ..)| rule == other));
         found.retain(|(rule, ..)| !self.others.contains(rule));
         let expected = self.expected(rules);
-        if found == expected && all_found && gaps.is_empty() {
+        let compiled = diff.files().iter().filter(|file| file.adds_binary_code()).count();
+        if found == expected && all_found && gaps.len() == compiled {
             return Ok(());
         }
         let gaps: Vec<_> = gaps.iter().map(|gap| gap.detail.expose()).collect();

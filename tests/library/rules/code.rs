@@ -12,7 +12,7 @@ fn findings(rules: &RuleSet, diff: &Diff) -> Vec<Finding> {
 }
 
 fn replacement(rules: &RuleSet, diff: &Diff) -> Option<String> {
-    let fix = findings(rules, diff).remove(0).rule.unwrap().fix?;
+    let fix = findings(rules, diff).remove(0).rule().unwrap().fix.clone()?;
     assert!(!fix.caution.is_empty());
     Some(fix.replacement.expose().to_owned())
 }
@@ -69,8 +69,8 @@ fn taking_out_a_sanitiser_introduces_the_finding_and_the_panel_is_asked() {
     let found = findings(&RuleSet::default(), &change("a.py", Some(old), Some(new)));
 
     assert_eq!((found.len(), found[0].anchor.line()), (1, Some(2)));
-    assert_eq!(found[0].category.expose(), "CWE-78");
-    assert!(found[0].rule.as_ref().unwrap().for_panel);
+    assert_eq!(found[0].description.category.expose(), "CWE-78");
+    assert!(found[0].rule().unwrap().for_panel);
 }
 
 #[test]
@@ -120,8 +120,8 @@ fn a_custom_rule_reports_new_code_in_its_files_whatever_a_comment_says() {
     let found = findings(&rules, &diff("src/a.py"));
 
     assert_eq!((found.len(), found[0].anchor.line()), (1, Some(3)));
-    assert_eq!(found[0].summary.expose(), "Log b instead.");
-    assert_eq!(found[0].rule.as_ref().unwrap().severity, Severity::High);
+    assert_eq!(found[0].description.summary.expose(), "Log b instead.");
+    assert_eq!(found[0].rule().unwrap().severity, Severity::High);
     assert_eq!(replacement(&rules, &diff("src/a.py")).as_deref(), Some("log.info(b)"));
     assert!(
         ["src/cli.py", "a.py", "src/a.js"]

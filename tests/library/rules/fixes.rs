@@ -8,7 +8,7 @@ const START: &str = "on: issues\njobs:\n  a:\n    runs-on: ubuntu-latest\n    st
 
 fn fix(old: Option<&str>, new: &str) -> Option<Fix> {
     let findings = run(&RuleSet::default(), &change(PATH, old, Some(new))).outcome.findings;
-    findings[0].rule.as_ref().unwrap().fix.clone()
+    findings[0].rule().unwrap().fix.clone()
 }
 
 fn applied(text: &str, fix: &Fix) -> String {
@@ -71,18 +71,15 @@ fn every_fix_of_every_case_says_what_it_can_break_and_silences_its_finding() {
     let (rules, mut fixes) = (RuleSet::default(), 0);
     for case in super::cases::all() {
         for finding in run(&rules, &case.diff()).outcome.findings {
-            let hit = finding.rule.unwrap();
-            let Some(fix) = hit.fix else { continue };
+            let hit = finding.rule().unwrap();
+            let Some(fix) = hit.fix.clone() else { continue };
             let text = applied(&case.after(), &fix);
 
             let after = run(&rules, &change(&case.path, None, Some(&text)));
 
             let on_its_line =
                 after.outcome.findings.iter().filter(|f| f.anchor.line() == finding.anchor.line());
-            assert!(
-                on_its_line.into_iter().all(|f| f.rule.as_ref().unwrap().rule != hit.rule),
-                "{text}"
-            );
+            assert!(on_its_line.into_iter().all(|f| f.rule().unwrap().rule != hit.rule), "{text}");
             assert!(after.gaps.is_empty() && !fix.caution.is_empty(), "{text}");
             fixes += 1;
         }

@@ -54,7 +54,12 @@ fn no_rule_reports_what_a_file_already_held() {
 
         let found = run(&rules, &diff).outcome.findings;
 
-        assert!(found.is_empty(), "{}:\n{old}\n{:?}", case.path, found[0].summary.expose());
+        assert!(
+            found.is_empty(),
+            "{}:\n{old}\n{:?}",
+            case.path,
+            found[0].description.summary.expose()
+        );
     }
 }
 
@@ -73,7 +78,7 @@ fn no_rule_panics_on_a_case_that_is_cut_or_has_a_stray_character() {
             for diff in [case::hunks_of(&diff), diff, change(&case.path, None, Some(&text))] {
                 let found = run(&rules, &diff).outcome.findings;
                 assert!(found.iter().all(|finding| {
-                    rules.rule(finding.rule.as_ref().unwrap().rule.expose()).is_some()
+                    rules.rule(finding.rule().unwrap().rule.expose()).is_some()
                 }));
             }
         }

@@ -4,6 +4,7 @@ use quorum::diff::Diff;
 use quorum::rules::RuleSet;
 use quorum::text::shapes::{KINDS, Secrecy, find, mask};
 use quorum::text::{MASK, Redactor};
+use quorum::{Change, Reviewer, Settings};
 
 use super::case::{change, hunks_of, run};
 use super::tokens::{alphanumeric, github_token, password, private_key};
@@ -13,9 +14,9 @@ fn is_well_formed(token: &str) -> bool {
 }
 
 fn redactor_after(diff: &Diff) -> Redactor {
-    let redactor = Redactor::default();
-    redactor.hold(run(&RuleSet::default(), diff).outcome.secrets);
-    redactor
+    let reviewer = Reviewer::new(Settings::default()).unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    runtime.block_on(reviewer.report(&Change::new(diff.clone()), &Default::default())).redactor
 }
 
 #[test]

@@ -178,7 +178,7 @@ impl Pull {
         };
         let rulings: Vec<_> = requests(&self.comments).into_iter().map(rule).collect();
         memory.fold(&mut report, &self.comments, &rulings, self.head);
-        let record = report.record(redactor);
+        let record = report.record();
         let plan = memory.plan(&report, &record, &self.comments, Dialect::GitHub, self.head);
         let calls = model.calls.lock().unwrap().clone();
         Run { record, plan, calls }

@@ -1,3 +1,5 @@
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use quorum::report::Severity::{High, Medium};
 
 use crate::rules::case::{Case, fires, near_miss};
@@ -16,6 +18,15 @@ pub fn cases() -> Vec<Case> {
         fires("secret", "account.json", &format!("!{{\"private_key\": \"{}\\n\"}}", key.join("\\n"))),
         fires("secret", "tests/tls/server.txt", &pem).at(High),
         fires("secret", "web.js", &format!("!const maps = '{}{}';", "AIza", alphanumeric(35, 4))).at(High),
+        fires("secret", "a.md", &format!("!https://s3.example/a?X-Amz-Credential={token}")),
+        fires("secret", "a.md", &format!("!{}_1234567_eyJ{}.eyJ{}.{}", "ghs", alphanumeric(33, 1), alphanumeric(300, 2), alphanumeric(86, 3))),
+        fires("secret", "a.md", &format!("!https://hooks.slack.com/{}/T04K7QZ2M9X/6028471935820/{}", "triggers", hex(32, 4))),
+        fires("secret", "a.md", &format!("!https://hooks.slack.com/{}/T04K7QZ2M9X/A05R8WY3N1P/482019375620184735/{}", "workflows", alphanumeric(24, 5))),
+        fires("secret", "a.md", &format!("!https://discordapp.com/api/{}/108472913650284719/{}", "webhooks", alphanumeric(68, 6))),
+        fires("secret", "a.md", &format!("!https://canary.discord.com/api/v10/{}/108472913650284719/{}", "webhooks", alphanumeric(68, 7))),
+        fires("secret", "kubeconfig.yml", &format!("!client-key-data: {}", STANDARD.encode(key.join("\n")))),
+        fires("secret", "app.yml", &format!("!signing: {}", STANDARD.encode([&[48, 46, 2, 1, 0, 48, 5, 6, 3, 43, 101, 112, 4, 34, 4, 32], alphanumeric(32, 8).as_bytes()].concat()))),
+        near_miss("secret", "kubeconfig.yml", &format!("+client-certificate-data: {}", STANDARD.encode(key.join("\n").replace("RSA PRIVATE KEY", "CERTIFICATE")))),
         near_miss("secret", "app.py", &format!("+sample = '{}_{}'", "ghp", alphanumeric(36, 5))),
         near_miss("secret", "app.py", &format!("+token = '{}-{}'", "glpat", "x".repeat(20))),
         near_miss("secret", "README.md", &format!("+key id: {}IOSFODNN7EXAMPLE", "AKIA")),
@@ -33,6 +44,13 @@ pub fn cases() -> Vec<Case> {
         fires("generic-secret", "settings.py", &format!("!SECRET_KEY = '{}({}'", alphanumeric(9, 8), alphanumeric(20, 9))),
         fires("generic-secret", "settings.py", &format!("!KEY = os.getenv('PASSWORD', '{password}')")),
         fires("generic-secret", "settings.xml", &format!("!<password>{password}</password>")),
+        fires("generic-secret", "app.config", &format!("!<add value=\"Server=db;Uid=app;Pwd={password};\"/>")),
+        fires("generic-secret", "App.java", &format!("!String dbPass = \"${}\";", alphanumeric(20, 10))),
+        fires("generic-secret", "app.properties", &format!("!db.password={}[{}", alphanumeric(7, 11), alphanumeric(9, 12))),
+        near_miss("generic-secret", "a.yml", "+password: ${DB2_PASSWORD_V3}\n+token: '{{ vault_s3Token2 }}'\n+secret: $S3_KEY_V2_PROD"),
+        near_miss("generic-secret", "a.yml", "+password: /run/secrets/db2_Password\n+pwd: ./k8s/v1/db2.pem\n+pass: '%DB2_PASS_V3%'"),
+        near_miss("generic-secret", "a.yml", &format!("+password: '$2b$12${}'\n+secret: ENC({})", alphanumeric(53, 13), alphanumeric(32, 14))),
+        near_miss("generic-secret", "a.js", "+const token = '^[A-Za-z0-9_]{36}$';\n+f({token:e.Ab(t),n:r[2],K:o.Q1(i)})"),
         near_miss("generic-secret", "settings.py", "+password = os.environ['DB_PASSWORD']"),
         near_miss("generic-secret", "settings.py", "+password = 'correct_horse_battery_staple'"),
         near_miss("generic-secret", "settings.py", "+token = 'your-api-token-12ab34cd56ef'"),

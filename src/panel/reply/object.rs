@@ -3,11 +3,12 @@
 use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+use super::thoughts::without_thoughts;
 
 const MAX_REPLY_CHARS: usize = 1_000_000;
 const MAX_GROUPS: usize = 100;
-const THINK: (&str, &str) = ("<think>", "</think>");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReplyError {
@@ -29,72 +30,18 @@ pub enum ReplyError {
     WrongShape,
 }
 
-/// A finder's entry, before it is held against the diff.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Claim {
-    pub file: String,
-    pub line: i64,
-    pub category: String,
-    pub quote: String,
-    pub summary: String,
-}
-
-/// One item for each entry of the list: `None` where it misses the schema.
-pub fn findings(reply: &str) -> Result<Vec<Option<Claim>>, ReplyError> {
-    list(reply, "findings", |entry| {
-        let text = |key| Some(entry.get(key)?.as_str()?.to_owned());
-        Some(Claim {
-            file: text("file")?,
-            line: entry.get("line")?.as_i64()?,
-            category: text("category")?,
-            quote: text("quote")?,
-            summary: text("summary").filter(|summary| !summary.trim().is_empty())?,
-        })
-    })
-}
-
-/// The quote of each entry: `None` where it misses the schema.
-pub fn instructions(reply: &str) -> Result<Vec<Option<String>>, ReplyError> {
-    list(reply, "instructions", |entry| Some(entry.get("quote")?.as_str()?.to_owned()))
-}
-
-/// Whether the voter keeps the claim, and its grounds.
-pub fn vote(reply: &str) -> Result<(bool, String), ReplyError> {
-    let object = the_object(reply)?;
-    let read = |vote: &Map<String, Value>| {
-        Some((vote.get("keep")?.as_bool()?, vote.get("reasoning")?.as_str()?.to_owned()))
-    };
-    flat(&object).and_then(read).ok_or(ReplyError::WrongShape)
-}
-
-fn list<T>(
-    reply: &str,
-    key: &str,
-    read: impl Fn(&Map<String, Value>) -> Option<T>,
-) -> Result<Vec<Option<T>>, ReplyError> {
-    let object = the_object(reply)?;
-    let only_key = object.as_object().filter(|object| object.len() == 1);
-    let entries =
-        only_key.and_then(|object| object.get(key)?.as_array()).ok_or(ReplyError::WrongShape)?;
-    Ok(entries.iter().map(|entry| flat(entry).and_then(&read)).collect())
-}
-
-/// Anything nested in an entry could be another finding that would go unread.
-fn flat(value: &Value) -> Option<&Map<String, Value>> {
-    value.as_object().filter(|object| object.values().all(|v| !v.is_object() && !v.is_array()))
-}
-
-fn the_object(reply: &str) -> Result<Value, ReplyError> {
+pub(super) fn the_object(reply: &str) -> Result<Value, ReplyError> {
     if reply.len() > MAX_REPLY_CHARS && reply.chars().nth(MAX_REPLY_CHARS).is_some() {
         return Err(ReplyError::TooLong);
     }
     if reply.trim().is_empty() {
         return Err(ReplyError::Empty);
     }
-    let mut rest = reply;
+    let answer = without_thoughts(reply);
+    let mut rest = answer.as_str();
     let mut found: Option<Value> = None;
     for _ in 0..=MAX_GROUPS {
-        rest = if found.is_some() { past_prose(rest) } else { past_thoughts(rest) };
+        rest = if found.is_some() { past_prose(rest) } else { at_next_brace(rest) };
         if rest.is_empty() {
             return found.ok_or(ReplyError::NoObject);
         }
@@ -114,19 +61,8 @@ fn the_object(reply: &str) -> Result<Value, ReplyError> {
     Err(ReplyError::TooManyGroups)
 }
 
-/// Up to the next brace that stands outside every thought.
-fn past_thoughts(mut text: &str) -> &str {
-    while let Some(at) = text.find(['{', '<']) {
-        text = &text[at..];
-        if text.starts_with('{') {
-            return text;
-        }
-        text = match text.strip_prefix(THINK.0) {
-            Some(thought) => thought.split_once(THINK.1).map_or("", |(_, after)| after),
-            None => &text[1..],
-        };
-    }
-    ""
+fn at_next_brace(text: &str) -> &str {
+    text.find('{').map_or("", |at| &text[at..])
 }
 
 /// A quote, brace or bracket after the object may be the rest of one that closed too early.

@@ -1,0 +1,129 @@
+//! From the votes on each claim to its one finding. Failed votes that could matter become a gap.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::profile::Profile;
+use super::queue::{CandidateId, CandidateSource, ClaimState, QueuedClaim};
+use super::voter::VoteResults;
+use crate::report::{
+    Candidate, Confidence, Dismissal, Finding, FindingOrigin, GapReason, Grade, Ledger,
+    PanelResult, Tally, Verdict, Vote,
+};
+
+/// A profile's findings, and its results on the rules' findings by their index.
+#[derive(Default)]
+pub struct Counted {
+    pub findings: Vec<Finding>,
+    pub on_rule_findings: Vec<(usize, PanelResult)>,
+}
+
+pub(super) fn count(
+    profile: &Profile,
+    claims: Vec<QueuedClaim>,
+    mut votes: HashMap<CandidateId, VoteResults>,
+    ledger: &mut Ledger<'_>,
+) -> Counted {
+    let mut counted = Counted::default();
+    for QueuedClaim { number, mut candidates, state, .. } in claims {
+        let rule_finding = candidates.iter().find_map(|(_, source)| match source {
+            CandidateSource::Rule(index) => Some(*index),
+            _ => None,
+        });
+        if !matches!(state, ClaimState::Admitted(_)) {
+            let finding = unvoted(profile, candidates.swap_remove(0).0);
+            counted.findings.extend(Some(finding).filter(|_| rule_finding.is_none()));
+            continue;
+        }
+        let voted = candidates.into_iter().enumerate().map(|(nth, (candidate, _))| {
+            (candidate, votes.remove(&(number, nth)).expect("every admitted candidate is voted on"))
+        });
+        let result = strictest(profile, voted, rule_finding.is_some(), ledger);
+        match rule_finding {
+            Some(index) => counted.on_rule_findings.push((index, result)),
+            None => counted.findings.push(Finding::from_panel(result)),
+        }
+    }
+    counted.findings.sort_by_key(|finding| Reverse(finding.panel().map(PanelResult::strictness)));
+    let mut ids = HashSet::new();
+    for finding in &mut counted.findings {
+        if !ids.insert(finding.id.clone()) {
+            finding.id = finding.id_with_category();
+        }
+    }
+    counted
+}
+
+fn unvoted(profile: &Profile, candidate: Candidate) -> Finding {
+    let Candidate { anchor, description, severity, .. } = candidate;
+    let suppression = profile.suppression(description.category.expose(), anchor.path().expose());
+    let origin = FindingOrigin::Unvoted { profile: profile.id.as_str().into(), severity };
+    Finding {
+        dismissal: suppression.map(|it| Dismissal::new("config".into(), it.reason.as_str().into())),
+        ..Finding::new(anchor, description, origin)
+    }
+}
+
+/// The result that stands for a claim which was voted on in one or more forms.
+fn strictest(
+    profile: &Profile,
+    voted: impl Iterator<Item = (Candidate, VoteResults)>,
+    is_rule_finding: bool,
+    ledger: &mut Ledger<'_>,
+) -> PanelResult {
+    let (mut results, mut failure, mut limit) = (Vec::new(), None, None);
+    for (candidate, VoteResults { votes, limit: met, shown }) in voted {
+        let result = PanelResult {
+            profile: profile.id.as_str().into(),
+            gate: profile.gate(),
+            verdict: verdict(profile, &votes),
+            votes,
+            candidate,
+            shown,
+            carried: false,
+        };
+        if failed_votes_matter(profile, &result) {
+            failure = failure.or_else(|| result.votes.iter().find_map(|vote| vote.error.clone()));
+            limit = limit.or(met);
+        }
+        results.push(result);
+    }
+    // Of equals `max_by_key` takes the last, and the first is the one that was read as written.
+    let result = results.into_iter().rev().max_by_key(PanelResult::strictness);
+    let result = result.expect("a claim has a candidate");
+    let is_final =
+        result.blocks() || !profile.gating && result.verdict == Verdict::Kept(Confidence::High);
+    if let Some(error) = failure.filter(|_| !is_final) {
+        let file = Some(result.candidate.anchor.file());
+        match limit {
+            Some((reason, detail)) => ledger.gap(file, reason, detail),
+            // The list of unreviewed findings says it already.
+            None if result.verdict == Verdict::Unreviewed && !is_rule_finding => {}
+            None => ledger.gap(file, GapReason::VoteFailed, error),
+        }
+    }
+    result
+}
+
+/// The policy is written for the full panel. One vote in its place gives `medium` at most.
+fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
+    match votes {
+        [only] if profile.lenses.len() > 1 => match only.keep {
+            Some(true) => Verdict::Kept(Confidence::Medium),
+            Some(false) => Verdict::Discarded,
+            None => Verdict::Unreviewed,
+        },
+        _ => Tally::of(votes).verdict(profile.policy),
+    }
+}
+
+/// Whether the failed votes, had they kept the claim at the strictest grade, would have raised its
+/// confidence or made it block.
+fn failed_votes_matter(profile: &Profile, result: &PanelResult) -> bool {
+    let mut worst = result.clone();
+    for vote in worst.votes.iter_mut().filter(|vote| vote.keep.is_none()) {
+        (vote.keep, vote.grade) = (Some(true), Some(Grade::STRICTEST));
+    }
+    worst.verdict = verdict(profile, &worst.votes);
+    (worst.verdict, worst.blocks()) != (result.verdict, result.blocks())
+}

@@ -1,0 +1,90 @@
+//! Finds secrets that have no vendor's shape: passwords and private keys.
+
+mod encoded_key;
+pub mod password;
+pub mod private_key;
+pub mod randomness;
+
+use randomness::{generated_runs, looks_generated};
+
+use super::shapes;
+
+/// A key on one long line is held in pieces, so that a part of the line is still masked.
+const PIECE_BYTES: usize = 80;
+/// A shorter run could be part of an ordinary name.
+const MIN_RUN_BYTES: usize = 12;
+const MIN_KEY_RUN_BYTES: usize = 16;
+const AWS_SECRET_BYTES: usize = 40;
+
+/// The secrets of some text, to be masked wherever else they stand.
+#[derive(Default)]
+pub struct FoundSecrets {
+    /// Whole values, which only outputs mask.
+    pub(super) values: Vec<String>,
+    /// Generated runs of token characters. They can hide no code, so requests mask them too.
+    pub(super) runs: Vec<String>,
+}
+
+impl FoundSecrets {
+    /// Adds the secrets of consecutive lines.
+    pub fn scan(&mut self, lines: &[&str]) {
+        for key in private_key::find(lines) {
+            key.runs.iter().for_each(|(_, run)| self.add_key_material(run));
+        }
+        aws_secrets(lines).into_iter().for_each(|secret| self.add_key_material(secret));
+        for line in lines {
+            password::find(line).for_each(|found| self.add(&line[found.range]));
+        }
+    }
+
+    /// Adds what is secret only in a file of logins: plain passwords and keys without armour.
+    pub fn scan_credential_file(&mut self, lines: &[&str]) {
+        for line in lines {
+            let passwords = password::in_credential_file(line);
+            self.values.extend(passwords.map(|range| line[range].to_owned()));
+            let runs = private_key::base64_runs(line).flat_map(|run| run.split('='));
+            for run in runs.filter(|run| run.len() >= MIN_KEY_RUN_BYTES && looks_generated(run)) {
+                self.add_key_material(run);
+            }
+        }
+    }
+
+    #[must_use]
+    pub fn merged(mut self, other: Self) -> Self {
+        self.values.extend(other.values);
+        self.runs.extend(other.runs);
+        self
+    }
+
+    fn add(&mut self, value: &str) {
+        self.values.extend(pieces(value));
+        let runs = generated_runs(value).into_iter().map(|range| &value[range]);
+        let runs = runs.filter(|run| run.len() >= MIN_RUN_BYTES && looks_generated(run));
+        self.runs.extend(runs.flat_map(pieces));
+    }
+
+    fn add_key_material(&mut self, base64: &str) {
+        if looks_generated(base64) { self.runs.extend(pieces(base64)) } else { self.add(base64) }
+    }
+}
+
+/// The secret half of an AWS key has no prefix, and stands within two lines of its id.
+fn aws_secrets<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+    let has_id = |line: &str| {
+        (line.contains("AKIA") || line.contains("ASIA"))
+            && shapes::find(line).any(|token| token.kind.is_aws_key_id())
+    };
+    let ids = (0..lines.len()).filter(|&at| has_id(lines[at]));
+    let near = ids.flat_map(|at| &lines[at.saturating_sub(2)..lines.len().min(at + 3)]);
+    let runs =
+        near.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)));
+    runs.filter(|run| run.len() == AWS_SECRET_BYTES && looks_generated(run)).collect()
+}
+
+/// Splits into pieces of even length, since a short last piece would not be masked. Every secret
+/// is ASCII.
+fn pieces(secret: &str) -> impl Iterator<Item = String> {
+    let count = secret.len().div_ceil(PIECE_BYTES);
+    let boundary = move |at: usize| at * secret.len() / count;
+    (0..count).map(move |at| secret[boundary(at)..boundary(at + 1)].to_owned())
+}

@@ -1,0 +1,219 @@
+//! Generated values that are assigned to a name such as `password`, or stand in an address.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, Match};
+
+use super::randomness::{is_placeholder, looks_generated, looks_generated_with_marks};
+
+const LENGTHS: Range<usize> = 12..257;
+/// How far after the name its value may start.
+const MAX_DISTANCE: usize = 48;
+const ADDRESS: &str = "://";
+/// These end a value, unless quotes or the end of its line show where it ends.
+const BRACKETS: [char; 11] = ['(', ')', '[', ']', '{', '}', '<', '>', ';', ',', '|'];
+/// Variables, paths and references start with these.
+const LEADING_MARKS: [char; 5] = ['$', '%', '/', '.', '@'];
+
+/// What may follow a name without making it the name of something else, as `_url` or `_hash` does.
+const SUFFIXES: [&str; 8] = ["", "s", "key", "keybase", "accesskey", "value", "string", "prod"];
+
+static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let names = [
+        ADDRESS,
+        "password",
+        "passwd",
+        "passphrase",
+        "pass",
+        "pwd",
+        "_pw",
+        "secret",
+        "token",
+        "apikey",
+        "api_key",
+        "api-key",
+        "accesskey",
+        "access_key",
+        "accountkey",
+        "privatekey",
+        "private_key",
+        "auth_key",
+        "signing_key",
+        "encryption_key",
+        "credential",
+        "bearer ",
+    ];
+    AhoCorasick::builder().ascii_case_insensitive(true).build(names).expect("the names are fixed")
+});
+
+pub struct Password {
+    pub range: Range<usize>,
+    /// It is all of a quoted literal that has no interpolation, so none of it is code.
+    pub is_literal: bool,
+}
+
+/// Finds each generated password in a line.
+pub fn find(line: &str) -> impl Iterator<Item = Password> {
+    let mut quotes = QuoteTracker::default();
+    NAMES.find_overlapping_iter(line).filter_map(move |name| {
+        let is_secret = |range: &Range<usize>| is_secret(&line[range.clone()]);
+        let value = value_after(line, name)?;
+        let range = delimited(line, name, value.start).filter(is_secret).or_else(|| {
+            let is_code = line[value.end..].starts_with(['(', '[', '{']);
+            Some(value).filter(|value| !is_code && is_secret(value))
+        })?;
+        Some(Password { is_literal: is_literal(line, &range, &mut quotes), range })
+    })
+}
+
+/// Finds the passwords in a line of a file of logins, where they need not look generated. Plain
+/// words, and what follows a shell's `&` or `$`, are left out, since they may be code.
+pub fn in_credential_file(line: &str) -> impl Iterator<Item = Range<usize>> {
+    let named = NAMES.find_overlapping_iter(line).filter_map(|name| {
+        // `.netrc` has only a space between the two.
+        let start = name.end() + 1;
+        let after_space = || line[name.end()..].starts_with(' ').then(|| plain_value(line, start));
+        value_after(line, name).or_else(after_space)
+    });
+    // `.pgpass` has it as the fifth field.
+    let fifth = line.splitn(5, ':').nth(4).map(|field| plain_value(line, line.len() - field.len()));
+    let values = named.chain(fifth.filter(|field| field.end == line.len()));
+    values.filter_map(|Range { start, end }| {
+        let value = line[start..end].split(['&', '$']).next()?;
+        let is_words = value.split(['!', '=']).all(|word| {
+            word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.-/".contains(&byte))
+        });
+        let has_letter = value.bytes().any(|byte| byte.is_ascii_alphabetic());
+        (has_letter && !is_words).then_some(start..start + value.len())
+    })
+}
+
+fn is_secret(value: &str) -> bool {
+    let has_marks = value.starts_with(LEADING_MARKS) || value.contains(BRACKETS);
+    LENGTHS.contains(&value.len())
+        && !value.contains(ADDRESS)
+        && (!has_marks && looks_generated(value) || looks_generated_with_marks(value))
+        && !is_placeholder(value)
+        && !is_hashed_or_encrypted(value)
+}
+
+/// `$2b$12$...` and `$argon2id$...` as crypt writes them, or wrapped as `ENC(...)` or `{cipher}...`.
+fn is_hashed_or_encrypted(value: &str) -> bool {
+    let scheme = |open: char, close: char| {
+        Some(value.strip_prefix(open)?.split_once(close)?).filter(|(name, rest)| {
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                && rest.len() >= 20
+                && rest
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || b"$./+=,".contains(&byte))
+        })
+    };
+    value.starts_with("ENC(")
+        || value.starts_with("ENC[")
+        || scheme('$', '$').or(scheme('{', '}')).is_some()
+}
+
+/// The value that a name introduces, up to the first space, quote or bracket.
+fn value_after(line: &str, name: Match) -> Option<Range<usize>> {
+    let end = line.floor_char_boundary(name.end() + MAX_DISTANCE + LENGTHS.end);
+    let rest = &line[name.end()..end];
+    match &line[name.range()] {
+        ADDRESS => in_address(rest).map(|at| name.end() + at.start..name.end() + at.end),
+        word if word.ends_with(' ') => Some(plain_value(line, name.end())),
+        _ => Some(plain_value(line, name.end() + assigned(rest)?)),
+    }
+}
+
+/// The value at `start` with its brackets, where quotes or a `NAME=VALUE` line show its end.
+fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
+    let is_part = |byte: &u8| byte.is_ascii_graphic() && !b"\"'`\\".contains(byte);
+    let end = start + line[start..].bytes().take(LENGTHS.end).take_while(is_part).count();
+    let is_closed = match line[..start].chars().next_back()? {
+        quote @ ('"' | '\'' | '`') => line[end..].starts_with(quote),
+        _ if name.start() > MAX_DISTANCE => false,
+        _ => {
+            let key = line[..name.start()].trim_start().trim_start_matches(['-', ' ']);
+            let key = key.strip_prefix("export ").unwrap_or(key);
+            key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+                && !line[name.end()..start].contains(" =")
+                && line[end..].trim_end().is_empty()
+                && !line[..end].ends_with([')', ']', ';', ',', '(', '{'])
+        }
+    };
+    is_closed.then_some(start..end)
+}
+
+fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bool {
+    let text = &line[value.clone()];
+    let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else { return false };
+    let is_format = before.ends_with(['f', 'F', '$']) && text.contains('{');
+    let interpolates = is_format || ["${", "$(", "#{"].iter().any(|start| text.contains(start));
+    // Code between two strings starts and ends with an operator, and a string that began on an
+    // earlier line makes it look quoted.
+    let is_operator = |c: char| "+,;.%|&()[]{}<>=:".contains(c);
+    line[value.end..].starts_with(&line[before.len()..value.start])
+        && !(interpolates || text.starts_with(is_operator) && text.ends_with(is_operator))
+        && quotes.is_outside(line, before.len())
+}
+
+/// Follows the quotes of a line from left to right, so that a long line is read once.
+#[derive(Default)]
+struct QuoteTracker {
+    reached: usize,
+    open: Option<u8>,
+}
+
+impl QuoteTracker {
+    fn is_outside(&mut self, line: &str, at: usize) -> bool {
+        while self.reached < at {
+            match (self.open, line.as_bytes()[self.reached]) {
+                (_, b'\\') => self.reached += 1,
+                (None, quote @ (b'"' | b'\'' | b'`')) => self.open = Some(quote),
+                (Some(quote), byte) if quote == byte => self.open = None,
+                _ => {}
+            }
+            self.reached += 1;
+        }
+        self.reached == at && self.open.is_none()
+    }
+}
+
+/// `user:PASSWORD@host`
+fn in_address(rest: &str) -> Option<Range<usize>> {
+    let authority = rest[..rest.bytes().take_while(is_plain).count()].split('/').next()?;
+    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    Some(user.len() + 1..user.len() + 1 + password.len())
+}
+
+/// Where the value starts in `_key"] = "VALUE"`, `: str = 'VALUE'`, `=VALUE`, `", "DEFAULT")` or
+/// `>VALUE</`.
+fn assigned(rest: &str) -> Option<usize> {
+    let after_name =
+        rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
+    let suffix = &rest[..rest.len() - after_name.len()];
+    let suffix: String = suffix.chars().filter(char::is_ascii_alphabetic).collect();
+    SUFFIXES.iter().find(|known| known.eq_ignore_ascii_case(&suffix))?;
+    let operator = after_name.trim_start_matches(['"', '\'', ']', ' ', '\t']);
+    let is_default = after_name.starts_with(['"', '\'']) && operator.starts_with(',');
+    let is_assigned = is_default || after_name.starts_with('>') || operator.starts_with([':', '=']);
+    let mut value =
+        operator.get(1..).filter(|_| is_assigned)?.trim_start_matches(['=', '>', ' ', '\t']);
+    if let Some((kind, after)) = value.split_once(" = ")
+        && kind.len() <= 16
+        && !kind.contains(['"', '\''])
+    {
+        value = after;
+    }
+    let prefixed = value.strip_prefix(['b', 'r']).filter(|rest| rest.starts_with(['"', '\'']));
+    let value = prefixed.unwrap_or(value).trim_start_matches(['"', '\'', '`']);
+    Some(rest.len() - value.len()).filter(|&start| start <= MAX_DISTANCE)
+}
+
+fn plain_value(line: &str, start: usize) -> Range<usize> {
+    start..start + line[start..].bytes().take(LENGTHS.end).take_while(is_plain).count()
+}
+
+fn is_plain(byte: &u8) -> bool {
+    byte.is_ascii_graphic() && !b"\"'`\\".contains(byte) && !BRACKETS.contains(&char::from(*byte))
+}

@@ -1,0 +1,147 @@
+//! What the masks let through to the finder, for any change.
+
+use std::sync::{Arc, Mutex};
+
+use base64::Engine;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use quorum::{
+    Change, Diff, Failure, Model, Prompt, Provider, Record, Reply, Reviewer, Settings, async_trait,
+};
+
+use crate::rules::tokens::{alphanumeric, drawn_from, private_key};
+
+#[derive(Default)]
+struct Listener(Mutex<String>);
+
+#[async_trait]
+impl Model for Listener {
+    async fn complete(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+        self.0.lock().unwrap().push_str(prompt.user());
+        Ok(Reply::new(r#"{"findings": []}"#))
+    }
+}
+
+/// One reviewer, which may be used for several changes.
+struct Setup(Arc<Listener>, Reviewer);
+
+impl Setup {
+    fn new() -> Self {
+        let listener = Arc::new(Listener::default());
+        let provider = Provider::new("listener", listener.clone(), 200_000);
+        Self(listener, Reviewer::new(Settings::default().with_provider(provider)).unwrap())
+    }
+
+    /// The result, and all that the model was sent.
+    fn review(&self, files: &[(&str, &str)]) -> (Record, String) {
+        let section = |(path, text): &(&str, &str)| {
+            let lines: String = text.lines().map(|line| format!("+{line}\n")).collect();
+            format!("--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{} @@\n{lines}", text.lines().count())
+        };
+        let diff = Diff::parse(files.iter().map(section).collect::<String>().as_bytes()).unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        let record = runtime.block_on(self.1.review(&Change::new(diff)));
+        (record, std::mem::take(&mut self.0.0.lock().unwrap()))
+    }
+}
+
+/// Names and calls, joined by operators with no space between them.
+fn code() -> impl Strategy<Value = String> {
+    let names = [
+        "user.role",
+        "None",
+        "is_admin2",
+        "getUserById",
+        "os.system(cmd)",
+        "sha256",
+        "cp",
+        "IFS",
+        "eval(x)",
+        "a[0]",
+    ];
+    let operators = ["!=", "&&", "+", "-", "/", ".", "=", "$", "|", ";", ",", "*", "%", "^"];
+    let piece = (prop::sample::select(operators.to_vec()), prop::sample::select(names.to_vec()));
+    prop::collection::vec(piece, 1..6)
+        .prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_silent_gap_code_reaches_the_finder_whatever_the_other_files_hold(
+        code in code(),
+        seed in 0..1000u64,
+        decoy_file in prop::sample::select(vec![".npmrc", ".env", ".netrc", "a.pem", "a.yml"]),
+    ) {
+        let (random, key) = (alphanumeric(36, seed), private_key(seed));
+        let decoys = [
+            format!("token=x{code}"),
+            format!("password = \"{random}{code}\""),
+            format!("machine a password x{code}"),
+            format!("https://a:{random}{code}@b"),
+            format!("{}\n{}\nx{code}\n{}", key[0], key[1], key[9]),
+        ];
+        let source = format!("x{code}\ntoken={random}{code}");
+
+        let (_, sent) = Setup::new().review(&[(decoy_file, &decoys.join("\n")), ("z.py", &source)]);
+
+        let shown = sent.split_once("file: z.py").unwrap().1;
+        prop_assert!(shown.contains(&format!("1 +x{code}\n")), "{}", shown);
+        prop_assert!(shown.contains(&format!("2 +token=[redacted]{code}\n")) || shown.contains(&random), "{}", shown);
+    }
+}
+
+#[test]
+fn one_change_masks_nothing_in_the_next_review_of_the_same_reviewer() {
+    let (setup, name) = (Setup::new(), format!("f{}", alphanumeric(30, 1)));
+
+    let (_, first) = setup.review(&[("a.py", &format!("token = '{name}'"))]);
+    let (_, second) = setup.review(&[("b.py", &format!("{name}()"))]);
+
+    assert_eq!((first.contains(&name), second.contains(&name)), (false, true));
+}
+
+#[test]
+fn inert_output_nearly_every_generated_password_with_marks_is_reported_and_masked() {
+    let letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    let alphabet = format!("{letters}!@#$%^&*()[]{{}}<>-_=+;,./?");
+    let setup = Setup::new();
+    for batch in 0..4 {
+        let secrets: Vec<_> = (batch * 100..batch * 100 + 100)
+            .map(|seed| {
+                drawn_from("$%/.@aK7", 1, seed)
+                    + &drawn_from(&alphabet, 15 + seed as usize % 17, seed + 999)
+            })
+            .collect();
+        let lines = secrets.iter().map(|secret| format!("dbPass = \"{secret}\"\n"));
+
+        let (record, sent) = setup.review(&[("a.py", &lines.collect::<String>())]);
+
+        assert!(record.kept.len() >= 97, "{}", record.kept.len());
+        let json = serde_json::to_string(&record).unwrap();
+        for secret in record.kept.iter().map(|entry| &secrets[entry.line.unwrap() as usize - 1]) {
+            assert!(!sent.contains(secret) && !json.contains(secret), "{secret}");
+        }
+    }
+}
+
+#[test]
+fn inert_output_a_key_in_base64_blocks_and_is_masked_on_one_line_or_wrapped() {
+    let encoded = base64::engine::general_purpose::STANDARD.encode(private_key(2).join("\n"));
+    let wrapped = encoded
+        .as_bytes()
+        .chunks(76)
+        .map(|line| format!("\n    {}", str::from_utf8(line).unwrap()));
+    for text in [
+        format!("tls.key: {encoded}"),
+        format!("KEY={encoded}"),
+        format!("tls.key: |{}", wrapped.collect::<String>()),
+    ] {
+        let (record, sent) = Setup::new().review(&[("secret.yaml", &text)]);
+
+        let everything = sent + &serde_json::to_string(&record).unwrap();
+        assert_eq!(record.exit_code, 1, "{text}");
+        assert!((0..7).all(|line| !everything.contains(&encoded[76 * line + 50..][..16])));
+    }
+}
