@@ -12,6 +12,7 @@
 //! assert_eq!(model.votes().len(), 3);
 //! ```
 
+mod anthropic;
 mod call;
 mod fault;
 mod request;

@@ -133,7 +133,10 @@ impl State {
             *(if is_cached { &mut input.cache_read } else { &mut input.cache_written }) =
                 count_tokens(prefix);
         }
-        let answer = self.run_script(&call);
+        let mut answer = self.run_script(&call);
+        if protocol == Protocol::Anthropic {
+            answer = super::anthropic::under_schema(&call.request.body, answer);
+        }
         // As at Anthropic, a prefix can be read only once a reply to it has begun.
         self.cache.lock().unwrap().extend(chat.marked_prefix);
 
