@@ -63,24 +63,26 @@ impl ConfigFile<'_> {
 }
 
 /// What is known of a file as it would be after a merge.
-pub enum Foreseen<'a> {
+pub enum FileAfterMerge<'a> {
     Text(&'a str),
     Missing,
     Unknown,
 }
 
-pub(super) fn foreseen<'a, 'n>(
+pub(super) fn texts_after_merge<'a, 'n>(
     config: &str,
     names: impl Iterator<Item = &'n str>,
-    look_up: impl Fn(&str) -> Foreseen<'a>,
+    look_up: impl Fn(&str) -> FileAfterMerge<'a>,
 ) -> Texts {
     let text = |named| match beside(config, named) {
         Err(problem) => Some(Err(problem)),
         Ok(path) => match look_up(&path) {
-            Foreseen::Text(text) if text.len() > MAX_FILE_BYTES => Some(Err(too_large(&path))),
-            Foreseen::Text(text) => Some(Ok(text.trim_start_matches('\u{FEFF}').to_owned())),
-            Foreseen::Missing => Some(Err(missing(&path))),
-            Foreseen::Unknown => None,
+            FileAfterMerge::Text(text) if text.len() > MAX_FILE_BYTES => {
+                Some(Err(too_large(&path)))
+            }
+            FileAfterMerge::Text(text) => Some(Ok(text.trim_start_matches('\u{FEFF}').to_owned())),
+            FileAfterMerge::Missing => Some(Err(missing(&path))),
+            FileAfterMerge::Unknown => None,
         },
     };
     names.take(MAX_FILES).filter_map(|named| Some((named.to_owned(), text(named)?))).collect()
@@ -112,8 +114,8 @@ fn beside(config: &str, named: &str) -> Result<String, String> {
     Ok(path.join("/"))
 }
 
-/// A config on this machine. Its folder is the trusted place. For one that is named from the working
-/// directory and lies below it, that is the place, as the repository is on a forge.
+/// A config on this machine. It may name files in its own folder. If it was given by a relative path
+/// below the working directory, it may name any file there, as it may in a repository on a forge.
 pub struct LocalConfig {
     folder: PathBuf,
     name: String,

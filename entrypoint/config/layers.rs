@@ -61,9 +61,9 @@ pub struct SourcedValue {
     pub source: String,
 }
 
-pub struct Layers(BTreeMap<String, SourcedValue>);
+pub struct ConfigLayers(BTreeMap<String, SourcedValue>);
 
-impl Layers {
+impl ConfigLayers {
     pub fn merge(env: &Env, overrides: &Overrides) -> Result<Self, RunError> {
         let setting = |name: &str, value: &str, source| {
             (name.to_owned(), SourcedValue { value: value.into(), source })

@@ -20,9 +20,9 @@ use serde_json::Value;
 
 use document::ConfigNode;
 use files::Texts;
-pub use files::{ConfigFile, Foreseen, LocalConfig, MAX_FILE_BYTES, TrustedFiles};
+pub use files::{ConfigFile, FileAfterMerge, LocalConfig, MAX_FILE_BYTES, TrustedFiles};
 pub use keys::Config;
-use layers::Layers;
+use layers::ConfigLayers;
 pub use layers::Overrides;
 pub use problem::Problem;
 use provider::{EveryProvider, Models};
@@ -47,20 +47,20 @@ pub async fn load(
     overrides: &Overrides,
     context: &Context,
 ) -> Result<Resolved, RunError> {
-    let layers = Layers::merge(&context.env, overrides)?;
-    let mut reading = file.map(|file| ParsedConfig::of(file.bytes)).unwrap_or_default();
+    let layers = ConfigLayers::merge(&context.env, overrides)?;
+    let mut parsed = file.map(|file| ParsedConfig::of(file.bytes)).unwrap_or_default();
     let texts = match file {
-        Some(file) => file.read_all(reading.config.files()).await?,
+        Some(file) => file.read_all(parsed.config.files()).await?,
         None => Texts::new(),
     };
-    let config = &reading.config;
+    let config = &parsed.config;
     let mut problems = layers::unknown_variables(&context.env, &provider::variables(config));
     let models = provider::resolve(config, &layers, overrides, context, &mut problems)?;
     let mut settings = settings(config, &models, &texts, &layers.profiles(), &mut problems);
     settings.allow_incomplete = overrides.allow_incomplete;
     settings.redactor = context.output.redactor().clone();
 
-    let problems = reading.with(problems);
+    let problems = parsed.all_problems(problems);
     if !problems.is_empty() {
         let name = file.map_or("", |file| file.name);
         let lines: Vec<_> = problems.iter().map(|problem| problem.in_file(name)).collect();
@@ -71,20 +71,24 @@ pub async fn load(
             .output
             .log(LogLine::new("warning: no model is set, so the chosen profiles do not run"));
     }
-    let profiles = profile::shown(&reading.config.profiles, &settings.profiles);
+    let profiles = profile::shown(&parsed.config.profiles, &settings.profiles);
     let Models { shown: providers, shown_roles: roles, every, .. } = models;
-    let config = Config { providers, roles, profiles, ..reading.config };
+    let config = Config { providers, roles, profiles, ..parsed.config };
     Ok(Resolved { settings, config, providers: every })
 }
 
 /// Checks a config as data. It reads no variable and no file, so a stranger's config is safe here.
-pub fn check<'a>(name: &str, bytes: &[u8], look_up: impl Fn(&str) -> Foreseen<'a>) -> Vec<Problem> {
-    let mut reading = ParsedConfig::of(bytes);
+pub fn check<'a>(
+    name: &str,
+    bytes: &[u8],
+    look_up: impl Fn(&str) -> FileAfterMerge<'a>,
+) -> Vec<Problem> {
+    let mut parsed = ParsedConfig::of(bytes);
     let mut problems = Vec::new();
-    let models = provider::check(&reading.config, &mut problems);
-    let texts = files::foreseen(name, reading.config.files(), look_up);
-    settings(&reading.config, &models, &texts, &[], &mut problems);
-    reading.with(problems)
+    let models = provider::check(&parsed.config, &mut problems);
+    let texts = files::texts_after_merge(name, parsed.config.files(), look_up);
+    settings(&parsed.config, &models, &texts, &[], &mut problems);
+    parsed.all_problems(problems)
 }
 
 fn settings(
@@ -114,8 +118,9 @@ fn settings(
 }
 
 fn globs(at: &str, patterns: &[String], problems: &mut Vec<Problem>) -> Globs {
-    let slip = patterns.iter().enumerate().find_map(|(index, it)| Some((index, slip_in(it)?)));
-    let built = match slip {
+    let mistake =
+        patterns.iter().enumerate().find_map(|(index, it)| Some((index, pattern_mistake(it)?)));
+    let built = match mistake {
         Some((index, words)) => Err((Some(index), words.into())),
         None => Globs::new(patterns).map_err(|error| {
             (patterns.iter().position(|pattern| Globs::new([pattern]).is_err()), error.to_string())
@@ -128,8 +133,8 @@ fn globs(at: &str, patterns: &[String], problems: &mut Vec<Problem>) -> Globs {
     })
 }
 
-/// What makes a valid pattern match nothing that its writer meant.
-fn slip_in(pattern: &str) -> Option<&'static str> {
+/// Names a mistake that leaves a pattern valid, but matching nothing that its writer meant.
+fn pattern_mistake(pattern: &str) -> Option<&'static str> {
     let mut escaped = pattern.split('\\').skip(1);
     if pattern.trim().starts_with('!') {
         Some("a pattern cannot be negated; list what is meant")
@@ -144,8 +149,8 @@ fn slip_in(pattern: &str) -> Option<&'static str> {
     }
 }
 
-/// The likely cause of a broken config that was copied from a web page, which no editor shows.
-fn pasted_space(text: &str) -> Option<Problem> {
+/// Finds a no-break space used as layout. It comes with text copied from a web page, and is invisible.
+fn no_break_space(text: &str) -> Option<Problem> {
     let is_layout = |line: &str| {
         line.trim_start_matches([' ', '-']).starts_with('\u{A0}') || line.contains(":\u{A0}")
     };
@@ -154,7 +159,7 @@ fn pasted_space(text: &str) -> Option<Problem> {
     Some(Problem { line, ..Problem::new("", words) })
 }
 
-/// As much of a file as has the right shape, and the problems of the rest.
+/// The valid part of a config file, and the problems of the rest.
 #[derive(Default)]
 struct ParsedConfig {
     document: Option<ConfigNode>,
@@ -164,7 +169,7 @@ struct ParsedConfig {
 
 impl ParsedConfig {
     fn of(bytes: &[u8]) -> Self {
-        let mut reading = match Self::document(bytes) {
+        let mut parsed = match Self::document(bytes) {
             Ok(mut document) => {
                 let mut problems = Vec::new();
                 let config = document.read(&mut problems);
@@ -172,10 +177,10 @@ impl ParsedConfig {
             }
             Err(problem) => Self { problems: vec![problem], ..Self::default() },
         };
-        if !reading.problems.is_empty() {
-            reading.problems.extend(pasted_space(&input::text(bytes)));
+        if !parsed.problems.is_empty() {
+            parsed.problems.extend(no_break_space(&input::text(bytes)));
         }
-        reading
+        parsed
     }
 
     fn document(bytes: &[u8]) -> Result<ConfigNode, Problem> {
@@ -202,13 +207,13 @@ impl ParsedConfig {
         }
     }
 
-    /// All problems, in the order of their lines. Left out is what may only follow from a value
-    /// that was set aside.
-    fn with(&mut self, further: Vec<Problem>) -> Vec<Problem> {
+    /// The file's own problems and `further`, in the order of their lines. It leaves out those that
+    /// may only follow from a value that was removed.
+    fn all_problems(&mut self, further: Vec<Problem>) -> Vec<Problem> {
         let mut problems = std::mem::take(&mut self.problems);
-        let stands =
+        let is_independent =
             |problem: &Problem| !problems.iter().any(|cause| problem.may_follow_from(cause));
-        let further: Vec<_> = further.into_iter().filter(stands).collect();
+        let further: Vec<_> = further.into_iter().filter(is_independent).collect();
         problems.extend(further.into_iter().map(|problem| {
             let line = self.document.as_ref().and_then(|document| document.line_of(&problem.path));
             Problem { line, ..problem }

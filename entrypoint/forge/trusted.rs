@@ -10,7 +10,7 @@ use quorum::Change;
 use quorum::diff::Version;
 use quorum::text::Untrusted;
 
-use crate::config::{self, ConfigFile, Foreseen, LocalConfig, Problem, TrustedFiles};
+use crate::config::{self, ConfigFile, FileAfterMerge, LocalConfig, Problem, TrustedFiles};
 use crate::{Env, RunError};
 
 const PROBLEMS_SHOWN: usize = 10;
@@ -139,12 +139,16 @@ impl Steering {
             let is_at =
                 |side: Option<&Version>| side.is_some_and(|side| side.path.expose() == path);
             match files.iter().find(|file| is_at(file.after())) {
-                Some(file) => Some(file.new_text().map_or(Foreseen::Unknown, Foreseen::Text)),
-                None => files.iter().any(|file| is_at(file.before())).then_some(Foreseen::Missing),
+                Some(file) => {
+                    Some(file.new_text().map_or(FileAfterMerge::Unknown, FileAfterMerge::Text))
+                }
+                None => {
+                    files.iter().any(|file| is_at(file.before())).then_some(FileAfterMerge::Missing)
+                }
             }
         };
         let bytes = match changed(config) {
-            Some(Foreseen::Text(text)) => text.as_bytes(),
+            Some(FileAfterMerge::Text(text)) => text.as_bytes(),
             Some(_) => return Vec::new(),
             None => &self.bytes,
         };
@@ -155,7 +159,11 @@ impl Steering {
         config::check(config, bytes, |path| {
             let lacks = |paths: &Vec<String>| !paths.iter().any(|it| it == path);
             let is_missing = lacks(&self.paths) && at_head.as_ref().is_some_and(lacks);
-            changed(path).unwrap_or(if is_missing { Foreseen::Missing } else { Foreseen::Unknown })
+            changed(path).unwrap_or(if is_missing {
+                FileAfterMerge::Missing
+            } else {
+                FileAfterMerge::Unknown
+            })
         })
     }
 }

@@ -15,7 +15,7 @@ const DEFECT: &str = "grant(request.user)";
 const MESSAGES: &str =
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}";
 const TURN: &str = "<|im_start|>assistant\n";
-const WINDOW: u32 = 4096;
+const WINDOW: u32 = 8192;
 
 /// Derives a model from `smol`, with text of its own between the messages and the answer.
 fn create(name: &str, added: &str, window: u32) {
@@ -73,7 +73,7 @@ fn served_at(origin: String, protocol: &str, model: &str) -> Quorum {
         ("BASE_URL", &(origin + path)),
         ("MODEL", model),
         ("CONTEXT_TOKENS", &WINDOW.to_string()),
-        ("MAX_TOKENS", "80"),
+        ("MAX_TOKENS", "120"),
     ];
     let variables = settings.map(|(name, value)| (format!("QUORUM_RESEARCH_{name}"), value));
     quorum().envs(variables).stdin(diff_adding("app.py", &[DEFECT]))
@@ -90,10 +90,14 @@ fn no_silent_gap_real_ollama_completes_reviews_and_none_passes_with_a_cut_prompt
 
 fn whole_reviews_stream_on_three_protocols() {
     let finding = json!({
-        "file": "app.py", "line": 1, "category": "access", "quote": "grant", "summary": "No check.",
+        "file": "app.py", "quote": "grant", "title": "No check", "summary": "No check.",
+        "advice": "Check.", "lookUp": [], "category": "access", "severity": "high", "line": 1,
+    });
+    let vote = json!({
+        "explanation": "ok", "keep": true, "introduced": true, "weakens": false, "severity": "high",
     });
     create_coached("finder", &json!({ "findings": [finding] }));
-    create_coached("voter", &json!({ "reasoning": "ok", "keep": true }));
+    create_coached("voter", &vote);
     let stream_events = [
         ("ollama", r#""done":false"#),
         ("openai-compatible", "chat.completion.chunk"),
@@ -104,7 +108,7 @@ fn whole_reviews_stream_on_three_protocols() {
         let quorum = served_at(recording_proxy(answers.clone()), protocol, "finder");
         let quorum = quorum.env("QUORUM_VOTER_MODEL", "voter");
 
-        let result = quorum.env("QUORUM_VOTER_CONTEXT_TOKENS", "4096").run().exits(1).json();
+        let result = quorum.env("QUORUM_VOTER_CONTEXT_TOKENS", "8192").run().exits(1).json();
 
         let (kept, usage) = (&result["kept"][0], &result["meta"]["usage"]);
         assert_eq!(
@@ -127,7 +131,7 @@ fn a_stream_that_reaches_the_cap_is_cut_off() {
 
 /// Quorum cannot count a chat template, so a long one overflows behind its size guard.
 fn the_native_api_refuses_an_overflow() {
-    create("wordy", &"one two three four ".repeat(1100), WINDOW);
+    create("wordy", &"one two three four ".repeat(2200), WINDOW);
 
     let ran = served("ollama", "wordy").run().exits(4).logs("exceeds the context length");
 

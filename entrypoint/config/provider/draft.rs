@@ -9,7 +9,7 @@ use quorum::provider::{BaseUrl, Preset, Protocol};
 
 use super::section::{ProtocolName, ProviderSection};
 use crate::config::Problem;
-use crate::config::layers::{Layers, SourcedValue};
+use crate::config::layers::{ConfigLayers, SourcedValue};
 
 #[derive(Clone, Copy)]
 pub enum ProviderRole {
@@ -50,7 +50,7 @@ impl ProviderRole {
 }
 
 impl Overlay {
-    pub fn of(role: ProviderRole, layers: &Layers) -> Option<Self> {
+    pub fn of(role: ProviderRole, layers: &ConfigLayers) -> Option<Self> {
         let given = SETTINGS
             .into_iter()
             .filter_map(|(ending, key)| Some((key, layers.get(&role.variable(ending))?.clone())));

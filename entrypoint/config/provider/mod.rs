@@ -17,7 +17,7 @@ use quorum::panel::Roles;
 use quorum::provider::PRESETS;
 use quorum::text::LogLine;
 
-use super::layers::Layers;
+use super::layers::ConfigLayers;
 use super::{Config, Overrides, Problem};
 use crate::{Context, RunError};
 use build::ProviderBuilder;
@@ -50,7 +50,7 @@ pub fn check(config: &Config, problems: &mut Vec<Problem>) -> Models {
 
 pub fn resolve(
     config: &Config,
-    layers: &Layers,
+    layers: &ConfigLayers,
     overrides: &Overrides,
     context: &Context,
     problems: &mut Vec<Problem>,
@@ -163,7 +163,7 @@ impl<'a> ProviderDrafts<'a> {
         Self { config, drafts, finders, voter, warnings: Vec::new() }
     }
 
-    fn overlay(&mut self, layers: &Layers, problems: &mut Vec<Problem>) {
+    fn overlay(&mut self, layers: &ConfigLayers, problems: &mut Vec<Problem>) {
         if let Some(overlay) = Overlay::of(ProviderRole::Research, layers) {
             if self.finders.is_empty() {
                 let name = self.free_name(ProviderRole::Research);
