@@ -309,4 +309,3 @@ impl<'de> Visitor<'de> for ConfigNode {
         Ok(Self { value: json!({}), ..self })
     }
 }
-pub use ConfigNode as Document;
