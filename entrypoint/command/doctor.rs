@@ -67,7 +67,8 @@ pub async fn run(args: &DoctorArgs, context: &Context) -> Result<ExitCode, RunEr
 
 async fn try_once(provider: &Provider, caller: &Caller) -> Result<String, Untrusted> {
     let (name, started) = (provider.name(), Instant::now());
-    let system = format!("Answer with one JSON object of this schema: {}", vote_schema().json);
+    let schema = vote_schema().json.replace(char::is_whitespace, "");
+    let system = format!("Answer with one JSON object of this schema: {schema}");
     let prompt = Prompt::new(system, QUESTION.into(), String::new(), vote_schema());
     let once = provider.clone().with_retries(0);
     let text = caller.call(&once, name, &prompt).await.map_err(|error| error.detail)?;
