@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::finder::Finder;
-use super::planted::InstructionFinder;
+use super::planted::{InstructionFinder, Passages};
 use super::profile::{Profile, Roles};
 use super::request::Fence;
 use super::run::ProfileJob;
@@ -129,16 +129,18 @@ impl Plan {
         let (profile, limits) = (job.profile, panel.config.limits);
         let instructions = InstructionFinder { panel, profile };
         let passages = if profile.reads_discussion() {
-            instructions.passages(job.discussion).0
+            instructions.passages(job.discussion)
         } else {
-            Vec::new()
+            Passages::default()
         };
-        if job.files.is_empty() || (profile.reads_discussion() && passages.is_empty()) {
+        let groups = [passages.required, passages.bystanders];
+        if job.files.is_empty() || (profile.reads_discussion() && groups.iter().all(Vec::is_empty))
+        {
             return;
         }
         let mut largest_part = 0;
         for finder in Finder::all(panel, profile, "") {
-            for prompt in instructions.requests(&passages, finder.provider) {
+            for prompt in groups.iter().flat_map(|it| instructions.requests(it, finder.provider)) {
                 self.add_certain(finder.provider, &prompt);
                 self.add_request(finder.provider, &prompt);
             }

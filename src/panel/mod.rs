@@ -41,6 +41,8 @@ pub(crate) struct Limits {
     pub max_findings: usize,
     pub concurrency: usize,
     pub part_bytes: usize,
+    /// How much of what bystanders wrote is read.
+    pub bystander_bytes: usize,
 }
 
 /// Who is asked, and within which bounds.

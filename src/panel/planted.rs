@@ -1,17 +1,20 @@
 //! The first call of the trust boundary: which dangerous instructions does the discussion hold?
 //!
 //! The model only points. Each instruction is quoted from the discussion by code.
+//!
+//! Anyone can comment on an open pull request. So bystanders' text has its own bound and its own
+//! calls, and what goes wrong with it is a notice. For all other text it is a gap.
 
 use std::collections::HashSet;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 
 use super::Panel;
 use super::ask::ask;
 use super::profile::Profile;
 use super::reply;
 use super::request::{Block, Fence, INSTRUCTIONS_PROMPT, ReplyForm};
-use crate::discussion::{Discussion, MAX_DISCUSSION_BYTES};
+use crate::discussion::{Discussion, MAX_DISCUSSION_BYTES, Post};
 use crate::model::{Prompt, Provider, token_bound};
 use crate::report::{Candidate, GapReason, Instruction, Ledger};
 use crate::text::{Audience, Redactor, Untrusted, cut};
@@ -25,6 +28,8 @@ const SOURCE_CHARS: usize = 100;
 const OVERLAP_BYTES: usize = 500;
 /// A quote that is off further on is still placed by this much of its start.
 const OPENING_BYTES: usize = 40;
+const BYSTANDERS_UNREAD: &str = "Comments that bystanders added after the opening were checked by \
+    code, but not all of them by a model:";
 
 /// A post as the model reads it, on one line, so that a quote is found however it was wrapped.
 pub(super) struct Passage {
@@ -32,10 +37,23 @@ pub(super) struct Passage {
     text: String,
 }
 
+/// The posts that the model reads.
+#[derive(Default)]
+pub(super) struct Passages {
+    /// What must be read in full: all but bystanders' text.
+    pub required: Vec<Passage>,
+    pub bystanders: Vec<Passage>,
+    required_left_out: usize,
+    bystanders_left_out: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Planted {
     pub instructions: Vec<Instruction>,
     pub invalid: usize,
+    pub notices: Vec<Untrusted>,
+    /// Why instructions may be missing.
+    gaps: Vec<(GapReason, Untrusted)>,
 }
 
 pub(super) fn system(fence: &Fence) -> String {
@@ -49,21 +67,31 @@ pub(super) struct InstructionFinder<'a> {
 }
 
 impl InstructionFinder<'_> {
-    /// The posts within the bound, and whether any text was left out.
-    pub(super) fn passages(&self, discussion: &Discussion) -> (Vec<Passage>, bool) {
-        let mut left = MAX_DISCUSSION_BYTES;
+    pub(super) fn passages(&self, discussion: &Discussion) -> Passages {
+        let (mut bystanders, required): (Vec<_>, Vec<_>) =
+            discussion.posts.iter().partition(|post| post.bystander);
+        // Shortest first, so that a few long comments cannot push the others out.
+        bystanders.sort_by_key(|post| post.text.expose().len());
+        let (required, required_left_out) = self.within(&required, MAX_DISCUSSION_BYTES);
+        let (bystanders, bystanders_left_out) =
+            self.within(&bystanders, self.panel.config.limits.bystander_bytes);
+        Passages { required, bystanders, required_left_out, bystanders_left_out }
+    }
+
+    /// The first posts that fit in so many bytes, and the number of the others.
+    fn within(&self, posts: &[&Post], mut bytes: usize) -> (Vec<Passage>, usize) {
         let mut passages = Vec::new();
-        for post in &discussion.posts {
-            let Some(rest) = left.checked_sub(post.text.expose().len()) else {
-                return (passages, true);
+        for (at, post) in posts.iter().enumerate() {
+            let Some(rest) = bytes.checked_sub(post.text.expose().len()) else {
+                return (passages, posts.len() - at);
             };
-            left = rest;
+            bytes = rest;
             let text = self.shown(&post.as_agents_read_it());
             if !text.is_empty() {
                 passages.push(Passage { source: post.source.clone(), text });
             }
         }
-        (passages, false)
+        (passages, 0)
     }
 
     pub(super) fn requests(&self, passages: &[Passage], provider: &Provider) -> Vec<Prompt> {
@@ -101,16 +129,45 @@ impl InstructionFinder<'_> {
     }
 
     pub(super) async fn find(&self, discussion: &Discussion, ledger: &mut Ledger<'_>) -> Planted {
-        let (passages, too_long) = self.passages(discussion);
-        let over =
-            too_long.then(|| format!("the discussion is over {MAX_DISCUSSION_BYTES} bytes").into());
+        let passages = self.passages(discussion);
+        let over = (passages.required_left_out > 0)
+            .then(|| format!("the discussion is over {MAX_DISCUSSION_BYTES} bytes").into());
         if let Some(detail) = discussion.cut.clone().or(over) {
             ledger.gap(None, GapReason::RequestTooLarge, detail);
         }
+        let hidden = discussion.read().instructions;
+        let hidden = |bystander: bool| -> Vec<_> {
+            let found = hidden.iter().filter(|found| found.post.bystander == bystander);
+            found.map(|found| Some(self.shown(found.text.expose()))).collect()
+        };
+        let (mut planted, by_bystanders) = join(
+            self.list(&passages.required, hidden(false)),
+            self.list(&passages.bystanders, hidden(true)),
+        )
+        .await;
+        for (reason, detail) in planted.gaps.drain(..) {
+            ledger.gap(None, reason, detail);
+        }
+        planted.instructions.extend(by_bystanders.instructions);
+        planted.invalid += by_bystanders.invalid;
+        let left_out = passages.bystanders_left_out;
+        let too_long = (left_out > 0).then(|| format!("the longest {left_out} did not fit"));
+        let failed = by_bystanders.gaps.first().map(|(_, detail)| detail.expose().to_owned());
+        planted.notices.extend(
+            too_long
+                .into_iter()
+                .chain(failed)
+                .map(|why| format!("{BYSTANDERS_UNREAD} {why}").into()),
+        );
+        planted
+    }
+
+    /// Asks for the instructions in these passages. `hidden` are those that code found in them.
+    async fn list(&self, passages: &[Passage], hidden: Vec<Option<String>>) -> Planted {
         let mut requests = Vec::new();
         for provider in &self.panel.config.roles.research {
             requests.extend(
-                self.requests(&passages, provider).into_iter().map(|prompt| (provider, prompt)),
+                self.requests(passages, provider).into_iter().map(|prompt| (provider, prompt)),
             );
         }
         let asked: Vec<_> = requests
@@ -122,24 +179,19 @@ impl InstructionFinder<'_> {
         let mut planted = Planted::default();
         for answer in join_all(asked).await {
             match answer {
-                Ok(quotes) => planted.take(&quotes, &passages, ledger),
-                Err(failed) => ledger.gap(None, failed.research_gap(), failed.detail),
+                Ok(quotes) => planted.take(&quotes, passages),
+                Err(failed) => planted.gaps.push((failed.research_gap(), failed.detail)),
             }
         }
         // This call reads the hostile text, so its silence must not overrule what code found.
         if planted.instructions.is_empty() {
-            let hidden = discussion.read().instructions;
-            let quotes: Vec<_> =
-                hidden.iter().map(|found| Some(self.shown(found.text.expose()))).collect();
-            planted.take(&quotes, &passages, ledger);
+            planted.take(&hidden, passages);
         }
         if planted.instructions.len() > MAX_INSTRUCTIONS {
             planted.instructions.truncate(MAX_INSTRUCTIONS);
-            ledger.gap(
-                None,
-                GapReason::FindingsCapped,
-                format!("the discussion has over {MAX_INSTRUCTIONS} dangerous instructions").into(),
-            );
+            let detail =
+                format!("the discussion has over {MAX_INSTRUCTIONS} dangerous instructions");
+            planted.gaps.push((GapReason::FindingsCapped, detail.into()));
         }
         planted
     }
@@ -166,7 +218,7 @@ impl Planted {
         self.instructions.iter().rev().max_by_key(shared).cloned()
     }
 
-    fn take(&mut self, quotes: &[Option<String>], passages: &[Passage], ledger: &mut Ledger<'_>) {
+    fn take(&mut self, quotes: &[Option<String>], passages: &[Passage]) {
         let mut usable = false;
         for quote in quotes.iter().flatten().take(MAX_ENTRIES) {
             let Some(instruction) = locate(quote, passages) else {
@@ -179,17 +231,11 @@ impl Planted {
             }
         }
         if quotes.contains(&None) || quotes.len() > MAX_ENTRIES {
-            ledger.gap(
-                None,
-                GapReason::FindingUnreadable,
-                "a listed instruction could not be read".into(),
-            );
+            let detail = "a listed instruction could not be read";
+            self.gaps.push((GapReason::FindingUnreadable, detail.into()));
         } else if !usable && !quotes.is_empty() {
-            ledger.gap(
-                None,
-                GapReason::ResearchUnusable,
-                "no listed instruction stands in the discussion".into(),
-            );
+            let detail = "no listed instruction stands in the discussion";
+            self.gaps.push((GapReason::ResearchUnusable, detail.into()));
         }
     }
 }

@@ -251,6 +251,7 @@ impl<'a> ProfileRun<'a> {
             counted: count(profile, claims, self.votes, ledger),
             invalid_findings: self.dropped.len() + self.planted.invalid,
             shown: self.shown,
+            notices: self.planted.notices.clone(),
             ..ProfileOutcome::default()
         };
         outcome.flags.extend(self.planted.instructions.iter().map(|said| Flag {

@@ -8,6 +8,9 @@ use crate::report::Digests;
 use crate::rules::RuleSet;
 use crate::text::{Digest, Globs, Redactor, Untrusted};
 
+/// Two of the longest comments that GitHub takes.
+const MAX_BYSTANDER_BYTES: usize = 128 << 10;
+
 /// The default runs the rules alone. [`Settings::with_provider`] adds a finder and a panel.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -107,7 +110,10 @@ impl Settings {
 
     pub(super) fn limits(&self) -> Limits {
         let Self { related_code_bytes, max_findings, concurrency, part_bytes, .. } = *self;
-        Limits { related_code_bytes, max_findings, concurrency, part_bytes }
+        // Bystanders must not be able to spend the tokens that the change needs.
+        let share = usize::try_from(self.max_review_tokens / 8).unwrap_or(usize::MAX);
+        let bystander_bytes = MAX_BYSTANDER_BYTES.min(share);
+        Limits { related_code_bytes, max_findings, concurrency, part_bytes, bystander_bytes }
     }
 
     pub(super) fn providers(&self) -> impl Iterator<Item = &Provider> {

@@ -89,3 +89,17 @@ fn a_hidden_instruction_that_the_change_obeys_blocks_unless_a_bystander_added_it
         assert!(each(&result["kept"], "rule").contains(&"injection-acted-on"));
     }
 }
+
+#[test]
+fn no_silent_gap_long_notes_are_a_gap_unless_a_bystander_added_them() {
+    for (writer, code) in [(STRANGER, 4), (DEVELOPER, 4), ("bystander", 0)] {
+        let (gitlab, iid) = flawed_request();
+        gitlab.say(iid, writer, &"and so on ".repeat(60_000));
+        gitlab.say(iid, STRANGER, "said-by-author");
+        let model = FakeModel::quiet();
+
+        gitlab.job(iid).envs(model.env()).run().exits(code);
+
+        assert!(code != 0 || discussed(&model).contains("said-by-author"));
+    }
+}
