@@ -32,7 +32,7 @@ enum Command {
     /// Review a GitHub pull request: the Action's entry
     Github(command::github::GithubArgs),
     /// Review a GitLab merge request, from a job of its pipeline
-    Gitlab(command::gitlab::Args),
+    Gitlab(command::gitlab::GitlabArgs),
     /// Render a saved result in another format
     Report(command::report::RenderArgs),
     /// List the rules, or explain one

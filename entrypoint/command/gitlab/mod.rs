@@ -11,7 +11,9 @@ use quorum::thread::Identity;
 
 use super::{Format, ReportArgs, deliver, recorded};
 use crate::config::{self, Overrides};
-use crate::forge::gitlab::{BranchFiles, Client, Notes, Target, VersionComparison, discussion};
+use crate::forge::gitlab::{
+    Client, GitLabBranchFiles, Notes, Target, VersionComparison, discussion,
+};
 use crate::forge::thread::{Posting, Thread};
 use crate::forge::trusted::{ConfigSource, Steering};
 use crate::{Context, RunError};
@@ -23,12 +25,12 @@ const JOB: &str = ".gitlab/quorum-ci.yml";
 
 #[derive(clap::Args)]
 #[command(mut_arg("format", |format| format.help("The format on standard output [default: text]")))]
-pub struct Args {
+pub struct GitlabArgs {
     #[command(flatten)]
     report: ReportArgs,
 }
 
-pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
+pub async fn run(args: &GitlabArgs, context: &Context) -> Result<ExitCode, RunError> {
     let mut report = args.report.clone();
     // People read a job's log.
     report.format.get_or_insert(Format::Text);
@@ -74,7 +76,7 @@ async fn setup(
     let source = match ConfigSource::local(&context.env, "CI_PROJECT_DIR")? {
         Some(local) => local,
         None => {
-            let branches = BranchFiles::of_each(client, target).await?;
+            let branches = GitLabBranchFiles::of_each(client, target).await?;
             ConfigSource::first_of(branches, CONFIG).await?.unwrap_or(ConfigSource::None)
         }
     };

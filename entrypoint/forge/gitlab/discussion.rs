@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::TO_READ;
 use super::client::Client;
 use super::merge_request::{Project, Target};
-use super::notes::{Note, Thread};
+use super::notes::{ApiNote, NoteThread};
 use super::people::User;
 use crate::RunError;
 use crate::forge::failure::ApiError;
@@ -49,7 +49,7 @@ struct Issue {
 struct IssueWithNotes {
     name: String,
     issue: Issue,
-    threads: Vec<Thread>,
+    threads: Vec<NoteThread>,
 }
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ pub async fn discussion(
     Ok((Discussion { posts: posts.finish(), cut: linked_issues.cut.map(Untrusted::from) }, notices))
 }
 
-fn notes(threads: &[Thread]) -> impl DoubleEndedIterator<Item = &Note> {
+fn notes(threads: &[NoteThread]) -> impl DoubleEndedIterator<Item = &ApiNote> {
     threads.iter().flat_map(|thread| &thread.notes)
 }
 
@@ -159,7 +159,7 @@ struct Writers {
 }
 
 impl Writers {
-    fn note<'a>(&self, note: &'a Note) -> Written<'a> {
+    fn note<'a>(&self, note: &'a ApiNote) -> Written<'a> {
         self.text(&note.body, &note.author, &note.created_at)
     }
 

@@ -11,7 +11,7 @@ use crate::RunError;
 use crate::config::{MAX_FILE_BYTES, TrustedFiles};
 use crate::forge::names::{ObjectId, segment};
 
-pub struct BranchFiles {
+pub struct GitLabBranchFiles {
     client: Client,
     branch: BranchHead,
 }
@@ -27,7 +27,7 @@ struct Commit {
     id: ObjectId,
 }
 
-impl BranchFiles {
+impl GitLabBranchFiles {
     /// The target branch, then the default branch. Each is asked for as a branch, since a tag can
     /// have the same name.
     pub async fn of_each(client: &Client, target: &Target) -> Result<Vec<Self>, RunError> {
@@ -45,7 +45,7 @@ impl BranchFiles {
 }
 
 #[async_trait]
-impl TrustedFiles for BranchFiles {
+impl TrustedFiles for GitLabBranchFiles {
     async fn read(&self, path: &str) -> Result<Option<Vec<u8>>, RunError> {
         let place = format!("{path} on {}", self.branch.name);
         let doing = format!("read {place}");

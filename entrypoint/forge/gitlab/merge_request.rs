@@ -16,7 +16,7 @@ const WAITS_MS: [u64; 4] = [250, 1000, 4000, 10_000];
 /// GitLab keeps at most 1,000 versions of a merge request.
 const VERSION_PAGES: usize = 10;
 
-/// A merge request, pinned.
+/// A merge request, pinned to one diff version.
 pub struct Target {
     pub(super) route: String,
     pub(super) merge_request: MergeRequest,
@@ -121,7 +121,7 @@ impl Target {
         &self.version.head
     }
 
-    /// It survives a rename and a transfer.
+    /// The project's number, which survives a rename and a transfer.
     pub fn project_id(&self) -> u64 {
         self.project.id
     }

@@ -13,7 +13,7 @@ mod tls;
 pub use change::VersionComparison;
 pub use client::Client;
 pub use discussion::discussion;
-pub use files::BranchFiles;
+pub use files::GitLabBranchFiles;
 pub use merge_request::Target;
 pub use notes::Notes;
 

@@ -23,14 +23,14 @@ const THREAD_PAGES: usize = 50;
 
 /// A lone note is a thread of one.
 #[derive(Deserialize)]
-pub(super) struct Thread {
+pub(super) struct NoteThread {
     id: String,
-    pub notes: Vec<Note>,
+    pub notes: Vec<ApiNote>,
 }
 
 /// Times are all of the form `2026-01-31T12:00:00.000Z`.
 #[derive(Deserialize)]
-pub(super) struct Note {
+pub(super) struct ApiNote {
     id: u64,
     #[serde(rename = "type")]
     kind: Option<String>,
@@ -46,10 +46,10 @@ pub(super) struct Note {
 impl Client {
     /// The threads of a merge request or an issue, whole or not at all. GitLab's own notes are left
     /// out, and so are internal ones, which a public note must not quote.
-    pub(super) async fn threads(&self, of: &str) -> Result<Vec<Thread>, ApiError> {
+    pub(super) async fn threads(&self, of: &str) -> Result<Vec<NoteThread>, ApiError> {
         let list = self.list(&format!("{of}/discussions"), THREAD_PAGES).await?;
-        let mut threads: Vec<Thread> = list.whole("they are over 5,000 threads or 64 MiB")?;
-        let is_public = |note: &Note| note.internal.or(note.confidential) != Some(true);
+        let mut threads: Vec<NoteThread> = list.whole("they are over 5,000 threads or 64 MiB")?;
+        let is_public = |note: &ApiNote| note.internal.or(note.confidential) != Some(true);
         for thread in &mut threads {
             thread.notes.retain(|note| !note.system && is_public(note));
         }
@@ -69,7 +69,7 @@ impl<'a> Notes<'a> {
         Self { client, target, threads: Mutex::default() }
     }
 
-    fn comments_of(&self, thread: Thread) -> Vec<Comment> {
+    fn comments_of(&self, thread: NoteThread) -> Vec<Comment> {
         let on_a_line = thread.notes.iter().any(|note| note.kind.as_deref() == Some("DiffNote"));
         let kind = if on_a_line { CommentId::Inline } else { CommentId::General };
         let first = thread.notes.first().map(|note| kind(note.id));
@@ -82,7 +82,7 @@ impl<'a> Notes<'a> {
             bot: false,
             own: user.id == self.target.viewer.id,
         };
-        let comment = |note: Note| Comment {
+        let comment = |note: ApiNote| Comment {
             id: kind(note.id),
             reply_to: first.filter(|first| *first != kind(note.id)),
             author: note.author.map(author),
@@ -98,7 +98,8 @@ impl<'a> Notes<'a> {
     }
 }
 
-/// The last guard against quick actions, which would run with the token's rights. GitLab deletes
+/// Escapes lines that start with `/`,
+/// as a last guard against quick actions, which would run with the token's rights. GitLab deletes
 /// carriage returns before it looks for them, and older servers look inside some fences too.
 fn inert(body: &str) -> String {
     let body = body.replace('\r', "");
@@ -121,7 +122,7 @@ impl Conversation for Notes<'_> {
         Ok(comments)
     }
 
-    /// A bot's token is often within reach of a pipeline, and so of the change.
+    /// Bots may give no command, since a pipeline, and so the change, can often read their tokens.
     async fn may_write(&self, author: &Author) -> Result<bool, RunError> {
         let client = self.client;
         let allowed =
