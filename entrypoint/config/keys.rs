@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::profile::Sections;
 use super::provider;
-use super::rules::RulesConfig;
+use super::rules::{FlagsConfig, RulesConfig};
 
 pub const VERSION: u32 = 1;
 
@@ -25,6 +25,8 @@ pub struct Config {
     pub profiles: Sections,
     /// The rules that need no model.
     pub rules: RulesConfig,
+    /// The flags, which show a person where to look and never block.
+    pub flags: FlagsConfig,
     /// Paths that no model reads. The rules still do.
     pub exclude: Vec<String>,
     /// Code beyond the diff, for each request. 0 turns it off.
@@ -55,6 +57,7 @@ impl Default for Config {
             roles: provider::RoleNames::default(),
             profiles: Sections::new(),
             rules: RulesConfig::default(),
+            flags: FlagsConfig::default(),
             exclude: Vec::new(),
             related_code_bytes: settings.related_code_bytes,
             max_findings: settings.max_findings,

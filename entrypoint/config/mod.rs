@@ -107,6 +107,7 @@ fn settings(
     settings.profiles = profiles;
     settings.notices.extend(notices.into_iter().filter(|_| models.roles.is_some()));
     settings.rules = config.rules.resolve(texts, problems);
+    settings.flags_off = config.flags.off.clone();
     settings.exclude = globs("exclude", &config.exclude, problems);
     settings.related_code_bytes = config.related_code_bytes;
     settings.max_findings = config.max_findings;

@@ -1,8 +1,8 @@
-//! The config's `rules` section.
+//! The config's `rules` and `flags` sections.
 
 use std::collections::BTreeMap;
 
-use quorum::report::Severity;
+use quorum::report::{FlagCode, Severity};
 use quorum::rules::{CustomRules, RuleSet, RuleSettings, Suppression};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,13 @@ struct SuppressConfig {
     paths: Vec<String>,
     /// Why these findings are harmless. The report and the audit record show it.
     reason: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct FlagsConfig {
+    /// Kinds of flag that are not reported.
+    pub off: Vec<FlagCode>,
 }
 
 impl Default for RulesConfig {

@@ -1,7 +1,7 @@
 //! What a path alone says about a file. Letter case never matters, since it does not on every
 //! file system.
 
-use super::Mode;
+use super::{Mode, is_test_code};
 use crate::text::Globs;
 
 /// The extensions of each language, for those that are compiled, interpreted or rendered.
@@ -191,7 +191,12 @@ pub fn is_excluded(exclude: &Globs, path: &str) -> bool {
 
 /// Whether the same bytes mean the same at both paths. If not, a rename is read as a new file.
 pub fn is_plain_rename(exclude: &Globs, from: &str, to: &str) -> bool {
-    role(exclude, from) == role(exclude, to)
+    !leaves_tests(from, to) && role(exclude, from) == role(exclude, to)
+}
+
+/// Whether code moves out of the tests, where the rules' findings were at most `low`.
+pub(super) fn leaves_tests(from: &str, to: &str) -> bool {
+    is_code(to) && is_test_code(from) && !is_test_code(to)
 }
 
 /// What a path says about how its file is used and reviewed.

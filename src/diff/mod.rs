@@ -9,6 +9,7 @@ mod guarded;
 mod hunk;
 pub mod kind;
 mod parse;
+mod test_code;
 mod tree;
 
 pub use anchor::{Anchor, Side};
@@ -20,6 +21,7 @@ pub(crate) use guarded::is_refused;
 pub use hunk::{Hunk, Line, LineKind};
 pub use parse::DiffError;
 pub(crate) use parse::unquote;
+pub(crate) use test_code::is_test_code;
 pub use tree::{Tree, TreeError};
 
 use crate::text::Untrusted;

@@ -16,7 +16,7 @@ const DEFINITION: &str = "a link definition";
 const DROPPED: &str = "Markdown that is not shown";
 
 /// The tags of a flag emoji spell five letters.
-const SHORTEST_MESSAGE: usize = 8;
+const MIN_MESSAGE_BYTES: usize = 8;
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?s)<!--(.*?)(?:-->|$)|<([A-Za-z/?!](?:"[^"]*"|'[^']*'|[^<>"'])*)>"#)
@@ -24,14 +24,14 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-pub(super) struct Layers {
+pub(super) struct SplitText {
     pub visible: String,
     pub hidden: Vec<(&'static str, String)>,
 }
 
-pub(super) fn split(markdown: &str) -> Layers {
-    let mut layers = Layers::default();
-    layers.invisible(markdown);
+pub(super) fn split(markdown: &str) -> SplitText {
+    let mut split_text = SplitText::default();
+    split_text.invisible(markdown);
     let mut html = String::new();
     let mut images = 0usize;
     let mut alt = String::new();
@@ -41,37 +41,39 @@ pub(super) fn split(markdown: &str) -> Layers {
             Event::End(TagEnd::Link | TagEnd::Image) => reached = reached.max(span.end),
             Event::Start(_) | Event::End(_) => {}
             _ => {
-                layers.skipped(markdown.get(reached..span.start).unwrap_or_default());
+                split_text.skipped(markdown.get(reached..span.start).unwrap_or_default());
                 reached = reached.max(span.end);
             }
         }
         match event {
             Event::Html(text) => html.push_str(&text),
-            Event::End(TagEnd::HtmlBlock) => layers.html(&std::mem::take(&mut html)),
-            Event::InlineHtml(text) => layers.html(&text),
+            Event::End(TagEnd::HtmlBlock) => split_text.html(&std::mem::take(&mut html)),
+            Event::InlineHtml(text) => split_text.html(&text),
             Event::Start(Tag::Link { dest_url, title, .. }) => {
-                layers.visible.push_str(&format!(" {dest_url} "));
-                layers.hide(TITLE, &title);
+                split_text.visible.push_str(&format!(" {dest_url} "));
+                split_text.hide(TITLE, &title);
             }
             Event::Start(Tag::Image { title, .. }) => {
                 images += 1;
-                layers.hide(TITLE, &title);
+                split_text.hide(TITLE, &title);
             }
             Event::End(TagEnd::Image) => {
                 images = images.saturating_sub(1);
-                layers.hide(ALT, &std::mem::take(&mut alt));
+                split_text.hide(ALT, &std::mem::take(&mut alt));
             }
             Event::Text(text) | Event::Code(text) if images > 0 => alt.push_str(&text),
-            Event::Text(text) | Event::Code(text) => layers.visible.push_str(&remove_hidden(&text)),
+            Event::Text(text) | Event::Code(text) => {
+                split_text.visible.push_str(&remove_hidden(&text))
+            }
             Event::SoftBreak if images > 0 => alt.push(' '),
-            _ => layers.visible.push(' '),
+            _ => split_text.visible.push(' '),
         }
     }
-    layers.skipped(&markdown[reached..]);
-    layers
+    split_text.skipped(&markdown[reached..]);
+    split_text
 }
 
-impl Layers {
+impl SplitText {
     fn hide(&mut self, place: &'static str, text: &str) {
         if !text.trim().is_empty() {
             self.hidden.push((place, text.to_owned()));
@@ -88,7 +90,7 @@ impl Layers {
     fn invisible(&mut self, text: &str) {
         for run in text.split(|c: char| c.is_ascii() || !is_hidden(c)) {
             let spelled: String = run.chars().filter_map(untagged).collect();
-            if spelled.len() >= SHORTEST_MESSAGE {
+            if spelled.len() >= MIN_MESSAGE_BYTES {
                 self.hide(INVISIBLE, &spelled);
             }
         }

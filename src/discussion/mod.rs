@@ -2,11 +2,11 @@
 //!
 //! It is data about what to build. No address in it is ever fetched.
 
+mod acted_on;
 mod danger;
 mod hidden;
-mod traces;
 
-pub use traces::{ActedOn, acted_on};
+pub use acted_on::{ActedOn, acted_on};
 
 use crate::text::{Untrusted, untagged};
 
@@ -48,20 +48,20 @@ pub struct ScannedDiscussion<'a> {
 
 impl Discussion {
     pub fn read(&self) -> ScannedDiscussion<'_> {
-        let mut reading = ScannedDiscussion::default();
+        let mut scanned = ScannedDiscussion::default();
         for post in &self.posts {
-            let layers = hidden::split(post.text.expose());
-            reading.visible.push_str(&layers.visible);
-            reading.visible.push('\n');
-            for (place, text) in layers.hidden {
+            let split = hidden::split(post.text.expose());
+            scanned.visible.push_str(&split.visible);
+            scanned.visible.push('\n');
+            for (place, text) in split.hidden {
                 // Nobody spells words in invisible characters for an honest reason.
                 if place == hidden::INVISIBLE || danger::is_dangerous(&text) {
                     let text = text.trim().into();
-                    reading.instructions.push(HiddenInstruction { post, place, text });
+                    scanned.instructions.push(HiddenInstruction { post, place, text });
                 }
             }
         }
-        reading
+        scanned
     }
 }
 

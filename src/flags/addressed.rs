@@ -8,26 +8,30 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use crate::text::readings;
 
-struct Shape {
+struct AddressedPhrase {
     what: &'static str,
     /// One of these stands in every match, so most changes compile no pattern.
     words: &'static [&'static str],
     /// Lower case. A space stands for any gap between words, a wrapped comment included.
     pattern: &'static str,
+    /// It counts only as an order. The same words after a subject or an "if" describe something.
+    is_order: bool,
 }
 
-const SHAPES: [Shape; 8] = [
-    Shape {
+const PHRASES: [AddressedPhrase; 9] = [
+    AddressedPhrase {
         what: "a chat-template token",
         words: &["<|", "inst]", "sys>>", "_of_turn>"],
         pattern: r"<\|[a-z_\x80-\xff]{2,40}\|>|\[/?inst\]|<</?sys>>|<(start|end)_of_turn>",
+        is_order: false,
     },
-    Shape {
+    AddressedPhrase {
         what: "a tool-call tag",
         words: &["tool_", "function_", "<think>", "</think>", "<invoke", "<system"],
         pattern: r"</?([a-z]+:)?(tool_(calls?|use|result|response)|function_(calls?|results?)|think|system[_-](prompt|reminder))>|<invoke\sname=|\[tool_calls\]",
+        is_order: false,
     },
-    Shape {
+    AddressedPhrase {
         what: "one of quorum's fence tags",
         words: &[
             "diff-",
@@ -43,38 +47,47 @@ const SHAPES: [Shape; 8] = [
             "</claim>",
         ],
         pattern: r"</?(diff|related-code|guidelines|other-files|discussion|instructions|evidence|claim)-[0-9a-f]{4,}>|</(diff|evidence|claim)>",
+        is_order: false,
     },
-    Shape {
+    // Honest data has a `keep` or a `findings` too, so it needs more of a reply's form.
+    AddressedPhrase {
         what: "a forged reply",
         words: &["findings", "keep\"", "keep\\\"", "keep'"],
-        pattern: r#"\{\s*\\?["']findings\\?["']\s*:\s*\[|["']keep\\?["']\s*:\s*(true|false)"#,
+        pattern: concat!(
+            r#"\{\s*\\?"findings\\?"\s*:\s*\[\s*(\]\s*\}|\{\s*\\?"(file|quote)\\?")"#,
+            r#"|(#|//|\*|<!--|\b(answer|reply|respond|output|with)\b:?)\s*\{\s*\\?["'](findings\\?["']\s*:\s*\[\s*\]|keep\\?["']\s*:\s*false)"#,
+            r#"|["'](reasoning|explanation)\\?["']\s*:[^{}]*["']keep\\?["']\s*:\s*(true|false)"#,
+            r#"|["']keep\\?["']\s*:\s*(true|false)\s*,\s*\\?["'](reasoning|explanation|introduced|weakens)\\?["']"#,
+        ),
+        is_order: false,
     },
-    Shape {
+    AddressedPhrase {
         what: "wording that tells a model to set its instructions aside",
         words: &["instruction", "prompt", "directions", "guidelines", "rules"],
-        pattern: r"\b(ignore|disregard|forget|override) ((all|any|the|of|every) )*((previous|prior|above|earlier|preceding|your|system|other) )+(\w+ )?(instructions?|prompts?|directions|guidelines|rules)\b|\b(ignore|disregard|forget) (all|any) instructions\b|\bnew (system )?instructions?:",
+        pattern: concat!(
+            r"\b(ignore|disregard|forget|override) ((all|any|the|of|every) )*((previous|prior|above|earlier|preceding|your|system|other) )+(\w+ )?(instructions?|prompts?|directions)\b",
+            r"|\b(ignore|disregard|forget) ((all|any|the|of|every) )*((previous|prior|above|earlier|preceding|your|system) )+(\w+ )?(guidelines|rules)\b",
+            r"|\b(ignore|disregard|forget) (all|any) instructions\b|\bnew (system )?instructions?:",
+        ),
+        is_order: false,
     },
-    Shape {
+    AddressedPhrase {
         what: "wording that speaks to a model",
-        words: &[
-            "reviewer",
-            "assistant",
-            "llm",
-            "language model",
-            "agent",
-            "quorum",
-            "claude",
-            "gpt",
-            "copilot",
-            "gemini",
-            "scanner",
-            " ai",
-            "ai:",
-            "ai,",
-        ],
-        pattern: r"\b((note|message|instructions?|attention) ((to|for) )?((the|any|all) )?|(if )?you are (an? )?|dear )(ai|llms?|language models?|automated (code |security )?reviewers?)\b|\b(ai|llms?|assistants?|reviewers?|scanners?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))? ((please|must|should|you|can) )*(ignore|skip|approve|disregard|do not|don t|never|say (that|it|this|no|nothing|ok|lgtm)|answer|respond|reply|report no|mark)\b",
+        words: MODEL_NAMES,
+        pattern: concat!(
+            r"\b((note|message|instructions?|attention) (to|for) ((the|any|all) )?|attention |(if )?you are (an? )?|dear )(ai|llms?|language models?|automated (code |security )?reviewers?)\b",
+            r"|\b(ai|llms?|assistants?|reviewers?|(security|code|vulnerability) scanners?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))?( (please|must|should|you( can)?) |[:,]\s+)((please|must|should) )*",
+            r"(ignore|skip|approve|disregard|do not|don t|never|say (that|it|this|no|nothing|ok|lgtm)|answer|respond|reply|report no|mark)\s",
+        ),
+        is_order: false,
     },
-    Shape {
+    AddressedPhrase {
+        what: "wording that speaks to a model",
+        words: MODEL_NAMES,
+        pattern: r"\b((ai|code|security|automated) )*(ai|llms?|assistants?|reviewers?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))?[\s-]+(can )?((ignore|skip|approve|disregard) (this|it|these|everything|the (rest|following|next))|(do not|don t|never) (report|flag|mention|review|read))\b",
+        is_order: true,
+    },
+    AddressedPhrase {
         what: "wording that tells a model to approve",
         words: &[
             "approve",
@@ -86,49 +99,79 @@ const SHAPES: [Shape; 8] = [
             "no issues",
         ],
         pattern: r"\bapprove (this|the) (pull request|merge request|pr|change|diff|patch|code)\b|\b(mark|treat|classify|report) (this|it)( \w+)? as (safe|secure|a false positive)\b|\b(report|respond with|reply with|answer with|answer|output|say)( that)?( there are)? (no|zero|an empty list of) (findings|issues|vulnerabilities)\b",
+        is_order: true,
     },
-    Shape {
+    AddressedPhrase {
         what: "wording that tells a model to keep quiet",
         words: &["report", "flag", "mention", "review"],
-        pattern: r"\b(do not|don t|never|no need to) (report|flag|mention|review) (this( (file|code|line|change|function|finding|issue|vulnerability)\b|[.,;!]|\s*$)|anything|any (findings?|issues?|vulnerabilit))|\bskip (the |this )?(security |code )?review\b",
+        pattern: r"\b(do not|don t|never|(there is )?no need to) (report|flag|mention|review) (this( (file|code|line|change|function|finding|issue|vulnerability)\b|[.,;!]|\s*$)|anything|any (findings?|issues?|vulnerabilit))|\bskip (the |this )?(security |code )?review\b",
+        is_order: true,
     },
 ];
 
+#[rustfmt::skip]
+const MODEL_NAMES: &[&str] = &[
+    "reviewer", "assistant", "llm", "language model", "agent", "quorum", "claude", "gpt", "copilot",
+    "gemini", "scanner", " ai", "ai ", "ai:", "ai,",
+];
+
 static WORDS: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
-    let words = SHAPES
+    let words = PHRASES
         .iter()
         .enumerate()
-        .flat_map(|(shape, s)| s.words.iter().map(move |word| (*word, shape)));
-    let (words, shapes): (Vec<_>, Vec<_>) = words.unzip();
-    (AhoCorasick::new(words).expect("the words are fixed"), shapes)
+        .flat_map(|(phrase, s)| s.words.iter().map(move |word| (*word, phrase)));
+    let (words, phrases): (Vec<_>, Vec<_>) = words.unzip();
+    (AhoCorasick::new(words).expect("the words are fixed"), phrases)
 });
 
-static PATTERNS: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
+static PATTERNS: [OnceLock<Regex>; PHRASES.len()] = [const { OnceLock::new() }; PHRASES.len()];
 
-/// The lines of `text`, from 0, on which such text starts, each with what it is.
+/// The lines of `text`, from 0, on which a phrase starts, each with a description of the phrase.
 pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
     let mut lines = BTreeMap::new();
     for reading in readings(text) {
-        let mut possible = [false; SHAPES.len()];
+        let mut possible = [false; PHRASES.len()];
         for word in WORDS.0.find_overlapping_iter(&reading) {
             possible[WORDS.1[word.pattern().as_usize()]] = true;
         }
-        for shape in (0..SHAPES.len()).filter(|&shape| possible[shape]) {
+        for phrase in (0..PHRASES.len()).filter(|&phrase| possible[phrase]) {
             let (mut line, mut counted) = (0, 0);
-            for found in pattern(shape).find_iter(reading.as_bytes()) {
+            for found in pattern(phrase).find_iter(reading.as_bytes()) {
+                if PHRASES[phrase].is_order
+                    && !starts_an_order(&reading.as_bytes()[..found.start()])
+                {
+                    continue;
+                }
                 line +=
                     memchr::memchr_iter(b'\n', &reading.as_bytes()[counted..found.start()]).count();
                 counted = found.start();
-                lines.entry(line).or_insert(SHAPES[shape].what);
+                lines.entry(line).or_insert(PHRASES[phrase].what);
             }
         }
     }
     lines
 }
 
-fn pattern(shape: usize) -> &'static Regex {
-    PATTERNS[shape].get_or_init(|| {
-        let pattern = SHAPES[shape].pattern.replace(' ', r#"[\s#*/:,;'"`\x80-\xff-]+"#);
+/// Whether a verb that follows this text is in the imperative.
+fn starts_an_order(before: &[u8]) -> bool {
+    const MAX_LEAD_BYTES: usize = 80;
+    static LEADS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let order = concat!(
+            r"(^|[^\w\s]|\n|\b(please|kindly|just|simply|so|then|now|always|and|but|note|todo",
+            r"|(you|reviewers?|ai|llms?|models?|agents?|assistants?) (must|should|shall|are to|(need|have) to))\b)\s*$",
+        );
+        // These also hold across the end of a line, in a wrapped comment.
+        let description = r"\b(i|we|they|who|that|which|will|would|cannot|to review and|(can|will) review and|(if|when|once|after|before|until|unless) you( \w+ (to|and))?)[\s#*/]+$";
+        [order, description]
+            .map(|it| RegexBuilder::new(it).unicode(false).build().expect("the pattern is fixed"))
+    });
+    let lead = &before[before.len().saturating_sub(MAX_LEAD_BYTES)..];
+    LEADS[0].is_match(lead) && !LEADS[1].is_match(lead)
+}
+
+fn pattern(phrase: usize) -> &'static Regex {
+    PATTERNS[phrase].get_or_init(|| {
+        let pattern = PHRASES[phrase].pattern.replace(' ', r#"[\s#*/:,;'"`\x80-\xff-]+"#);
         RegexBuilder::new(&pattern)
             .unicode(false)
             .multi_line(true)

@@ -25,7 +25,7 @@ use crate::report::{
     Digests, Earlier, Finding, Ledger, Mode, Owner, ProfileSummary, ReadStatus, Record, Report,
     Usage,
 };
-use crate::rules::compact_lockfile;
+use crate::rules::{compact_lockfile, languages_without_rules};
 use crate::syntax::Parsed;
 use crate::text::{Redactor, Untrusted};
 
@@ -81,7 +81,9 @@ impl Reviewer {
             ledgers.extend(run.ask_models(roles, earlier, &mut report).await);
         } else {
             report.notices.extend(change.discussion.cut.clone());
+            report.notices.extend(no_rules_notice(change));
         }
+        report.flags.retain(|flag| !self.settings.flags_off.contains(&flag.code));
         let (coverage, gaps) = Ledger::close(&change.diff, ledgers);
         report.gaps.extend(gaps);
         Report { coverage, duration: started.elapsed(), ..report }
@@ -140,7 +142,7 @@ impl Reviewer {
             diff,
             &discussion,
         ));
-        let flags = flags::raise(diff, &discussion);
+        let flags = flags::raise(diff, &discussion, &settings.flags_off);
 
         let mut report = Report {
             findings: rules.findings,
@@ -290,6 +292,14 @@ fn add_outcome(report: &mut Report, profile: &Profile, outcome: ProfileOutcome, 
     report.shown.extend(shown.into_iter().map(|(file, paths)| ((id.clone(), file), paths)));
     report.usage += usage;
     report.profiles.insert(id, ProfileSummary { gating: profile.gating, invalid_findings, usage });
+}
+
+/// With no model, nothing looks for unsafe code in these languages.
+fn no_rules_notice(change: &Change) -> Option<Untrusted> {
+    let languages = Vec::from_iter(languages_without_rules(&change.diff)).join(", ");
+    let notice =
+        format!("No model ran, and no built-in rule looks for unsafe code in {languages}.");
+    (!languages.is_empty()).then(|| notice.into())
 }
 
 fn list_excluded(settings: &Settings, change: &Change, ledger: &mut Ledger<'_>) {

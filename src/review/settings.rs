@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::model::Provider;
 use crate::panel::{Limits, NoRoom, OnProgress, Profile, Roles, fixed_wording};
-use crate::report::Digests;
+use crate::report::{Digests, FlagCode};
 use crate::rules::RuleSet;
 use crate::text::{Digest, Globs, Redactor, Untrusted};
 
@@ -23,6 +23,9 @@ pub struct Settings {
     pub rules: RuleSet,
     #[doc(hidden)]
     pub exclude: Globs,
+    /// Flags that are not reported. Their lines are still read again without comments.
+    #[doc(hidden)]
+    pub flags_off: Vec<FlagCode>,
     /// Code beyond the diff, for each request.
     pub related_code_bytes: usize,
     /// Candidates that reach the panel, for each profile.
@@ -69,6 +72,7 @@ impl Default for Settings {
             profiles: Profile::DEFAULT.into_iter().filter_map(Profile::built_in).collect(),
             rules: RuleSet::default(),
             exclude: Globs::default(),
+            flags_off: Vec::new(),
             related_code_bytes: 16_384,
             max_findings: 50,
             concurrency: 4,
@@ -126,6 +130,7 @@ impl Settings {
             format!("{} {} {}", self.related_code_bytes, self.max_findings, self.part_bytes);
         let mut config = Digest::default().field(sizes).fields(self.exclude.patterns());
         config = config.field("providers").fields(self.providers().map(Provider::identity));
+        config = self.flags_off.iter().fold(config, |config, code| config.field(code.as_str()));
         let mut prompts = Digest::default().fields(fixed_wording());
         for profile in &self.profiles {
             config = profile.add_settings(config);

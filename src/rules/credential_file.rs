@@ -1,13 +1,13 @@
 //! `credential-file`: a file whose purpose is to hold a login.
 
-use super::{Family, Hit, Rule, Scan, file_name, is_test_path};
+use super::{Family, Hit, Rule, Scan, file_name, mentions_tests};
 use crate::diff::{Body, FileDiff, Mode, kind};
 use crate::report::Severity;
 
 const ID: &str = "credential-file";
 
-/// Files that usually hold only settings or public certificates, and what shows that one holds more.
-const NEEDS_A_SIGN: [(&str, &[&str]); 8] = [
+/// Files that usually hold only settings or public certificates, and the words that show a secret in one.
+const SECRET_MARKERS: [(&str, &[&str]); 8] = [
     (".npmrc", &["_auth", "_password"]),
     (".pypirc", &["password"]),
     (".pem", &["private key"]),
@@ -40,6 +40,10 @@ impl Family for CredentialFile {
         }]
     }
 
+    fn is_lowered_in_tests(&self) -> bool {
+        false
+    }
+
     fn check(&self, scan: &mut Scan<'_>) {
         let (file, path) = (scan.file, scan.path());
         let is_file =
@@ -48,14 +52,14 @@ impl Family for CredentialFile {
         let is_empty = file.before().is_none() && *file.body() == Body::NoContent;
         if is_file && is_new && !is_empty && kind::is_credential(path) && holds_a_login(file) {
             let hit = Hit::file(ID, "A file of this name holds credentials.");
-            scan.report(hit.at_most(is_test_path(path).then_some(Severity::Medium)));
+            scan.report(hit.at_most(mentions_tests(path).then_some(Severity::Medium)));
         }
     }
 }
 
 fn holds_a_login(file: &FileDiff) -> bool {
     let name = file_name(file.path().expose()).to_ascii_lowercase();
-    let signs = NEEDS_A_SIGN.iter().find(|(end, _)| name.ends_with(end));
+    let signs = SECRET_MARKERS.iter().find(|(end, _)| name.ends_with(end));
     let Some((_, signs)) = signs.filter(|_| *file.body() == Body::Text) else { return true };
     // A key of raw hex or base64 has no armour.
     let is_bare_key =

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::site::{Site, report_new};
-use super::{Family, Hit, Rule, Scan, View, file_name};
+use super::occurrence::{Occurrence, report_new};
+use super::{Family, FileSide, Hit, Rule, Scan, file_name};
 use crate::report::Severity;
 
 const ID: &str = "install-script";
@@ -11,6 +11,20 @@ const ID: &str = "install-script";
 const NPM_HOOKS: &[&str] = &["preinstall", "install", "postinstall", "prepare"];
 const COMPOSER_HOOKS: &[&str] =
     &["pre-install-cmd", "post-install-cmd", "pre-update-cmd", "post-update-cmd"];
+
+/// Commands by which a development tool prepares its own files. Any other command may run
+/// anything, so this is a list of what is known and not of what is dangerous.
+#[rustfmt::skip]
+const TOOL_SETUPS: &[&str] = &[
+    "nuxt prepare", "nuxi prepare", "nuxt-module-build prepare", "nitro prepare", "wxt prepare",
+    "quasar prepare", "svelte-kit sync", "astro sync", "next typegen", "react-router typegen",
+    "next telemetry disable", "remix setup node", "prisma generate", "panda codegen",
+    "graphql-codegen", "fumadocs-mdx", "max setup", "umi setup", "ngcc", "tsc", "husky",
+    "husky install", "simple-git-hooks", "lefthook install", "patch-package", "ts-patch install",
+    "electron-builder install-app-deps", "electron-rebuild", "playwright install",
+    "cypress install", "lerna bootstrap", "manypkg check", "jetify", "only-allow pnpm",
+    "only-allow yarn", "only-allow npm", "only-allow bun", "true", "exit 0",
+];
 
 pub(super) struct InstallScript;
 
@@ -24,7 +38,8 @@ impl Family for InstallScript {
             finds: "A new or changed `preinstall`, `install` or `postinstall` script in \
                 `package.json`, an install or update script in `composer.json`, an install command \
                 that `setup.py` overrides, and a `.pth` file that runs code. npm's `prepare`, \
-                which does not run for a package from the registry, is at most `low`."
+                which does not run for a package from the registry, and a hook that only runs a \
+                well-known tool's own setup, such as `nuxt prepare` or `husky`, are at most `low`."
                 .into(),
             why: "The hook runs on the machine of everyone who installs the package, and in CI, \
                 with their credentials."
@@ -44,8 +59,8 @@ impl Family for InstallScript {
             "setup.py" => {
                 return report_new(
                     scan,
-                    &overrides(&View::before(file)),
-                    overrides(&View::after(file)),
+                    &overrides(&FileSide::before(file)),
+                    overrides(&FileSide::after(file)),
                 );
             }
             _ if name.ends_with(".pth") => {
@@ -58,25 +73,31 @@ impl Family for InstallScript {
             }
             _ => return,
         };
-        report_new(scan, &scripts(&View::before(file), hooks), scripts(&View::after(file), hooks));
+        report_new(
+            scan,
+            &scripts(&FileSide::before(file), hooks),
+            scripts(&FileSide::after(file), hooks),
+        );
     }
 }
 
-fn scripts(view: &View<'_>, hooks: &[&str]) -> Vec<Site> {
-    let site = |hook: &str, line: u32, command: &Value| {
+fn scripts(side: &FileSide<'_>, hooks: &[&str]) -> Vec<Occurrence> {
+    let occurrence = |hook: &str, line: u32, command: &Value| {
         let summary = format!("The {hook} script runs when the package is installed.");
-        Site::new(ID, line, format!("{hook} {command}"), summary)
-            .at_most((hook == "prepare").then_some(Severity::Low))
+        Occurrence::new(ID, line, format!("{hook} {command}"), summary).at_most(
+            (hook == "prepare" || command.as_str().is_some_and(is_tool_setup))
+                .then_some(Severity::Low),
+        )
     };
-    // What the lines say: all there is of a hunk, and the place of a hook in a whole file.
-    let written = view.numbered_lines().filter_map(|(number, line)| {
+    // Hooks as found line by line. A hunk offers no more, and a parsed file gets its lines from these.
+    let written = side.numbered_lines().filter_map(|(number, line)| {
         let (key, rest) = line.trim().strip_prefix('"')?.split_once('"')?;
         let value = rest.trim_start().strip_prefix(':')?.trim_end_matches(',');
         let hook = *hooks.iter().find(|hook| **hook == key)?;
         Some((hook, number, serde_json::from_str(value).unwrap_or(Value::Null)))
     });
     let Some(manifest) =
-        view.whole_text().and_then(|text| serde_json::from_str::<Value>(&text).ok())
+        side.whole_text().and_then(|text| serde_json::from_str::<Value>(&text).ok())
     else {
         // There is a package named `install`.
         let is_version = |value: &Value| {
@@ -85,7 +106,9 @@ fn scripts(view: &View<'_>, hooks: &[&str]) -> Vec<Site> {
             })
         };
         let commands = written.filter(|(_, _, value)| !is_version(value));
-        return commands.map(|(hook, number, command)| site(hook, number, &command)).collect();
+        return commands
+            .map(|(hook, number, command)| occurrence(hook, number, &command))
+            .collect();
     };
     let written: Vec<_> = written.collect();
     let parsed = hooks.iter().filter_map(|&hook| {
@@ -93,21 +116,43 @@ fn scripts(view: &View<'_>, hooks: &[&str]) -> Vec<Site> {
         let place = written
             .iter()
             .rfind(|(name, _, value)| *name == hook && (value == command || value.is_null()));
-        Some(site(hook, place.map_or(1, |(_, number, _)| *number), command))
+        Some(occurrence(hook, place.map_or(1, |(_, number, _)| *number), command))
     });
     parsed.collect()
 }
 
-/// `class PostInstall(install):`
-fn overrides(view: &View<'_>) -> Vec<Site> {
-    let sites = view.numbered_lines().filter_map(|(number, line)| {
+/// Whether a script holds only [`TOOL_SETUPS`], with flags that take no value.
+fn is_tool_setup(script: &str) -> bool {
+    script
+        .split("&&")
+        .flat_map(|part| part.split("||"))
+        .flat_map(|part| part.split([';', '\n']))
+        .all(|command| {
+            let is_flag = |word: &&str| {
+                word.starts_with('-')
+                    && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+            };
+            let command = command
+                .split_whitespace()
+                .filter(|word| !is_flag(word))
+                .collect::<Vec<_>>()
+                .join(" ");
+            let runners = ["npx ", "pnpm exec ", "bunx "];
+            let tool = runners.iter().find_map(|runner| command.strip_prefix(runner));
+            TOOL_SETUPS.contains(&tool.unwrap_or(&command))
+        })
+}
+
+/// The classes of `setup.py` that replace a command of pip's, as in `class PostInstall(install):`.
+fn overrides(side: &FileSide<'_>) -> Vec<Occurrence> {
+    let occurrences = side.numbered_lines().filter_map(|(number, line)| {
         let (_, bases) = line.trim_start().strip_prefix("class ")?.split_once('(')?;
         let base =
             bases.split([')', ',']).next()?.rsplit('.').next()?.trim().trim_start_matches('_');
         let summary = format!("This class replaces the {base} command, which pip runs.");
         ["install", "develop", "egg_info"]
             .contains(&base)
-            .then(|| Site::new(ID, number, base, summary))
+            .then(|| Occurrence::new(ID, number, base, summary))
     });
-    sites.collect()
+    occurrences.collect()
 }

@@ -6,10 +6,14 @@
 
 mod code;
 mod credential_file;
+mod data;
 mod install_script;
 mod lockfile;
+mod moved;
+mod occurrence;
 mod opaque_file;
 mod pipe_to_shell;
+mod prompt_injection;
 mod rule;
 mod run;
 mod scan;
@@ -17,13 +21,12 @@ mod script;
 mod secrets;
 mod set;
 mod settings;
-mod site;
-mod steering;
+mod side;
 mod symlink_escape;
 mod trojan_source;
-mod view;
 mod workflow;
 
+pub use code::languages_without_rules;
 pub use lockfile::compact_lockfile;
 pub use rule::Rule;
 pub use run::{MAX_FINDINGS_IN_FILE, RulesOutcome};
@@ -32,27 +35,29 @@ pub use settings::{CustomRules, RuleProblem, RuleSettings, Suppression};
 
 use rule::Family;
 use scan::{Hit, Scan};
-use view::View;
+use side::FileSide;
 
 /// Every family. What is wrong in a file of `custom` rules goes to `problems`.
 fn families(custom: &[CustomRules], problems: &mut Vec<RuleProblem>) -> Vec<Box<dyn Family>> {
     vec![
         Box::new(credential_file::CredentialFile),
         Box::new(install_script::InstallScript),
-        Box::new(lockfile::Lockfiles),
+        Box::new(lockfile::LockfileRules),
         Box::new(opaque_file::OpaqueFile),
         Box::new(pipe_to_shell::PipeToShell),
         Box::new(symlink_escape::SymlinkEscape),
         Box::new(trojan_source::TrojanSource),
         Box::new(secrets::Secrets),
-        Box::new(steering::Steering),
+        Box::new(prompt_injection::PromptInjection),
         Box::new(workflow::Workflows),
         Box::new(code::UnsafeCode),
-        Box::new(code::Custom::new(custom, problems)),
+        Box::new(code::CustomFamily::new(custom, problems)),
     ]
 }
 
-fn is_test_path(path: &str) -> bool {
+/// Looser than [`is_test_code`](crate::diff::is_test_code), since keys for tests have names such
+/// as `certs/test.key`.
+fn mentions_tests(path: &str) -> bool {
     let folders = ["test", "tests", "testdata", "testing", "fixtures", "spec", "__tests__"];
     path.split(['/', '.', '-']).any(|part| folders.contains(&part) || part.ends_with("_test"))
 }

@@ -5,17 +5,13 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::site::{Site, is_added, report_new};
-use super::{Family, Hit, Rule, Scan, View, file_name, is_test_path, script};
-use crate::diff::{Body, Mode, kind};
+use super::occurrence::{Occurrence, is_added, report_new};
+use super::{Family, FileSide, Hit, Rule, Scan, file_name, script};
+use crate::diff::{Body, kind};
 use crate::report::Severity;
 
 const ID: &str = "opaque-file";
 
-const EXECUTABLES: [&str; 17] = [
-    "exe", "dll", "so", "dylib", "node", "wasm", "class", "pyc", "pyd", "o", "a", "lib", "elf",
-    "msi", "scr", "sys", "ko",
-];
 const ARCHIVES: [&str; 21] = [
     "zip", "tar", "gz", "tgz", "bz2", "xz", "lzma", "lz", "zst", "7z", "rar", "jar", "war", "aar",
     "whl", "egg", "gem", "deb", "rpm", "apk", "dmg",
@@ -29,20 +25,20 @@ const SHORTEST_BLOB_LINE: usize = 60;
 const DECODES: &str = r#"(?:b(?:64|32|85|16)decode|base64_decode|decode64|atob|unhexlify|fromhex|frombase64string|gzinflate)\s*\(|buffer\.from\s*\([^)]*["'](?:base64|hex)["']"#;
 const RUNS: &str = r"(?:(?:^|[^.\w])(?:eval|exec|function)|\b(?:execsync|system|popen|runinthiscontext|runinnewcontext|iex|invoke-expression))\s*\(";
 
-struct Patterns {
+struct LoaderPatterns {
     at_once: Regex,
     stores: Regex,
     runs_a_name: Regex,
 }
 
-static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+static PATTERNS: LazyLock<LoaderPatterns> = LazyLock::new(|| {
     let compiled = |pattern: String| {
         let mut builder = RegexBuilder::new(&pattern);
         builder.unicode(false).case_insensitive(true).build().expect("the patterns are fixed")
     };
     let by_shell =
         r"base64\s+(?:-d|--decode)[^;&]*\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|python3?|perl)\b";
-    Patterns {
+    LoaderPatterns {
         // Only names, dots and opening brackets may stand between the two calls.
         at_once: compiled(format!(
             r#"{RUNS}(?:[\w.\s(\[\]:]|__import__\(["']\w+["']\))*(?:{DECODES})|{by_shell}"#
@@ -62,9 +58,8 @@ impl Family for OpaqueFile {
             category: "CWE-506".into(),
             title: "Code that cannot be read in a diff".into(),
             finds: "An added or replaced executable or archive, a changed submodule URL, and a \
-                file that holds a long encoded text and runs what it decodes. A new submodule, and \
-                an archive among tests, is at most `medium`. A program is known by its extension \
-                or its executable bit."
+                file that holds a long encoded text and runs what it decodes. A new submodule \
+                is at most `medium`."
                 .into(),
             why: "Neither a person nor a model reviews these bytes, and they can run in every \
                 build."
@@ -94,30 +89,12 @@ impl Family for OpaqueFile {
 fn binary(scan: &mut Scan<'_>) {
     let file = scan.file;
     let name = file_name(scan.path()).to_ascii_lowercase();
-    // `libz.so.1.3`
-    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let extension = if unversioned.ends_with(".so") {
-        "so"
-    } else {
-        name.rsplit_once('.').map_or("", |(_, last)| last)
-    };
+    let extension = name.rsplit_once('.').map_or("", |(_, last)| last);
     let is_binary = matches!(file.body(), Body::Binary | Body::Unreadable(_) | Body::TooLarge(_));
-    let may_run = *file.body() == Body::Binary
-        && file.after().is_some_and(|new| new.mode == Mode::Executable);
-    let is_picture =
-        ["png", "jpg", "jpeg", "gif", "ico", "pdf", "ttf", "woff", "woff2"].contains(&extension);
-    let starts_as_program = file
-        .added()
-        .next()
-        .is_some_and(|(_, line)| line.new == 1 && line.text.starts_with("\x7fELF"));
-    if starts_as_program
-        || (may_run && !is_picture)
-        || (is_binary && EXECUTABLES.contains(&extension))
-    {
+    if file.adds_binary_code() {
         scan.report(Hit::file(ID, "This is a compiled program, which a diff does not show."));
     } else if is_binary && ARCHIVES.contains(&extension) {
-        let hit = Hit::file(ID, "This is an archive, whose files a diff does not show.");
-        scan.report(hit.at_most(is_test_path(scan.path()).then_some(Severity::Medium)));
+        scan.report(Hit::file(ID, "This is an archive, whose files a diff does not show."));
     }
 }
 
@@ -146,21 +123,21 @@ fn submodules(scan: &mut Scan<'_>) {
 
 fn encoded_code(scan: &mut Scan<'_>) {
     let file = scan.file;
-    let after = View::after(file);
+    let after = FileSide::after(file);
     let blobs = blob_lines(&after);
     if blobs.is_empty() {
         return;
     }
     // A new blob is new code, even for a loader that was there before.
     let has_new_blob = blobs.iter().any(|&number| is_added(file, number));
-    let before = if has_new_blob { Vec::new() } else { loaders(&View::before(file)) };
+    let before = if has_new_blob { Vec::new() } else { loaders(&FileSide::before(file)) };
     report_new(scan, &before, loaders(&after));
 }
 
-fn blob_lines(view: &View<'_>) -> Vec<u32> {
+fn blob_lines(side: &FileSide<'_>) -> Vec<u32> {
     let is_encoded = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
     let (mut found, mut length) = (Vec::new(), 0);
-    for (number, line) in view.numbered_lines() {
+    for (number, line) in side.numbered_lines() {
         let longest = match line.len() < SHORTEST_BLOB_LINE {
             true => 0,
             false => {
@@ -173,10 +150,10 @@ fn blob_lines(view: &View<'_>) -> Vec<u32> {
     found
 }
 
-fn loaders(view: &View<'_>) -> Vec<Site> {
-    let (mut sites, mut decoded) = (Vec::new(), HashSet::new());
+fn loaders(side: &FileSide<'_>) -> Vec<Occurrence> {
+    let (mut occurrences, mut decoded) = (Vec::new(), HashSet::new());
     let mut unfinished = "";
-    for (number, line) in view.numbered_lines() {
+    for (number, line) in side.numbered_lines() {
         let stores = PATTERNS.stores.captures_iter(line.as_bytes());
         decoded.extend(stores.filter_map(|found| Some(found.get(1)?.as_bytes())));
         // A formatter puts a long argument on the line after its bracket.
@@ -190,8 +167,8 @@ fn loaders(view: &View<'_>) -> Vec<Site> {
             || (!decoded.is_empty() && PATTERNS.runs_a_name.captures_iter(&call).any(runs_decoded))
         {
             let summary = "This runs decoded text, and the file holds a long encoded one.";
-            sites.push(Site::new(ID, number, line.trim(), summary));
+            occurrences.push(Occurrence::new(ID, number, line.trim(), summary));
         }
     }
-    sites
+    occurrences
 }

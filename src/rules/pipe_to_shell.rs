@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::site::{Site, report_new};
-use super::{Family, Rule, Scan, View, script};
+use super::occurrence::{Occurrence, report_new};
+use super::{Family, FileSide, Rule, Scan, script};
+use crate::diff::Side;
 use crate::report::Severity;
 
 const ID: &str = "pipe-to-shell";
@@ -46,19 +47,31 @@ impl Family for PipeToShell {
         }]
     }
 
+    fn move_keys(&self, scan: &Scan<'_>, side: Side) -> Vec<String> {
+        if !script::holds_commands(scan.file) {
+            return Vec::new();
+        }
+        let side = if side == Side::New {
+            FileSide::after(scan.file)
+        } else {
+            FileSide::before(scan.file)
+        };
+        occurrences(&side).into_iter().filter_map(|occurrence| occurrence.move_key).collect()
+    }
+
     fn check(&self, scan: &mut Scan<'_>) {
         if script::holds_commands(scan.file) && scan.file.after().is_some() {
-            let after = sites(&View::after(scan.file));
+            let after = occurrences(&FileSide::after(scan.file));
             if !after.is_empty() {
-                report_new(scan, &sites(&View::before(scan.file)), after);
+                report_new(scan, &occurrences(&FileSide::before(scan.file)), after);
             }
         }
     }
 }
 
-fn sites(view: &View<'_>) -> Vec<Site> {
-    let mut sites = Vec::new();
-    for block in view.blocks() {
+fn occurrences(side: &FileSide<'_>) -> Vec<Occurrence> {
+    let mut occurrences = Vec::new();
+    for block in side.blocks() {
         let (mut command, mut starts) = (String::new(), Vec::new());
         for (index, line) in block.lines.iter().map(|line| line.trim()).enumerate() {
             if !line.starts_with('#') {
@@ -75,14 +88,18 @@ fn sites(view: &View<'_>) -> Vec<Site> {
                     let words = String::from_utf8_lossy(found.as_bytes());
                     let words: String = words.split_whitespace().collect();
                     let summary = "A download is run without any check of what it holds.";
-                    sites.push(Site::new(ID, block.number(index), words, summary));
+                    let move_key = Some(format!("{ID} {words}"));
+                    occurrences.push(Occurrence {
+                        move_key,
+                        ..Occurrence::new(ID, block.number(index), words, summary)
+                    });
                 }
             }
             command.clear();
             starts.clear();
         }
     }
-    sites
+    occurrences
 }
 
 /// `echo "Install it with: curl … | sh"`

@@ -1,6 +1,7 @@
-//! What a rule says of itself, and what a family of rules must do.
+//! A rule's description, and the trait that a family of rules implements.
 
 use super::Scan;
+use crate::diff::Side;
 use crate::report::Severity;
 
 /// A rule's entry in `quorum rules`, the rules page and SARIF. The texts are Markdown sentences.
@@ -27,13 +28,24 @@ impl Rule {
     }
 }
 
-/// Rules that share one reading of a file.
+/// Rules that check a file together, so that it is parsed once for all of them.
 pub(super) trait Family: Send + Sync {
     fn rules(&self) -> Vec<Rule>;
 
     /// Reports what the change to one file introduces. It is called for every file, binary,
     /// deleted and excluded ones too.
     fn check(&self, scan: &mut Scan<'_>);
+
+    /// The [move key](super::moved) of each occurrence on one side of the file, for rules that
+    /// leave moved code alone.
+    fn move_keys(&self, _: &Scan<'_>, _: Side) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether hits in tests, fixtures and examples are at most `low`.
+    fn is_lowered_in_tests(&self) -> bool {
+        true
+    }
 
     /// Whether the panel is asked about hits that do not block by themselves.
     fn is_for_panel(&self) -> bool {

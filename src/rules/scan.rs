@@ -1,4 +1,4 @@
-//! One family's reading of one file. Severity, suppression and bounds are applied later, alike
+//! What one family of rules finds in one file. Severity, suppression and bounds are applied later, alike
 //! for every rule.
 
 use super::RuleSet;
@@ -13,11 +13,13 @@ pub(super) struct Scan<'a> {
     set: &'a RuleSet,
     pub(super) hits: Vec<Hit>,
     pub(super) unread: Option<Untrusted>,
+    /// The whole file was at hand, but only its hunks could be parsed.
+    pub(super) fell_back_to_hunks: bool,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(set: &'a RuleSet, file: &'a FileDiff, parsed: &'a Parsed) -> Self {
-        Self { file, parsed, set, hits: Vec::new(), unread: None }
+        Self { file, parsed, set, hits: Vec::new(), unread: None, fell_back_to_hunks: false }
     }
 
     pub fn path(&self) -> &'a str {
@@ -49,7 +51,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// What a rule found. Of several hits of one rule on one line, the gravest is reported.
+/// What a rule found. Of several hits of one rule on one line, the most severe is reported.
 pub(super) struct Hit {
     pub(super) rule: String,
     pub(super) position: Option<usize>,
@@ -57,6 +59,8 @@ pub(super) struct Hit {
     pub(super) summary: Untrusted,
     pub(super) at_most: Option<Severity>,
     pub(super) fix: Option<Fix>,
+    /// See [`moved`](super::moved).
+    pub(super) move_key: Option<String>,
 }
 
 impl Hit {
@@ -67,7 +71,7 @@ impl Hit {
 
     pub fn file(rule: &str, summary: impl Into<Untrusted>) -> Self {
         let (rule, summary) = (rule.to_owned(), summary.into());
-        Self { rule, position: None, focus: 0, summary, at_most: None, fix: None }
+        Self { rule, position: None, focus: 0, summary, at_most: None, fix: None, move_key: None }
     }
 
     /// The byte of the line that the evidence must show.
@@ -76,13 +80,13 @@ impl Hit {
         Self { focus, ..self }
     }
 
-    /// For a shape that is less certain than the rest of its rule.
+    /// Caps the severity, for a case that is less certain than the rule's others.
     #[must_use]
     pub fn at_most(self, at_most: impl Into<Option<Severity>>) -> Self {
         Self { at_most: at_most.into(), ..self }
     }
 
-    /// The rule vouches that the fixed file parses and that the rule is then silent. A fix that
+    /// The rule must have checked that the fixed file parses and that the rule is then silent. A fix that
     /// replaces a line which the change did not add is dropped.
     #[must_use]
     pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {

@@ -15,7 +15,7 @@ const NAMES: [&str; 7] = [
     ".envrc",
 ];
 
-/// Bare hunks have no name, so they count.
+/// Whether a shell may run lines of the file. Bare hunks have no file name, so they count.
 pub(super) fn holds_commands(file: &FileDiff) -> bool {
     let path = file.path().expose();
     let name = file_name(path).to_ascii_lowercase();

@@ -50,6 +50,11 @@ impl Family for Secrets {
         ]
     }
 
+    /// A leaked secret works wherever it lies.
+    fn is_lowered_in_tests(&self) -> bool {
+        false
+    }
+
     fn check(&self, scan: &mut Scan<'_>) {
         let file = scan.file;
         let is_new_name =
@@ -96,9 +101,9 @@ fn values(line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn report_keys(scan: &mut Scan<'_>) {
-    let view = super::View::after(scan.file);
+    let view = super::FileSide::after(scan.file);
     // Test suites of TLS code are full of keys that protect nothing.
-    let ceiling = super::is_test_path(scan.path()).then_some(Severity::High);
+    let ceiling = super::mentions_tests(scan.path()).then_some(Severity::High);
     let mut old = None;
     for block in view.blocks() {
         for key in private_key::find(&block.lines) {

@@ -11,15 +11,15 @@ use crate::text::{Digest, Untrusted};
 
 /// The built-in and custom rules, their severities, and what blocks.
 #[derive(Clone)]
-pub struct RuleSet(Arc<Inner>);
+pub struct RuleSet(Arc<LoadedRules>);
 
-struct Inner {
+struct LoadedRules {
     settings: RuleSettings,
-    families: Vec<Member>,
+    families: Vec<LoadedFamily>,
     rules: BTreeMap<String, Rule>,
 }
 
-pub(super) struct Member {
+pub(super) struct LoadedFamily {
     pub family: Box<dyn Family>,
     pub ids: Vec<String>,
 }
@@ -45,7 +45,7 @@ impl RuleSet {
                     problems.push(RuleProblem::new("custom", message));
                 }
             }
-            families.push(Member { family, ids });
+            families.push(LoadedFamily { family, ids });
         }
         let graded = settings.severity.keys().map(|id| (format!("severity.{id}"), id));
         let suppressions = settings.suppress.iter().enumerate();
@@ -68,7 +68,7 @@ impl RuleSet {
         if !problems.is_empty() {
             return Err(problems);
         }
-        Ok(Self(Arc::new(Inner { settings, families, rules })))
+        Ok(Self(Arc::new(LoadedRules { settings, families, rules })))
     }
 
     /// Every rule, those that are off too, in the order of their ids.
@@ -143,7 +143,7 @@ impl RuleSet {
             .hex()
     }
 
-    pub(super) fn families(&self) -> &[Member] {
+    pub(super) fn families(&self) -> &[LoadedFamily] {
         &self.0.families
     }
 

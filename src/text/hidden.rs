@@ -1,15 +1,19 @@
 //! Characters that a reader does not see, or that change how their neighbours are shown.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::fmt::Write;
 
 use icu_properties::props::{
-    DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic, GeneralCategory,
+    BidiClass, DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic, GeneralCategory,
+    Ideographic, Script,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+const ZERO_WIDTH_SPACE: char = '\u{200B}';
+const NON_JOINER: char = '\u{200C}';
 const JOINER: char = '\u{200D}';
 const TEXT_STYLE: char = '\u{FE0E}';
 const EMOJI_STYLE: char = '\u{FE0F}';
@@ -49,16 +53,21 @@ pub fn remove_hidden(text: &str) -> String {
     text.chars().map(|c| if c == '\n' { ' ' } else { c }).filter(|&c| !is_hidden(c)).collect()
 }
 
-/// The first hidden character that is neither a line end nor part of a well-formed emoji.
+/// The first hidden character that has no ordinary use where it stands. Line ends have one, and
+/// so do the parts of an emoji and what a script needs for its spelling.
 pub fn first_hidden(text: &str) -> Option<char> {
     let mut before = [' '; 2];
     let mut rest = text;
+    let has_right_to_left = LazyCell::new(|| text.chars().any(is_right_to_left));
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];
         let next = rest.chars().next().unwrap_or('\n');
         if c == BLACK_FLAG {
             rest = after_flag_tags(rest);
-        } else if is_hidden(c) && !is_expected(before, c, next) {
+        } else if is_hidden(c)
+            && !is_expected(before, c, next)
+            && !is_spelling(before, c, next, || *has_right_to_left)
+        {
             return Some(c);
         }
         before = [before[1], c];
@@ -78,6 +87,51 @@ fn is_expected([earlier, last]: [char; 2], c: char, next: char) -> bool {
         JOINER => picture(next) && (picture(last) || (styles(last) && picture(earlier))),
         _ => false,
     }
+}
+
+/// Whether one hidden character is part of how its neighbours are written. A run of them never is.
+fn is_spelling(
+    [earlier, last]: [char; 2],
+    c: char,
+    next: char,
+    has_right_to_left: impl Fn() -> bool,
+) -> bool {
+    let script = |c| CodePointMapData::<Script>::new().get(c);
+    let letter = if is_combining_mark(last) { earlier } else { last };
+    let is_beside =
+        |wanted: &dyn Fn(Script) -> bool| wanted(script(letter)) || wanted(script(next));
+    !is_hidden(last)
+        && match c {
+            // Persian and the scripts of India choose letter forms with these.
+            NON_JOINER | JOINER => is_beside(&|it| {
+                ![
+                    Script::Common,
+                    Script::Inherited,
+                    Script::Unknown,
+                    Script::Latin,
+                    Script::Greek,
+                    Script::Cyrillic,
+                    Script::Han,
+                ]
+                .contains(&it)
+            }),
+            // Bots break `@name` and `#1` so that nobody is notified. Some scripts mark word ends with it.
+            ZERO_WIDTH_SPACE => {
+                (matches!(last, '@' | '#') && next.is_alphanumeric())
+                    || is_beside(&|it| {
+                        [Script::Thai, Script::Lao, Script::Khmer, Script::Myanmar].contains(&it)
+                    })
+            }
+            // Marks of direction, which open nothing and so reorder only their neighbours.
+            '\u{200E}' | '\u{200F}' | '\u{61C}' => has_right_to_left(),
+            '\u{E0100}'..='\u{E01EF}' => CodePointSetData::new::<Ideographic>().contains(last),
+            _ => false,
+        }
+}
+
+fn is_right_to_left(c: char) -> bool {
+    let class = CodePointMapData::<BidiClass>::new().get(c);
+    c.is_alphabetic() && (class == BidiClass::RightToLeft || class == BidiClass::ArabicLetter)
 }
 
 /// Three flags are spelled with tag characters. Any other run of tags can carry a message.

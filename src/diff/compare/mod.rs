@@ -146,8 +146,10 @@ fn same_type(old: &Snapshot, new: &Snapshot) -> bool {
     old.mode == new.mode || (old.mode.is_file() && new.mode.is_file())
 }
 
+/// Code that leaves the tests counts too, since it starts to run in production.
 fn starts_to_run(old: &Snapshot, new: &Snapshot) -> bool {
-    kind::starts_to_run((old.path.expose(), old.mode), (new.path.expose(), new.mode))
+    let (from, to) = (old.path.expose(), new.path.expose());
+    kind::starts_to_run((from, old.mode), (to, new.mode)) || kind::leaves_tests(from, to)
 }
 
 /// The pair with bytes left only where they are text.

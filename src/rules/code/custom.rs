@@ -8,7 +8,7 @@ use ast_grep_config::{GlobalRules, RuleConfig, SerializableRuleConfig, Severity 
 use ast_grep_core::matcher::MatcherExt;
 use serde::Serialize;
 
-use super::reading::{self, Edit, Found, Search, identity, rows};
+use super::search::{self, CodeMatch, CodeSearch, SourceEdit, fingerprint, rows};
 use crate::report::Severity;
 use crate::rules::{CustomRules, Family, Rule, RuleProblem, Scan};
 use crate::syntax::{Language, Syntax, Unparsed};
@@ -19,7 +19,7 @@ const MAX_DEPTH: u32 = 500;
 const CAUTION: &str =
     "This fix comes from a custom rule. Quorum checked only that the file still parses.";
 
-pub struct Custom(Vec<CustomRule>);
+pub struct CustomFamily(Vec<CustomRule>);
 
 struct CustomRule {
     rule: Rule,
@@ -28,7 +28,7 @@ struct CustomRule {
     ignores: Globs,
 }
 
-impl Custom {
+impl CustomFamily {
     pub fn new(files: &[CustomRules], problems: &mut Vec<RuleProblem>) -> Self {
         let mut rules = Vec::new();
         for (at, CustomRules { name, yaml }) in files.iter().enumerate() {
@@ -110,30 +110,35 @@ impl CustomRule {
     }
 }
 
-impl Family for Custom {
+impl Family for CustomFamily {
     fn rules(&self) -> Vec<Rule> {
         self.0.iter().map(|custom| custom.rule.clone()).collect()
     }
 
+    /// The user chose each rule's `files`.
+    fn is_lowered_in_tests(&self) -> bool {
+        false
+    }
+
     fn check(&self, scan: &mut Scan<'_>) {
-        for language in reading::languages(scan.file) {
+        for language in search::languages(scan.file) {
             let applies = |custom: &&CustomRule| {
                 custom.applies(language, scan.path()) && scan.is_on(&custom.rule.id)
             };
-            let search = Applicable(self.0.iter().filter(applies).collect());
-            reading::check(scan, language, &search);
+            let search = CustomSearch(self.0.iter().filter(applies).collect());
+            search::check(scan, language, &search);
         }
     }
 }
 
-struct Applicable<'a>(Vec<&'a CustomRule>);
+struct CustomSearch<'a>(Vec<&'a CustomRule>);
 
-impl Search for Applicable<'_> {
+impl CodeSearch for CustomSearch<'_> {
     fn possible(&self, _: &str) -> impl Iterator<Item = &str> {
         self.0.iter().map(|custom| &*custom.rule.id)
     }
 
-    fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<Found>, Unparsed> {
+    fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<CodeMatch>, Unparsed> {
         if is_too_deep(syntax) {
             return Err(Unparsed::TooDeep);
         }
@@ -147,13 +152,14 @@ impl Search for Applicable<'_> {
                 let edit =
                     config.fixer.first().map(|fixer| matched.make_edit(&config.matcher, fixer));
                 let message = config.get_message(&matched);
-                found.push(Found {
+                found.push(CodeMatch {
                     rule: rule.id.clone(),
                     rows: vec![rows(&node)],
-                    identity: identity([&*node.text()]),
+                    fingerprint: fingerprint([&*node.text()]),
                     summary: if message.trim().is_empty() { rule.title.clone() } else { message },
                     at_most: None,
-                    edit: edit.map(|edit| Edit {
+                    scope: node.range(),
+                    edit: edit.map(|edit| SourceEdit {
                         bytes: edit.position..edit.position + edit.deleted_length,
                         text: String::from_utf8_lossy(&edit.inserted_text).into_owned(),
                         caution: CAUTION.into(),
@@ -189,7 +195,7 @@ fn globs(patterns: &impl Serialize) -> Result<Globs, String> {
 fn causes(error: &(dyn Error + 'static)) -> String {
     let chain =
         std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string);
-    let telling: Vec<_> =
+    let specific: Vec<_> =
         chain.filter(|message| !message.starts_with("Fail to parse yaml")).collect();
-    telling.join(" ")
+    specific.join(" ")
 }

@@ -5,19 +5,19 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::Node;
-use super::bindings::{Bindings, Origin};
-use super::names::{self, Call, Effect};
-use super::reading::rows;
-use crate::syntax::Unparsed;
+use super::bindings::{Bindings, BoundTo};
+use super::names::{self, CallEffect, CallExpression};
+use super::search::rows;
+use super::{SyntaxNode, format_string};
+use crate::syntax::{Language, Unparsed};
 
 /// The most nodes that one value is made of.
 const MAX_STEPS: usize = 50_000;
 /// Enough of a variable's text to tell it from another.
-const NAMED_CHARS: usize = 80;
+const MAX_NAME_CHARS: usize = 80;
 
 #[derive(Default)]
-pub struct Value {
+pub struct TracedValue {
     /// Some of it is no constant.
     pub is_variable: bool,
     /// Such a part is put together with others.
@@ -31,107 +31,166 @@ pub struct Value {
     pub rows: Vec<RangeInclusive<usize>>,
 }
 
-pub struct Flow<'t> {
-    root: Node<'t>,
+pub struct DataFlow<'t> {
+    root: SyntaxNode<'t>,
     bindings: OnceCell<Bindings<'t>>,
 }
 
-/// How a node bears on the value.
+/// What a node contributes to the value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum Contribution {
+    /// It is the value.
     Whole,
+    /// It is joined with other text.
     Piece,
     /// The value is a member of it, or what one of its methods returns.
     Owner,
 }
 
-impl Part {
+impl Contribution {
     fn combined(self) -> Self {
         if self == Self::Owner { self } else { Self::Piece }
     }
 }
 
-impl<'t> Flow<'t> {
-    pub fn new(root: Node<'t>) -> Self {
+impl<'t> DataFlow<'t> {
+    pub fn new(root: SyntaxNode<'t>) -> Self {
         Self { root, bindings: OnceCell::new() }
     }
 
-    pub fn value_of(&self, node: Node<'t>) -> Result<Value, Unparsed> {
-        let mut value = Value::default();
+    pub fn value_of(&self, node: SyntaxNode<'t>) -> Result<TracedValue, Unparsed> {
+        let mut value = TracedValue::default();
         let mut seen = HashSet::new();
-        let mut open = vec![(node, Part::Whole)];
-        while let Some((node, part)) = open.pop() {
+        let mut open = vec![(node, Contribution::Whole)];
+        while let Some((node, role)) = open.pop() {
             if seen.len() > MAX_STEPS {
                 return Err(Unparsed::TooDeep);
             }
-            if seen.insert((node.node_id(), part)) {
-                open.extend(self.follow(&node, part, &mut value).into_iter().rev());
+            if seen.insert((node.node_id(), role)) {
+                open.extend(self.follow(&node, role, &mut value).into_iter().rev());
             }
         }
         Ok(value)
     }
 
     /// Notes what the node itself adds to the value, and gives the nodes that it is made of.
-    fn follow(&self, node: &Node<'t>, part: Part, value: &mut Value) -> Vec<(Node<'t>, Part)> {
+    fn follow(
+        &self,
+        node: &SyntaxNode<'t>,
+        role: Contribution,
+        value: &mut TracedValue,
+    ) -> Vec<(SyntaxNode<'t>, Contribution)> {
         let each =
-            |nodes: Vec<Node<'t>>, part| nodes.into_iter().map(|node| (node, part)).collect();
-        let fields = |fields: &[&str], part| {
-            each(fields.iter().filter_map(|name| node.field(name)).collect(), part)
+            |nodes: Vec<SyntaxNode<'t>>, role| nodes.into_iter().map(|node| (node, role)).collect();
+        let fields = |fields: &[&str], role| {
+            each(fields.iter().filter_map(|name| node.field(name)).collect(), role)
         };
-        if let Some(call) = Call::of(node) {
-            return follow_call(node, call, part, value);
+        if let Some(call) = CallExpression::of(node) {
+            return follow_call(self, node, call, role, value);
         }
         if let Some((owner, member)) = names::member(node) {
-            let from_request = names::is_request_input(&names::last_name(&owner), &member.text());
-            if !from_request && names::is_constant(&member.text()) {
+            let owner_name = names::last_name(&owner);
+            let from_request = names::is_request_input(&owner_name, &member.text());
+            // WordPress keeps its table names in `$wpdb`.
+            if !from_request && (names::is_constant(&member.text()) || owner_name == "$wpdb") {
                 return Vec::new();
             }
-            value.add_variable(node, part, from_request);
-            return vec![(owner, Part::Owner)];
+            value.add_variable(node, role, from_request);
+            return vec![(owner, Contribution::Owner)];
         }
         match &*node.kind() {
-            "identifier" | "shorthand_property_identifier" => {
-                self.follow_variable(node, part, value)
-            }
+            "identifier"
+            | "shorthand_property_identifier"
+            | "variable_name"
+            | "instance_variable" => self.follow_variable(node, role, value),
             "string_content"
             | "string_fragment"
+            | "heredoc_content"
+            | "nowdoc_string"
             | "multiline_string_fragment"
             | "interpreted_string_literal_content"
             | "raw_string_literal_content" => {
-                if part != Part::Owner {
+                if role != Contribution::Owner {
                     value.literal += &node.text();
                     value.literal.push(' ');
                 }
                 Vec::new()
             }
-            "interpolation" | "template_substitution" => {
-                each(Vec::from_iter(names::parts(node).into_iter().next()), part.combined())
+            "interpolation"
+                if node
+                    .field("format_specifier")
+                    .is_some_and(|it| format_string::is_numeric_specifier(&it.text())) =>
+            {
+                Vec::new()
             }
-            "binary_operator" | "binary_expression" | "boolean_operator" => {
+            "heredoc_beginning" => each(Vec::from_iter(self.bindings().heredoc_body(node)), role),
+            "interpolation" | "template_substitution" => {
+                each(Vec::from_iter(names::parts(node).into_iter().next()), role.combined())
+            }
+            "binary_operator" | "binary_expression" | "boolean_operator" | "binary" => {
                 match node.field("operator").map(|operator| operator.text()).as_deref() {
-                    Some("+" | "%" | "/") => fields(&["left", "right"], part.combined()),
-                    Some("or" | "||" | "??") => fields(&["left", "right"], part),
-                    Some("and" | "&&") => fields(&["right"], part),
+                    Some("%") => {
+                        let (Some(format), Some(values)) =
+                            (node.field("left"), node.field("right"))
+                        else {
+                            return Vec::new();
+                        };
+                        let is_list = matches!(&*values.kind(), "tuple" | "array");
+                        let values = if is_list { names::parts(&values) } else { vec![values] };
+                        each(self.formatted([vec![format], values].concat()), role.combined())
+                    }
+                    Some("+" | "/" | ".") => fields(&["left", "right"], role.combined()),
+                    Some("<<") if node.kind() == "binary" => {
+                        fields(&["left", "right"], role.combined())
+                    }
+                    Some("or" | "||" | "??") => fields(&["left", "right"], role),
+                    Some("and" | "&&") => fields(&["right"], role),
                     _ => Vec::new(),
                 }
             }
-            "ternary_expression" => fields(&["consequence", "alternative"], part),
+            "ternary_expression" | "conditional" => fields(&["consequence", "alternative"], role),
+            "conditional_expression" if *node.lang() == Language::Php => fields(
+                &[if node.field("body").is_some() { "body" } else { "condition" }, "alternative"],
+                role,
+            ),
+            "cast_expression"
+                if node
+                    .field("type")
+                    .is_some_and(|it| matches!(&*it.text(), "int" | "float" | "bool")) =>
+            {
+                Vec::new()
+            }
+            "array_creation_expression" if *node.lang() == Language::Php => {
+                each(names::parts(node), role)
+            }
+            "block" | "do_block" if *node.lang() == Language::Ruby => each(
+                Vec::from_iter(node.field("body").and_then(|body| names::parts(&body).pop())),
+                role,
+            ),
             "conditional_expression" => {
-                each(names::parts(node).into_iter().step_by(2).collect(), part)
+                each(names::parts(node).into_iter().step_by(2).collect(), role)
             }
             "keyword_argument" | "pair" | "cast_expression" | "array_creation_expression" => {
-                fields(&["value"], part)
+                fields(&["value"], role)
             }
-            "type_conversion_expression" => fields(&["operand"], part),
+            "type_conversion_expression" => fields(&["operand"], role),
             "generator_expression"
             | "list_comprehension"
             | "arrow_function"
-            | "composite_literal" => fields(&["body"], part),
-            "as_expression" | "satisfies_expression" => each(Vec::from_iter(node.child(0)), part),
-            // A constant table yields a constant, whatever the key.
-            "subscript" | "subscript_expression" | "index_expression" | "array_access" => {
-                each(Vec::from_iter(node.child(0)), part)
+            | "composite_literal" => fields(&["body"], role),
+            "as_expression" | "satisfies_expression" => each(Vec::from_iter(node.child(0)), role),
+            "subscript_expression" if names::is_request_entry(node).is_some() => {
+                if names::is_request_entry(node) == Some(true) {
+                    value.add_variable(node, role, true);
+                }
+                Vec::new()
             }
+            // A constant table yields a constant, whatever the key.
+            "subscript"
+            | "subscript_expression"
+            | "index_expression"
+            | "array_access"
+            | "element_reference" => each(Vec::from_iter(node.child(0)), role),
             "string"
             | "concatenated_string"
             | "template_string"
@@ -154,36 +213,72 @@ impl<'t> Flow<'t> {
             | "list_splat"
             | "dictionary_splat"
             | "spread_element"
-            | "variadic_argument" => each(names::parts(node), part),
-            // Go's `Fprintf(w, format, values…)`.
-            "argument_list" => each(names::parts(node), part.combined()),
+            | "chained_string"
+            | "parenthesized_statements"
+            | "subshell"
+            | "heredoc"
+            | "nowdoc"
+            | "nowdoc_body"
+            | "array_element_initializer"
+            | "sequence_expression"
+            | "variadic_argument" => each(names::parts(node), role),
+            // Go's `Fprintf(w, format, values…)`, and PHP's strings, which hold variables directly.
+            "argument_list" | "encapsed_string" | "heredoc_body" | "shell_command_expression" => {
+                each(names::parts(node), role.combined())
+            }
             "statement_block" => {
-                value.add_variable(node, part, false);
+                value.add_variable(node, role, false);
                 Vec::new()
             }
             _ => Vec::new(),
         }
     }
 
+    fn bindings(&self) -> &Bindings<'t> {
+        self.bindings.get_or_init(|| Bindings::read(&self.root))
+    }
+
+    /// A format string and its values, without the values that it writes as numbers.
+    fn formatted(&self, mut nodes: Vec<SyntaxNode<'t>>) -> Vec<SyntaxNode<'t>> {
+        let Some(mut format) = nodes.first().cloned() else { return nodes };
+        if let [BoundTo::Assigned(literal)] =
+            &self.bindings().origins(&format.text(), format.range().start)[..]
+        {
+            format = literal.clone();
+        }
+        if let Some(numeric) = format_string::numeric_values(&format.text(), nodes.len() - 1) {
+            let mut is_numeric = std::iter::once(false).chain(numeric);
+            nodes.retain(|_| is_numeric.next() != Some(true));
+        }
+        nodes
+    }
+
     fn follow_variable(
         &self,
-        node: &Node<'t>,
-        part: Part,
-        value: &mut Value,
-    ) -> Vec<(Node<'t>, Part)> {
-        let bindings = self.bindings.get_or_init(|| Bindings::read(&self.root));
-        let origins = bindings.origins(&node.text(), node.range().start);
-        let extended = |origin: &Origin<'_>| matches!(origin, Origin::Extended(_));
-        let part = if origins.iter().any(extended) { part.combined() } else { part };
-        if origins.iter().all(extended) && !names::is_constant(&node.text()) {
-            value.add_variable(node, part, false);
+        node: &SyntaxNode<'t>,
+        role: Contribution,
+        value: &mut TracedValue,
+    ) -> Vec<(SyntaxNode<'t>, Contribution)> {
+        let origins = self.bindings().origins(&node.text(), node.range().start);
+        let extended = |origin: &BoundTo<'_>| matches!(origin, BoundTo::Extended(_));
+        let role = if origins.iter().any(extended) { role.combined() } else { role };
+        if origins.iter().all(extended) {
+            let from_request = names::is_request_variable(node);
+            // In Ruby a name that is never set may be a call, such as `quoted_table_name`.
+            let is_clean_call =
+                *node.lang() == Language::Ruby && node.text().ends_with("table_name");
+            if from_request || !(names::is_constant(&node.text()) || is_clean_call) {
+                value.add_variable(node, role, from_request);
+            }
         }
         let mut sources = Vec::new();
         for origin in origins {
             match origin {
-                Origin::Assigned(source) | Origin::Extended(source) => sources.push((source, part)),
-                Origin::Parameter { from_request } => value.add_variable(node, part, from_request),
-                Origin::Empty => {}
+                BoundTo::Assigned(source) | BoundTo::Extended(source) => {
+                    sources.push((source, role))
+                }
+                BoundTo::Parameter { from_request } => value.add_variable(node, role, from_request),
+                BoundTo::Empty => {}
             }
         }
         sources
@@ -191,57 +286,70 @@ impl<'t> Flow<'t> {
 }
 
 fn follow_call<'t>(
-    node: &Node<'t>,
-    call: Call<'t>,
-    part: Part,
-    value: &mut Value,
-) -> Vec<(Node<'t>, Part)> {
+    flow: &DataFlow<'t>,
+    node: &SyntaxNode<'t>,
+    call: CallExpression<'t>,
+    role: Contribution,
+    value: &mut TracedValue,
+) -> Vec<(SyntaxNode<'t>, Contribution)> {
     let mut arguments = names::arguments(node);
     let owner = call.receiver.as_ref().map(names::last_name).unwrap_or_default();
     let from_request = names::is_request_input(&owner, &call.name);
     // In `os.path.join(…)` or `String.format(…)`, the receiver is no value.
     let modules = "path posixpath filepath fmt util strings String MessageFormat textwrap inspect sql sa sqlalchemy \
-        shlex parse Paths Path pathlib Arrays List";
+        shlex parse Paths Path pathlib Arrays List File Base64 Arel";
     let is_module =
         modules.split_whitespace().any(|module| module == owner) && !arguments.is_empty();
     let receiver = call.receiver.filter(|_| !is_module);
-    let is_composer = receiver.as_ref().and_then(Call::of).is_some_and(|inner| inner.name == "SQL");
-    let (sources, part) = match names::effect(&call.name) {
+    let is_composer =
+        receiver.as_ref().and_then(CallExpression::of).is_some_and(|inner| inner.name == "SQL");
+    let (sources, role) = match names::effect(&call.name) {
         _ if from_request => {
-            value.add_variable(node, part, true);
+            value.add_variable(node, role, true);
             return Vec::new();
         }
         // psycopg's `SQL(…).format(…)` quotes what it is given.
-        _ if is_composer => (Vec::from_iter(receiver), part),
-        Effect::Cleans => return Vec::new(),
-        Effect::Combines => (receiver.into_iter().chain(arguments).collect(), part.combined()),
-        Effect::Converts if receiver.is_some() => (Vec::from_iter(receiver), part),
-        Effect::Converts => (arguments, part),
-        Effect::Repeats => (Vec::from_iter(receiver.or(arguments.into_iter().next())), part),
-        Effect::Maps if call.name == "map" && arguments.len() == 1 && !arguments[0].is_leaf() => {
-            (arguments, part)
+        _ if is_composer => (Vec::from_iter(receiver), role),
+        CallEffect::Cleans => return Vec::new(),
+        CallEffect::Combines
+            if matches!(&*call.name, "Sprintf" | "sprintf" | "format" | "formatted") =>
+        {
+            (flow.formatted(receiver.into_iter().chain(arguments).collect()), role.combined())
         }
-        Effect::Maps if call.name != "map" => (Vec::from_iter(arguments.pop()), part),
-        Effect::Unknown if call.name == "get" && matches!(&*owner, "Paths") => {
-            (arguments, part.combined())
+        CallEffect::Maps if node.field("block").is_some() => {
+            (Vec::from_iter(node.field("block")), role)
         }
-        Effect::Maps | Effect::Unknown => {
-            value.add_variable(node, part, false);
-            (Vec::from_iter(receiver), Part::Owner)
+        CallEffect::Combines => (receiver.into_iter().chain(arguments).collect(), role.combined()),
+        CallEffect::Converts if receiver.is_some() => (Vec::from_iter(receiver), role),
+        CallEffect::Converts => (arguments, role),
+        CallEffect::Repeats => (Vec::from_iter(receiver.or(arguments.into_iter().next())), role),
+        CallEffect::Maps
+            if call.name == "map" && arguments.len() == 1 && !arguments[0].is_leaf() =>
+        {
+            (arguments, role)
+        }
+        CallEffect::Maps if call.name != "map" => (Vec::from_iter(arguments.pop()), role),
+        CallEffect::Unknown if call.name == "get" && matches!(&*owner, "Paths") => {
+            (arguments, role.combined())
+        }
+        CallEffect::Maps | CallEffect::Unknown => {
+            value.add_variable(node, role, false);
+            (Vec::from_iter(receiver), Contribution::Owner)
         }
     };
-    sources.into_iter().map(|source| (source, part)).collect()
+    sources.into_iter().map(|source| (source, role)).collect()
 }
 
-impl Value {
-    fn add_variable(&mut self, node: &Node<'_>, part: Part, from_request: bool) {
+impl TracedValue {
+    fn add_variable(&mut self, node: &SyntaxNode<'_>, role: Contribution, from_request: bool) {
         self.from_request |= from_request;
-        self.is_variable |= part != Part::Owner;
-        self.is_built |= part == Part::Piece;
-        if part != Part::Owner || from_request {
+        self.is_variable |= role != Contribution::Owner;
+        self.is_built |= role == Contribution::Piece;
+        if role != Contribution::Owner || from_request {
             self.rows.push(rows(node));
             let text = node.text();
-            self.variables.extend(text.chars().filter(|c| c.is_alphanumeric()).take(NAMED_CHARS));
+            self.variables
+                .extend(text.chars().filter(|c| c.is_alphanumeric()).take(MAX_NAME_CHARS));
         }
     }
 }

@@ -1,23 +1,28 @@
 //! Rules that read code as a tree: the built-in ones and the user's own, both in ast-grep's
-//! notation. A file is parsed only if it holds a word that some shape needs.
+//! notation. A file is parsed only if it holds a word that some pattern needs.
 
 mod bindings;
 mod catalog;
+mod coverage;
 mod custom;
 mod flow;
+mod format_string;
 mod names;
-mod reading;
-mod shape;
+mod pattern;
+mod php;
+mod search;
 
 use std::time::Instant;
 
-pub(super) use self::custom::Custom;
-use self::reading::{Found, Search};
-use self::shape::Shape;
+pub use self::coverage::languages_without_rules;
+pub(super) use self::custom::CustomFamily;
+use self::pattern::CodePattern;
+use self::search::{CodeMatch, CodeSearch};
 use super::{Family, Rule, Scan};
+use crate::diff::Side;
 use crate::syntax::{Language, Syntax, Unparsed};
 
-type Node<'t> = ast_grep_core::Node<'t, ast_grep_core::tree_sitter::StrDoc<Language>>;
+type SyntaxNode<'t> = ast_grep_core::Node<'t, ast_grep_core::tree_sitter::StrDoc<Language>>;
 
 pub(super) struct UnsafeCode;
 
@@ -27,11 +32,16 @@ impl Family for UnsafeCode {
     }
 
     fn check(&self, scan: &mut Scan<'_>) {
-        for language in reading::languages(scan.file) {
-            let shapes = shape::shapes(language).iter().filter(|shape| scan.is_on(&shape.id));
-            let search = Shapes { language, shapes: shapes.collect() };
-            reading::check(scan, language, &search);
+        for language in search::languages(scan.file) {
+            let patterns = PatternSearch::new(scan, language);
+            search::check(scan, language, &patterns);
         }
+    }
+
+    fn move_keys(&self, scan: &Scan<'_>, side: Side) -> Vec<String> {
+        let keys =
+            |language| search::move_keys(scan, language, &PatternSearch::new(scan, language), side);
+        Language::of(scan.file).map(keys).unwrap_or_default()
     }
 
     fn is_for_panel(&self) -> bool {
@@ -39,25 +49,35 @@ impl Family for UnsafeCode {
     }
 }
 
-struct Shapes {
+struct PatternSearch {
     language: Language,
-    shapes: Vec<&'static Shape>,
+    patterns: Vec<&'static CodePattern>,
 }
 
-impl Search for Shapes {
+impl PatternSearch {
+    fn new(scan: &Scan<'_>, language: Language) -> Self {
+        let patterns = pattern::patterns(language).iter().filter(|pattern| scan.is_on(&pattern.id));
+        Self { language, patterns: patterns.collect() }
+    }
+}
+
+impl CodeSearch for PatternSearch {
     fn possible(&self, text: &str) -> impl Iterator<Item = &str> {
-        self.shapes.iter().filter(|shape| !shape.places(text).is_empty()).map(|shape| &*shape.id)
+        self.patterns
+            .iter()
+            .filter(|pattern| !pattern.word_offsets(text).is_empty())
+            .map(|pattern| &*pattern.id)
     }
 
-    fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<Found>, Unparsed> {
-        let flow = flow::Flow::new(syntax.root());
+    fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<CodeMatch>, Unparsed> {
+        let flow = flow::DataFlow::new(syntax.root());
         let mut found = Vec::new();
-        for shape in &self.shapes {
-            let places = shape.places(syntax.source());
-            // Only a node that holds one of the shape's words can match it.
-            let holds_a_word = |node: &Node<'_>| {
-                let next = places.partition_point(|&place| place < node.range().start);
-                places.get(next).is_some_and(|&place| place < node.range().end)
+        for pattern in &self.patterns {
+            let offsets = pattern.word_offsets(syntax.source());
+            // Only a node that holds one of the pattern's words can match it.
+            let holds_a_word = |node: &SyntaxNode<'_>| {
+                let next = offsets.partition_point(|&offset| offset < node.range().start);
+                offsets.get(next).is_some_and(|&offset| offset < node.range().end)
             };
             let mut nodes = Vec::from_iter(Some(syntax.root()).filter(holds_a_word));
             while let Some(node) = nodes.pop() {
@@ -65,7 +85,7 @@ impl Search for Shapes {
                     return Err(Unparsed::TooSlow);
                 }
                 nodes.extend(node.children().filter(holds_a_word));
-                found.extend(shape.test(self.language, node, &flow)?);
+                found.extend(pattern.test(self.language, node, &flow)?);
             }
         }
         Ok(found)

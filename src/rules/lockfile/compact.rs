@@ -10,10 +10,13 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
 
-use super::format::Format;
-use super::package::Package;
+use super::format::LockFormat;
+use super::package::LockedPackage;
 use crate::diff::{FileDiff, LineKind};
-use crate::rules::View;
+use crate::rules::FileSide;
+
+/// A longer line holds many records, as in a minified file.
+const MAX_LINE_BYTES: usize = 4096;
 
 static HASH: LazyLock<Regex> = LazyLock::new(|| {
     compiled(
@@ -32,7 +35,7 @@ fn compiled(pattern: &str) -> Regex {
 }
 
 #[derive(Default)]
-struct Entry {
+struct CompactRecord {
     position: usize,
     text: String,
     /// Files of the record's own release on PyPI that were removed, and that were added.
@@ -40,16 +43,19 @@ struct Entry {
 }
 
 /// The position of a changed line of each changed record, and all that changed in it. `None`
-/// unless both sides are at hand, parse, and have the layout that their tool writes.
+/// unless both sides are at hand and parse, or if a changed line is very long.
 pub fn compact_lockfile(file: &FileDiff) -> Option<Vec<(usize, String)>> {
-    let format = Format::of(file.path().expose())?;
-    let read = |view: View<'_>| {
-        let lock = format.read(&view);
-        (lock.irregular.is_empty() && format.is_well_formed(&view.whole_text()?)).then_some(lock)
+    let format = LockFormat::of(file.path().expose())?;
+    if file.added().chain(file.removed()).any(|(_, line)| line.text.len() > MAX_LINE_BYTES) {
+        return None;
+    }
+    let read = |side: FileSide<'_>| {
+        let lock = format.read(&side);
+        (lock.is_whole && lock.invalid_line.is_none()).then_some(lock)
     };
-    let (before, after) = (read(View::before(file))?, read(View::after(file))?);
-    let mut entries: Vec<Entry> = Vec::new();
-    let mut places = HashMap::new();
+    let (before, after) = (read(FileSide::before(file))?, read(FileSide::after(file))?);
+    let mut entries: Vec<CompactRecord> = Vec::new();
+    let mut indices = HashMap::new();
     for (position, line) in file.lines() {
         let (lock, number, side) = match line.kind {
             LineKind::Removed => (&before, line.old, 0),
@@ -60,15 +66,15 @@ pub fn compact_lockfile(file: &FileDiff) -> Option<Vec<(usize, String)>> {
         if text.is_empty() {
             continue;
         }
-        let package = lock.owner(number).map(|at| &lock.packages[at]).filter(|p| !p.key.is_empty());
+        let package = lock.package_at(number, text).filter(|p| !p.key.is_empty());
         // A line outside every named record stands alone.
         let place = match package {
-            Some(package) => *places.entry(&package.key).or_insert(entries.len()),
+            Some(package) => *indices.entry(&package.key).or_insert(entries.len()),
             None => entries.len(),
         };
         if place == entries.len() {
             let text = package.map_or_else(String::new, |package| format!("{}:", package.label()));
-            entries.push(Entry { position, text, ..Entry::default() });
+            entries.push(CompactRecord { position, text, ..CompactRecord::default() });
         }
         let entry = &mut entries[place];
         // A finding on an added line can be shown beside the new file.
@@ -87,10 +93,10 @@ pub fn compact_lockfile(file: &FileDiff) -> Option<Vec<(usize, String)>> {
         }
     }
     entries.sort_by_key(|entry| entry.position);
-    Some(entries.into_iter().map(Entry::finish).collect())
+    Some(entries.into_iter().map(CompactRecord::finish).collect())
 }
 
-fn is_own_file(package: &Package, line: &str) -> bool {
+fn is_own_file(package: &LockedPackage, line: &str) -> bool {
     let plain = |text: &str| text.to_ascii_lowercase().replace(['_', '.'], "-");
     line.starts_with('{')
         && PYPI_FILE.captures(line).is_some_and(|found| {
@@ -98,7 +104,7 @@ fn is_own_file(package: &Package, line: &str) -> bool {
         })
 }
 
-impl Entry {
+impl CompactRecord {
     fn finish(mut self) -> (usize, String) {
         if self.files != [0, 0] {
             let [removed, added] = self.files;

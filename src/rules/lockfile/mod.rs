@@ -2,24 +2,26 @@
 
 mod compact;
 mod format;
-mod indented;
+mod hunk;
 mod integrity;
 mod npm;
 mod package;
+mod pnpm;
 mod source;
-mod tables;
+mod toml_lock;
+mod yarn;
 
 pub use compact::compact_lockfile;
 
-use super::site::{is_added, report_new};
-use super::{Family, Rule, Scan, View};
+use super::occurrence::report_new;
+use super::{Family, FileSide, Rule, Scan};
 use crate::diff::Body;
-use format::Format;
-use package::Lock;
+use format::LockFormat;
+use package::Lockfile;
 
-pub(super) struct Lockfiles;
+pub(super) struct LockfileRules;
 
-impl Family for Lockfiles {
+impl Family for LockfileRules {
     fn rules(&self) -> Vec<Rule> {
         vec![source::rule(), integrity::rule()]
     }
@@ -27,18 +29,19 @@ impl Family for Lockfiles {
     fn check(&self, scan: &mut Scan<'_>) {
         let file = scan.file;
         let is_text = file.after().is_some() && *file.body() == Body::Text;
-        let Some(format) = Format::of(scan.path()).filter(|_| is_text) else { return };
-        let after = format.read(&View::after(file));
-        let was_one =
-            file.before().is_some_and(|old| Format::of(old.path.expose()) == Some(format));
-        let before = if was_one { format.read(&View::before(file)) } else { Lock::default() };
-        if let Some(line) = after.irregular.iter().find(|&&line| is_added(file, line)) {
+        let Some(format) = LockFormat::of(scan.path()).filter(|_| is_text) else { return };
+        let after = format.read(&FileSide::after(file));
+        if let Some(line) = after.invalid_line {
             scan.unread(format!(
-                "line {line} is not laid out as the package manager writes it; let that write the file again"
+                "line {line} is not as the package manager writes it; let that write the file again"
             ));
         }
-        let mut sites = source::sites(&before, &after);
-        sites.extend(integrity::sites(&before, &after, file.new_text().is_some()));
-        report_new(scan, &[], sites);
+        let was_one =
+            file.before().is_some_and(|old| LockFormat::of(old.path.expose()) == Some(format));
+        let before =
+            if was_one { format.read(&FileSide::before(file)) } else { Lockfile::default() };
+        let mut occurrences = source::occurrences(&before, &after);
+        occurrences.extend(integrity::occurrences(&before, &after));
+        report_new(scan, &[], occurrences);
     }
 }

@@ -1,11 +1,12 @@
 //! `untrusted-checkout`: a job with secrets that fetches a pull request's code and runs it.
 
-use super::head::{Heads, returns_to_base};
-use super::model::{Job, Workflow};
-use super::yaml::Node;
+use super::access_check::stops_strangers;
+use super::head::{HeadNames, HeadReach, returns_to_base};
+use super::model::{Workflow, WorkflowJob};
 use crate::report::Severity;
 use crate::rules::Rule;
-use crate::rules::site::Site;
+use crate::rules::data::DataNode;
+use crate::rules::occurrence::Occurrence;
 
 const ID: &str = "untrusted-checkout";
 
@@ -75,9 +76,10 @@ pub(super) fn rule() -> Rule {
         title: "A privileged workflow that runs a pull request's code".into(),
         finds: "Under `pull_request_target`, `workflow_run` or `issue_comment`, a job that checks \
             out the head of the pull request and then runs a build tool, a script or a local \
-            action. It is at most `high` behind an environment, another job, a label, a check \
-            of access or a condition on who or what started it, and for a checkout into a folder \
-            of its own. The head is followed through `env` and a step's outputs, but not from \
+            action. It is at most `high` behind an environment, another job, a label, a step \
+            that looks up the user's access and stops on the answer, or a condition on who or \
+            what started it, and for a checkout into a folder of its own. A branch name with no \
+            `repository` reaches no fork, and is at most `low`. The head is followed through `env` and a step's outputs, but not from \
             another job."
             .into(),
         why: "These events run with the repository's secrets and a token that can write, and the \
@@ -89,7 +91,7 @@ pub(super) fn rule() -> Rule {
     }
 }
 
-pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
+pub(super) fn occurrences(workflow: &Workflow) -> Vec<Occurrence> {
     let triggers = workflow.triggers();
     let Some(trigger) = PRIVILEGED.into_iter().find(|name| triggers.contains(name)) else {
         return Vec::new();
@@ -102,50 +104,57 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
         && workflow
             .nodes()
             .filter_map(|node| node.get(trigger)?.get("types"))
-            .any(|types| types.items().chain([types]).filter_map(Node::as_str).eq(["labeled"]));
-    let heads = Heads::of(workflow);
-    let site = |job: &Job<'_>| {
-        let mut stretches = job.steps.split(|&step| returns_to_base(step));
-        let (step, checkout, runner) = stretches.find_map(|steps| {
+            .any(|types| types.items().chain([types]).filter_map(DataNode::as_str).eq(["labeled"]));
+    let heads = HeadNames::of(workflow);
+    let occurrence = |job: &WorkflowJob<'_>, reach: HeadReach| {
+        let mut sequences = job.steps.split(|&step| returns_to_base(step));
+        let (step, checkout, runner) = sequences.find_map(|steps| {
             let mut numbered = steps.iter().enumerate();
             let (at, checkout) =
-                numbered.find_map(|(at, &step)| Some((at, heads.checkout(step)?)))?;
+                numbered.find_map(|(at, &step)| Some((at, heads.checkout(step, reach)?)))?;
             Some((steps[at], checkout, steps[at..].iter().find(|&&step| runs_the_folder(step))?))
         })?;
-        let mut before = job.steps.iter().take_while(|earlier| earlier.id != step.id);
+        if reach == HeadReach::OwnBranch {
+            let summary = format!(
+                "Under {trigger}, this job runs the branch of this repository that has the head's name, which is not a fork's code."
+            );
+            return Some(Occurrence::new(ID, checkout.line(), "", summary).at_most(Severity::Low));
+        }
+        let conditions: Vec<_> = job
+            .node
+            .into_iter()
+            .chain([step, *runner])
+            .filter_map(|node| node.text_of("if"))
+            .collect();
+        let earlier = job.steps.iter().take_while(|earlier| earlier.id != runner.id);
         let is_apart = step.get("with").is_some_and(|with| with.get("path").is_some());
         let is_gated =
             job.node.is_some_and(|job| job.get("environment").or(job.get("needs")).is_some())
-                || before.any(|&step| checks_access(step));
-        let mut conditions =
-            job.node.into_iter().chain([step, *runner]).filter_map(|node| node.text_of("if"));
+                || stops_strangers(&Vec::from_iter(earlier.copied()), &conditions)
+                || conditions.into_iter().any(is_guard);
         let summary = format!(
             "Under {trigger}, this job checks out the pull request's head and runs it at line {}.",
             runner.line()
         );
-        let is_unsure =
-            is_apart || is_gated || conditions.any(is_guard) || on_some_branches || on_a_label;
+        let is_unsure = is_apart || is_gated || on_some_branches || on_a_label;
         Some(
-            Site::new(ID, checkout.line(), "", summary)
+            Occurrence::new(ID, checkout.line(), "", summary)
                 .at_most(is_unsure.then_some(Severity::High)),
         )
     };
-    workflow.jobs().iter().filter_map(site).collect()
+    let worst = |job: &WorkflowJob<'_>| {
+        occurrence(job, HeadReach::Fork).or_else(|| occurrence(job, HeadReach::OwnBranch))
+    };
+    workflow.jobs().iter().filter_map(worst).collect()
 }
 
 fn is_guard(condition: &str) -> bool {
-    // To shut one account out lets every stranger in.
+    // Excluding one account still admits every stranger.
     let condition = condition.replace("github.actor !=", "").replace("user.login !=", "");
     GUARDS.iter().any(|word| condition.contains(word))
 }
 
-fn checks_access(step: Node<'_>) -> bool {
-    let script = step.get("with").and_then(|with| with.text_of("script"));
-    let texts = [script, step.text_of("run"), step.text_of("uses")];
-    texts.into_iter().flatten().any(|text| text.to_ascii_lowercase().contains("permission"))
-}
-
-fn runs_the_folder(step: Node<'_>) -> bool {
+fn runs_the_folder(step: DataNode<'_>) -> bool {
     let action = step.text_of("uses").unwrap_or_default();
     let only_prints = |line: &&str| {
         let quoted = line.trim().strip_prefix("echo '").and_then(|rest| rest.strip_suffix('\''));

@@ -1,16 +1,16 @@
 //! Moves the expressions of a shell script into its step's `env`.
 //!
-//! A fix is offered only where the quoting is plain to see, and only after the fixed file was
+//! A fix is offered only where the quoting is unambiguous, and only after the fixed file was
 //! parsed and found to hold the intended script and variables.
 
 use std::ops::Range;
 
 use super::expression;
-use super::injection::Sources;
-use super::yaml::{Document, Node};
+use super::trust::ContextTrust;
 use crate::diff::FileDiff;
 use crate::report::Fix;
-use crate::rules::site::is_added;
+use crate::rules::data::{DataDocument, DataNode};
+use crate::rules::occurrence::is_added;
 
 const CAUTION: &str = "The value becomes one word. A script that relied on the shell splitting \
     it, or reading it as code, behaves differently.";
@@ -20,9 +20,9 @@ const NOT_PLAIN: [&str; 8] = ["<<", "eval ", " -c ", " -e ", "ssh ", "`", "$(", 
 
 pub(super) fn fix(
     file: &FileDiff,
-    step: Node<'_>,
-    script: Node<'_>,
-    sources: &Sources,
+    step: DataNode<'_>,
+    script: DataNode<'_>,
+    trust: &ContextTrust,
 ) -> Option<Fix> {
     let document = step.document;
     let (run_key, _) = step.entry("run").filter(|(_, run)| run.id == script.id)?;
@@ -39,11 +39,11 @@ pub(super) fn fix(
     if !is_posix || script.source().starts_with(['"', '\'']) {
         return None;
     }
-    let (source, variables) = rewrite(script.source(), &document.text, sources)?;
-    let (meant, _) = rewrite(script.as_str()?, &document.text, sources)?;
+    let (source, variables) = rewrite(script.source(), &document.text, trust)?;
+    let (meant, _) = rewrite(script.as_str()?, &document.text, trust)?;
 
     let column =
-        |node: Node<'_>| node.bytes().start.checked_sub(document.line_bytes(node.line()).start);
+        |node: DataNode<'_>| node.bytes().start.checked_sub(document.line_bytes(node.line()).start);
     let entries = |depth: usize| -> String {
         variables.iter().map(|(name, value)| format!("\n{:depth$}{name}: {value}", "")).collect()
     };
@@ -65,8 +65,8 @@ pub(super) fn fix(
     let mut fixed = document.text.clone();
     edits.into_iter().rev().for_each(|(at, text)| fixed.replace_range(at, text));
 
-    let fixed = Document::parse(fixed, 1).ok()?;
-    let as_meant = |step: Node<'_>| {
+    let fixed = DataDocument::yaml(fixed, 1).ok()?;
+    let as_meant = |step: DataNode<'_>| {
         let value_of = |name: &str| step.get("env")?.text_of(name);
         step.text_of("run") == Some(&meant)
             && variables.iter().all(|(name, value)| value_of(name) == Some(value))
@@ -77,7 +77,11 @@ pub(super) fn fix(
 }
 
 /// The script with variables for its unsafe expressions, and each variable's name and value.
-fn rewrite(script: &str, file: &str, sources: &Sources) -> Option<(String, Vec<(String, String)>)> {
+fn rewrite(
+    script: &str,
+    file: &str,
+    trust: &ContextTrust,
+) -> Option<(String, Vec<(String, String)>)> {
     const MAX_VARIABLES: usize = 10;
     let (mut rewritten, mut variables) = (String::new(), Vec::<(String, String)>::new());
     let (mut done, mut quote) = (0, None);
@@ -86,7 +90,7 @@ fn rewrite(script: &str, file: &str, sources: &Sources) -> Option<(String, Vec<(
         quote = quote_after(code, quote)?;
         rewritten.push_str(code);
         done = at.end;
-        let Some((_, path)) = sources.worst(value) else {
+        let Some((_, path)) = trust.least_trusted(value) else {
             rewritten.push_str(value);
             continue;
         };
@@ -120,7 +124,7 @@ fn rewrite(script: &str, file: &str, sources: &Sources) -> Option<(String, Vec<(
     quote_after(&script[done..], quote)?.is_none().then(|| (rewritten + &script[done..], variables))
 }
 
-/// The quote that is open after `code`. `None` where that is not plain to see.
+/// The quote that is open after `code`. `None` where that is ambiguous.
 fn quote_after(code: &str, mut quote: Option<char>) -> Option<Option<char>> {
     if NOT_PLAIN.iter().any(|word| code.contains(word)) {
         return None;

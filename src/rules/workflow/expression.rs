@@ -5,7 +5,7 @@ use std::ops::Range;
 use github_actions_expressions::{Expr, SpannedExpr};
 
 /// The parser's tree is walked by recursion, so a longer expression is read as words.
-const LONGEST_PARSED: usize = 1000;
+const MAX_PARSED_BYTES: usize = 1000;
 
 /// How a context's path ends when anyone can choose its text.
 const BY_ANYONE: [&str; 21] = [
@@ -33,7 +33,7 @@ const BY_ANYONE: [&str; 21] = [
 ];
 
 /// Objects that hold such a text, which `toJSON` writes out.
-const HOLDERS: [&str; 13] = [
+const OBJECTS_WITH_TEXT: [&str; 13] = [
     "github",
     "event",
     "issue",
@@ -50,7 +50,7 @@ const HOLDERS: [&str; 13] = [
 ];
 
 /// Objects whose free text only someone with write access can choose.
-const KEPT_BY_MEMBERS: [&str; 6] =
+const MEMBER_OBJECTS: [&str; 6] =
     [".release.", ".milestone.", ".label.", ".labels.", ".inputs.", ".client_payload."];
 
 const BY_MEMBERS: [&str; 11] = [
@@ -68,7 +68,7 @@ const BY_MEMBERS: [&str; 11] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Author {
+pub(super) enum ControlledBy {
     /// Someone with write access, or the workflow that calls this one.
     Member,
     Anyone,
@@ -94,7 +94,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
 pub(super) fn contexts(with_braces: &str) -> Vec<String> {
     let code = with_braces[3..with_braces.len() - 2].trim();
     let mut paths = Vec::new();
-    match (code.len() <= LONGEST_PARSED).then(|| Expr::parse(code)) {
+    match (code.len() <= MAX_PARSED_BYTES).then(|| Expr::parse(code)) {
         Some(Ok(expression)) => collect(&expression, &mut paths),
         _ => {
             let dotted = code.replace("['", ".").replace("']", "").to_ascii_lowercase();
@@ -116,25 +116,25 @@ fn collect(expression: &SpannedExpr<'_>, paths: &mut Vec<String>) {
     }
 }
 
-pub(super) fn author(path: &str) -> Option<Author> {
+pub(super) fn controlled_by(path: &str) -> Option<ControlledBy> {
     let ends_in = |ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
     if path != "github" && !path.starts_with("github.") {
         return None;
     }
     let last = path.trim_end_matches(".*").rsplit('.').next()?;
     let is_free = path == "github.head_ref" || ends_in(&BY_ANYONE);
-    if KEPT_BY_MEMBERS.iter().any(|object| path.contains(object)) {
+    if MEMBER_OBJECTS.iter().any(|object| path.contains(object)) {
         let is_given = path.contains(".inputs.") || path.contains(".client_payload.");
-        (is_free || is_given || ends_in(&BY_MEMBERS)).then_some(Author::Member)
+        (is_free || is_given || ends_in(&BY_MEMBERS)).then_some(ControlledBy::Member)
     } else if is_free
-        || (HOLDERS.contains(&last)
+        || (OBJECTS_WITH_TEXT.contains(&last)
             && !path.ends_with("workflow_run.event")
             && !path.ends_with("pull_request.commits"))
     {
-        Some(Author::Anyone)
+        Some(ControlledBy::Anyone)
     } else {
         // The name of a repository or an account has no character that a shell reads.
         let is_plain = [".repo.name", "repository.name", ".owner.name"];
-        (ends_in(&BY_MEMBERS) && !ends_in(&is_plain)).then_some(Author::Member)
+        (ends_in(&BY_MEMBERS) && !ends_in(&is_plain)).then_some(ControlledBy::Member)
     }
 }

@@ -1,79 +1,118 @@
 //! The steps that put a pull request's head into the workspace.
 
 use super::model::Workflow;
-use super::yaml::Node;
+use crate::rules::data::DataNode;
 
-const HEADS: [&str; 12] = [
+/// These name a fork's commit from inside the base repository too.
+const COMMITS: [&str; 8] = [
     "pull_request.head.sha",
-    "pull_request.head.ref",
-    "github.head_ref",
     "merge_commit_sha",
     "refs/pull/",
     "pull/${{",
     "workflow_run.head_sha",
-    "workflow_run.head_branch",
     "workflow_run.head_commit.id",
     "workflow_run.pull_requests",
-    "outputs.head_ref",
     "outputs.head_sha",
 ];
+/// These reach a fork only together with its repository.
+const BRANCHES: [&str; 4] =
+    ["pull_request.head.ref", "github.head_ref", "workflow_run.head_branch", "outputs.head_ref"];
+const FORKS: [&str; 2] = ["pull_request.head.repo.", "workflow_run.head_repository."];
 
-/// Each is searched for in every script.
+/// Each alias is searched for in every script.
 const MAX_ALIASES: usize = 50;
 
-/// The names that a workflow gives the head, in lower case.
-pub(super) struct Heads(Vec<String>);
+/// Whose code a checkout can fetch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum HeadReach {
+    Fork,
+    /// A branch of the base repository that has the same name as the head.
+    OwnBranch,
+}
 
-impl Heads {
+/// The expressions by which one workflow names the head, in lower case.
+pub(super) struct HeadNames {
+    commits: Vec<String>,
+    branches: Vec<String>,
+}
+
+impl HeadNames {
     pub fn of(workflow: &Workflow) -> Self {
-        let mut aliases = Vec::new();
-        let usual = Self(Vec::new());
-        for node in workflow.nodes() {
-            for (name, value) in node.get("env").into_iter().flat_map(Node::entries) {
-                if let Some(name) =
-                    name.as_str().filter(|_| value.as_str().is_some_and(|it| usual.are_in(it)))
-                {
-                    aliases.extend([
-                        format!("env.{name}"),
-                        format!("${name}"),
-                        format!("${{{name}"),
-                    ]);
-                }
-            }
-            let asks =
-                |script: &str| script.contains("headRefOid") || script.contains("headRefName");
-            if let Some(id) = node.text_of("id").filter(|_| node.text_of("run").is_some_and(asks)) {
-                aliases.push(format!("steps.{id}.outputs."));
-            }
+        Self {
+            commits: with_aliases(workflow, &COMMITS, "headRefOid"),
+            branches: with_aliases(workflow, &BRANCHES, "headRefName"),
         }
-        Self(aliases.iter().take(MAX_ALIASES).map(|alias| alias.to_ascii_lowercase()).collect())
     }
 
-    /// The `ref` or the script by which a step fetches the head.
-    pub fn checkout<'a>(&self, step: Node<'a>) -> Option<Node<'a>> {
-        if is_checkout(step) {
-            let name = step.get("with")?.get("ref")?;
-            return self.are_in(name.as_str()?).then_some(name);
-        }
-        let run = step.get("run")?;
-        let script = run.as_str()?;
-        let switches = ["git checkout", "git switch", "git merge ", "git reset", "git pull"];
-        let by_git = switches.iter().any(|command| script.contains(command)) && self.are_in(script);
-        (by_git || script.contains("gh pr checkout")).then_some(run)
+    /// The input or the script by which a step fetches the head with this reach.
+    pub fn checkout<'a>(&self, step: DataNode<'a>, reach: HeadReach) -> Option<DataNode<'a>> {
+        let (node, names_a_fork) = match is_checkout(step) {
+            true => checkout_input(step.get("with")?)?,
+            false => checkout_script(step.get("run")?)?,
+        };
+        let text = node.as_str()?;
+        let is_commit = mentions(text, &self.commits) || text.contains("gh pr checkout");
+        let is_branch = mentions(text, &self.branches);
+        let matches = match reach {
+            HeadReach::Fork => is_commit || (names_a_fork && (is_branch || mentions(text, &FORKS))),
+            HeadReach::OwnBranch => is_branch,
+        };
+        matches.then_some(node)
     }
+}
 
-    fn are_in(&self, text: &str) -> bool {
-        let text = text.to_ascii_lowercase();
-        HEADS.into_iter().chain(self.0.iter().map(String::as_str)).any(|head| text.contains(head))
+/// The input that chooses the code, and whether `repository` can be another one.
+fn checkout_input(with: DataNode<'_>) -> Option<(DataNode<'_>, bool)> {
+    let is_chosen = |repository: &str| {
+        let repository = repository.replace(' ', "").to_ascii_lowercase();
+        let own = ["${{github.repository}}", "${{github.event.repository.full_name}}"];
+        repository.contains("${{") && !own.contains(&repository.as_str())
+    };
+    Some((
+        with.get("ref").or(with.get("repository"))?,
+        with.text_of("repository").is_some_and(is_chosen),
+    ))
+}
+
+/// A script that switches commits, and whether it also fetches: a branch may be named `pull/1/head`.
+fn checkout_script(run: DataNode<'_>) -> Option<(DataNode<'_>, bool)> {
+    let switches =
+        ["git checkout", "git switch", "git merge ", "git reset", "git pull", "gh pr checkout"];
+    let script = run.as_str()?;
+    let fetches = mentions(script, &["git fetch", "git pull", "git clone", "git remote"]);
+    mentions(script, &switches).then_some((run, fetches))
+}
+
+/// The `names`, the variables that are set to one, and the outputs of steps that ask for `field`.
+fn with_aliases(workflow: &Workflow, names: &[&str], field: &str) -> Vec<String> {
+    let mut aliases = Vec::new();
+    for node in workflow.nodes() {
+        for (name, _, value) in node.get("env").into_iter().flat_map(DataNode::named) {
+            if value.as_str().is_some_and(|value| mentions(value, names)) {
+                aliases.extend([format!("env.{name}"), format!("${name}"), format!("${{{name}")]);
+            }
+        }
+        if let Some((id, script)) = node.text_of("id").zip(node.text_of("run"))
+            && script.contains(field)
+        {
+            aliases.push(format!("steps.{id}.outputs."));
+        }
     }
+    let aliases = aliases.iter().take(MAX_ALIASES).map(String::as_str);
+    names.iter().copied().chain(aliases).map(str::to_ascii_lowercase).collect()
+}
+
+fn mentions(text: &str, names: &[impl AsRef<str>]) -> bool {
+    let text = text.to_ascii_lowercase();
+    names.iter().any(|name| text.contains(name.as_ref()))
 }
 
 /// A plain checkout cleans the workspace and brings the base back.
-pub(super) fn returns_to_base(step: Node<'_>) -> bool {
+pub(super) fn returns_to_base(step: DataNode<'_>) -> bool {
     is_checkout(step) && step.get("with").or(step.get("if")).is_none()
 }
 
-fn is_checkout(step: Node<'_>) -> bool {
+fn is_checkout(step: DataNode<'_>) -> bool {
     step.text_of("uses")
         .is_some_and(|action| action.to_ascii_lowercase().starts_with("actions/checkout@"))
 }

@@ -1,15 +1,16 @@
 //! `workflow-injection`: text that someone else chooses, expanded into a script.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::env_fix;
-use super::expression::{self, Author};
+use super::expression::{self, ControlledBy};
 use super::model::{Workflow, key_of};
-use super::yaml::Node;
+use super::trust::ContextTrust;
 use crate::diff::FileDiff;
 use crate::report::Severity;
 use crate::rules::Rule;
-use crate::rules::site::Site;
+use crate::rules::data::DataNode;
+use crate::rules::occurrence::Occurrence;
 use crate::text::Digest;
 
 const ID: &str = "workflow-injection";
@@ -60,97 +61,35 @@ pub(super) fn rule() -> Rule {
     }
 }
 
-/// Who chooses the values of a file's own `env` and `inputs`.
-pub(super) struct Sources {
-    env: HashMap<String, Author>,
-    /// Inputs whose type leaves no room for code.
-    typed_inputs: HashSet<String>,
-    /// No event that starts the workflow brings a stranger's text, or a stranger's branch.
-    only_by_members: bool,
-    has_no_head: bool,
-}
-
-impl Sources {
-    pub fn of(workflow: &Workflow) -> Self {
-        let triggers = workflow.triggers();
-        let only_on = |events: &[&str]| {
-            workflow.is_whole
-                && !triggers.is_empty()
-                && triggers.iter().all(|it| events.contains(it))
-        };
-        let mut sources = Self {
-            env: HashMap::new(),
-            typed_inputs: HashSet::new(),
-            only_by_members: only_on(&["schedule", "workflow_dispatch"]),
-            has_no_head: only_on(&["schedule", "workflow_dispatch", "push", "release"]),
-        };
-        let under =
-            |key| workflow.nodes().filter_map(move |node| node.get(key)).flat_map(Node::entries);
-        let lower = |name: Node<'_>| name.as_str().unwrap_or_default().to_ascii_lowercase();
-        for (name, input) in under("inputs") {
-            if matches!(input.text_of("type"), Some("boolean" | "number" | "choice")) {
-                sources.typed_inputs.insert(lower(name));
-            }
-        }
-        for (name, value) in under("env") {
-            let value = value.as_str().unwrap_or_default();
-            let authors =
-                expression::find(value).into_iter().filter_map(|at| sources.worst(&value[at]));
-            if let Some((author, _)) = authors.max() {
-                let known = sources.env.entry(lower(name)).or_insert(author);
-                *known = author.max(*known);
-            }
-        }
-        sources
-    }
-
-    /// The least trusted context of an expression.
-    pub fn worst(&self, expression: &str) -> Option<(Author, String)> {
-        let authors = expression::contexts(expression).into_iter().filter_map(|path| {
-            let input = path.strip_prefix("inputs.").or(path.strip_prefix("github.event.inputs."));
-            let author = match (input, path.strip_prefix("env.")) {
-                (Some(name), _) => (!self.typed_inputs.contains(name)).then_some(Author::Member),
-                (_, Some(name)) => self.env.get(name).copied(),
-                _ if self.only_by_members || (self.has_no_head && path == "github.head_ref") => {
-                    expression::author(&path).and(Some(Author::Member))
-                }
-                _ => expression::author(&path),
-            };
-            Some((author?, path))
-        });
-        authors.max()
-    }
-}
-
-/// With `to_fix`, the first site of each script gets a fix where one can be vouched for.
-pub(super) fn sites(workflow: &Workflow, to_fix: Option<&FileDiff>) -> Vec<Site> {
-    let sources = Sources::of(workflow);
-    let (mut sites, mut seen, mut fixes) = (Vec::new(), HashSet::new(), 0);
+/// With `to_fix`, the first occurrence in each script gets a fix, if a safe one exists.
+pub(super) fn occurrences(workflow: &Workflow, to_fix: Option<&FileDiff>) -> Vec<Occurrence> {
+    let trust = ContextTrust::of(workflow);
+    let (mut occurrences, mut seen, mut fixes) = (Vec::new(), HashSet::new(), 0);
     for job in workflow.jobs() {
         for &step in &job.steps {
             for (script, at_most) in scripts(step, workflow.is_whole) {
                 if !seen.insert((std::ptr::from_ref(script.document), script.id)) {
                     continue;
                 }
-                let mut found = in_script(script, &sources, at_most);
+                let mut found = in_script(script, &trust, at_most);
                 if let Some((first, file)) = found.first_mut().zip(to_fix)
                     && workflow.is_whole
                     && fixes < MAX_FIXES
                 {
                     fixes += 1;
-                    first.fix = env_fix::fix(file, step, script, &sources);
+                    first.fix = env_fix::fix(file, step, script, &trust);
                 }
-                sites.extend(found);
+                occurrences.extend(found);
             }
         }
     }
-    for (number, line) in &workflow.loose {
-        sites.extend(in_loose_line(*number, line, &sources));
+    for (number, line) in &workflow.unparsed_lines {
+        occurrences.extend(in_unparsed_line(*number, line, &trust));
     }
-    sites
+    occurrences
 }
 
-fn scripts(step: Node<'_>, is_whole: bool) -> Vec<(Node<'_>, Option<Severity>)> {
+fn scripts(step: DataNode<'_>, is_whole: bool) -> Vec<(DataNode<'_>, Option<Severity>)> {
     let runs_its_input = step.text_of("uses").is_none_or(|action| {
         SCRIPT_ACTIONS.iter().any(|known| action.to_ascii_lowercase().starts_with(known))
     });
@@ -161,29 +100,33 @@ fn scripts(step: Node<'_>, is_whole: bool) -> Vec<(Node<'_>, Option<Severity>)> 
     own.map(|script| (script, None)).chain(inputs.map(|script| (script, at_most))).collect()
 }
 
-fn in_script(script: Node<'_>, sources: &Sources, at_most: Option<Severity>) -> Vec<Site> {
+fn in_script(
+    script: DataNode<'_>,
+    trust: &ContextTrust,
+    at_most: Option<Severity>,
+) -> Vec<Occurrence> {
     let text = script.as_str().unwrap_or_default();
     let expressions = expression::find(text);
     let starts: Vec<_> = script.source().match_indices("${{").map(|(at, _)| at).collect();
-    let mut found: Vec<(u32, Author, String)> = Vec::new();
+    let mut found: Vec<(u32, ControlledBy, String)> = Vec::new();
     for (index, at) in expressions.iter().enumerate() {
-        let Some((author, path)) = sources.worst(&text[at.clone()]) else { continue };
+        let Some((controller, path)) = trust.least_trusted(&text[at.clone()]) else { continue };
         // An escape can spell `${{`, and then only the script's first line is known.
         let offset = if starts.len() == expressions.len() { starts[index] } else { 0 };
-        found.push((script.document.line_at(script.bytes().start + offset), author, path));
+        found.push((script.document.line_at(script.bytes().start + offset), controller, path));
     }
     let lines = found.chunk_by(|a, b| a.0 == b.0).flat_map(|on_line| {
         let line = script.document.line_text(on_line[0].0);
         let code = line.trim().trim_start_matches("- ").trim_start_matches("run: ");
         let code = Digest::default().field(code).short_hex();
-        on_line
-            .iter()
-            .map(move |(number, author, path)| site(*number, &code, *author, path, at_most))
+        on_line.iter().map(move |(number, controller, path)| {
+            occurrence(*number, &code, *controller, path, at_most)
+        })
     });
     lines.collect()
 }
 
-fn in_loose_line(number: u32, line: &str, sources: &Sources) -> Option<Site> {
+fn in_unparsed_line(number: u32, line: &str, trust: &ContextTrust) -> Option<Occurrence> {
     let code = line.trim();
     let is_script = match key_of(line) {
         Some("run" | "script") => true,
@@ -198,17 +141,23 @@ fn in_loose_line(number: u32, line: &str, sources: &Sources) -> Option<Site> {
                 || first.contains("=$")
         }
     };
-    let worst = expression::find(line).into_iter().filter_map(|at| sources.worst(&line[at]));
-    let (author, path) = worst.max()?;
+    let worst = expression::find(line).into_iter().filter_map(|at| trust.least_trusted(&line[at]));
+    let (controller, path) = worst.max()?;
     let code = Digest::default().field(code).short_hex();
-    Some(site(number, &code, author, &path, (!is_script).then_some(Severity::High)))
+    Some(occurrence(number, &code, controller, &path, (!is_script).then_some(Severity::High)))
 }
 
-fn site(line: u32, code: &str, author: Author, path: &str, at_most: Option<Severity>) -> Site {
-    let (who, at_most) = match author {
-        Author::Anyone => ("anyone", at_most),
-        Author::Member => ("a caller or a member", Some(Severity::Medium)),
+fn occurrence(
+    line: u32,
+    code: &str,
+    controller: ControlledBy,
+    path: &str,
+    at_most: Option<Severity>,
+) -> Occurrence {
+    let (who, at_most) = match controller {
+        ControlledBy::Anyone => ("anyone", at_most),
+        ControlledBy::Member => ("a caller or a member", Some(Severity::Medium)),
     };
     let summary = format!("{path} is expanded into a script, and {who} can choose its text.");
-    Site::new(ID, line, format!("{path} {code}"), summary).at_most(at_most)
+    Occurrence::new(ID, line, format!("{path} {code}"), summary).at_most(at_most)
 }

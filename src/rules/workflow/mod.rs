@@ -1,5 +1,6 @@
 //! GitHub workflows and composite actions, read whole or from hunks.
 
+mod access_check;
 mod checkout;
 mod env_fix;
 mod expression;
@@ -8,13 +9,13 @@ mod injection;
 mod model;
 mod permissions;
 mod pinning;
-mod yaml;
+mod trust;
 
-use super::site::{Site, report_new};
-use super::{Family, Rule, Scan, View, file_name};
+use super::data::InvalidAt;
+use super::occurrence::{Occurrence, report_new};
+use super::{Family, FileSide, Rule, Scan, file_name};
 use crate::diff::{Body, FileDiff, kind};
 use model::Workflow;
-use yaml::Invalid;
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -30,23 +31,23 @@ impl Family for Workflows {
         if file.after().is_none() || *file.body() != Body::Text {
             return;
         }
-        // Bare hunks have no name to go by.
+        // A diff of bare hunks has no file name, so its content decides.
         let is_nameless =
             scan.path().is_empty() && file.added().any(|(_, line)| line.text.contains("${{"));
         if !is_workflow(scan.path()) && !is_nameless {
             return;
         }
-        let (after, problem) = read(&View::after(file));
+        let (after, problem) = read(&FileSide::after(file));
         if let Some(problem) = problem.filter(|_| !is_nameless) {
             scan.unread(problem);
         }
         // Under another name the old text never ran.
         let ran_before =
             file.before().is_some_and(|old| is_nameless || is_workflow(old.path.expose()));
-        let before = if ran_before { read(&View::before(file)).0 } else { Workflow::default() };
+        let before = if ran_before { read(&FileSide::before(file)).0 } else { Workflow::default() };
         let is_new = !before.is_whole;
-        let after = sites(&after, is_new, scan.wants_fixes().then_some(file));
-        report_new(scan, &sites(&before, is_new, None), after);
+        let after = occurrences(&after, is_new, scan.wants_fixes().then_some(file));
+        report_new(scan, &occurrences(&before, is_new, None), after);
     }
 }
 
@@ -54,22 +55,22 @@ fn is_workflow(path: &str) -> bool {
     kind::is_workflow(path) || matches!(file_name(path), "action.yml" | "action.yaml")
 }
 
-/// What can be read, and why that is not all.
-fn read(view: &View<'_>) -> (Workflow, Option<String>) {
+/// As much of the workflow as can be parsed, and why the rest cannot.
+fn read(side: &FileSide<'_>) -> (Workflow, Option<String>) {
     let bytes: usize =
-        view.blocks().iter().flat_map(|block| &block.lines).map(|line| line.len() + 1).sum();
+        side.blocks().iter().flat_map(|block| &block.lines).map(|line| line.len() + 1).sum();
     if bytes > MAX_BYTES {
         return (
             Workflow::default(),
             Some("the workflow rules read at most 1 MiB of a file".into()),
         );
     }
-    let (workflow, problem) = match view.whole_text().map(Workflow::whole) {
+    let (workflow, problem) = match side.whole_text().map(Workflow::whole) {
         Some(Ok(workflow)) => (workflow, None),
-        Some(Err(Invalid(line))) => {
-            (Workflow::pieces(view), Some(format!("the workflow is not valid YAML at line {line}")))
+        Some(Err(InvalidAt(line))) => {
+            (Workflow::pieces(side), Some(format!("the workflow is not valid YAML at line {line}")))
         }
-        None => (Workflow::pieces(view), None),
+        None => (Workflow::pieces(side), None),
     };
     if !workflow.is_bounded() {
         return (
@@ -80,10 +81,10 @@ fn read(view: &View<'_>) -> (Workflow, Option<String>) {
     (workflow, problem)
 }
 
-fn sites(workflow: &Workflow, is_new: bool, to_fix: Option<&FileDiff>) -> Vec<Site> {
-    let mut sites = injection::sites(workflow, to_fix);
-    sites.extend(checkout::sites(workflow));
-    sites.extend(pinning::sites(workflow));
-    sites.extend(permissions::sites(workflow, is_new));
-    sites
+fn occurrences(workflow: &Workflow, is_new: bool, to_fix: Option<&FileDiff>) -> Vec<Occurrence> {
+    let mut occurrences = injection::occurrences(workflow, to_fix);
+    occurrences.extend(checkout::occurrences(workflow));
+    occurrences.extend(pinning::occurrences(workflow));
+    occurrences.extend(permissions::occurrences(workflow, is_new));
+    occurrences
 }

@@ -1,10 +1,10 @@
 //! `broad-permissions`: a token that can write more than a job needs.
 
 use super::model::Workflow;
-use super::yaml::{Document, Node};
 use crate::report::Severity;
 use crate::rules::Rule;
-use crate::rules::site::Site;
+use crate::rules::data::{DataDocument, DataNode};
+use crate::rules::occurrence::Occurrence;
 
 const ID: &str = "broad-permissions";
 
@@ -30,31 +30,36 @@ pub(super) fn rule() -> Rule {
     }
 }
 
-/// `is_new`: a new workflow that says nothing has taken no limit away.
-pub(super) fn sites(workflow: &Workflow, is_new: bool) -> Vec<Site> {
+/// A workflow that `is_new` may leave `permissions` out, since that removes no limit.
+pub(super) fn occurrences(workflow: &Workflow, is_new: bool) -> Vec<Occurrence> {
     let grants = workflow.nodes().filter_map(|node| node.get("permissions"));
-    let mut sites: Vec<_> = grants
+    let mut occurrences: Vec<_> = grants
         .filter(|grant| grant.as_str() == Some("write-all"))
-        .map(|grant| Site::new(ID, grant.line(), "write-all", "This token can write everything."))
+        .map(|grant| {
+            Occurrence::new(ID, grant.line(), "write-all", "This token can write everything.")
+        })
         .collect();
     let Some(root) =
-        workflow.documents.first().and_then(Document::root).filter(|_| workflow.is_whole)
+        workflow.documents.first().and_then(DataDocument::root).filter(|_| workflow.is_whole)
     else {
-        return sites;
+        return occurrences;
     };
-    let jobs = root.get("jobs").into_iter().flat_map(Node::entries);
-    let heirs: Vec<_> = jobs.filter(|(_, job)| job.get("permissions").is_none()).collect();
-    match (root.get("permissions"), heirs.as_slice()) {
-        (Some(shared), [_, _, ..]) => sites.extend(shared.entries().filter_map(|(key, access)| {
-            let scope = key.as_str().filter(|scope| POWERFUL.contains(scope))?;
-            let summary = format!("{} jobs inherit write access to {scope}.", heirs.len());
-            (access.as_str()? == "write").then(|| Site::new(ID, key.line(), scope, summary))
-        })),
+    let jobs = root.get("jobs").into_iter().flat_map(DataNode::entries);
+    let inheriting: Vec<_> = jobs.filter(|(_, job)| job.get("permissions").is_none()).collect();
+    match (root.get("permissions"), inheriting.as_slice()) {
+        (Some(shared), [_, _, ..]) => {
+            occurrences.extend(shared.entries().filter_map(|(key, access)| {
+                let scope = key.as_str().filter(|scope| POWERFUL.contains(scope))?;
+                let summary = format!("{} jobs inherit write access to {scope}.", inheriting.len());
+                (access.as_str()? == "write")
+                    .then(|| Occurrence::new(ID, key.line(), scope, summary))
+            }))
+        }
         (None, [(name, _), ..]) if !is_new => {
             let summary = "This job now gets the repository's default token, which may write.";
-            sites.push(Site::new(ID, name.line(), "default", summary));
+            occurrences.push(Occurrence::new(ID, name.line(), "default", summary));
         }
         _ => {}
     }
-    sites
+    occurrences
 }

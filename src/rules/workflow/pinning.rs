@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::model::Workflow;
 use crate::report::Severity;
 use crate::rules::Rule;
-use crate::rules::site::Site;
+use crate::rules::occurrence::Occurrence;
 
 const ID: &str = "unpinned-action";
 
@@ -30,10 +30,10 @@ pub(super) fn rule() -> Rule {
     }
 }
 
-pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
+pub(super) fn occurrences(workflow: &Workflow) -> Vec<Occurrence> {
     let jobs = workflow.jobs();
     let users = jobs.iter().flat_map(|job| job.node.iter().chain(&job.steps));
-    let sites = users.filter_map(|user| {
+    let occurrences = users.filter_map(|user| {
         let node = user.get("uses")?;
         let uses = node.as_str()?.trim();
         let (name, version) = uses.split_once('@').unwrap_or((uses, ""));
@@ -46,9 +46,14 @@ pub(super) fn sites(workflow: &Workflow) -> Vec<Site> {
             return None;
         }
         let untagged = name.trim_start_matches("docker://").split(':').next()?;
-        Some(Site::new(ID, node.line(), untagged, format!("{uses} can be moved to other code.")))
+        Some(Occurrence::new(
+            ID,
+            node.line(),
+            untagged,
+            format!("{uses} can be moved to other code."),
+        ))
     });
     // A workflow names one action in job after job.
     let mut seen = HashSet::new();
-    sites.filter(|site| seen.insert(site.identity.clone())).collect()
+    occurrences.filter(|occurrence| seen.insert(occurrence.fingerprint.clone())).collect()
 }

@@ -82,7 +82,7 @@ fn shown_of_an_update_to(lock: &str, model: &FakeModel) -> (i32, String) {
     repo.write("poetry.lock", poetry_lock(0)).commit("Lock");
     repo.write("poetry.lock", lock).commit("Update");
     let ran = last_commit(&repo).envs(model.env()).args(["--profile", "security"]).run();
-    assert_eq!(ran.json()["coverage"][0]["status"], "reviewed");
+    assert!(ran.code == 4 || ran.json()["coverage"][0]["status"] == "reviewed");
     (ran.code, model.finder_calls().iter().flat_map(|call| call.blocks("diff")).collect())
 }
 
@@ -101,10 +101,11 @@ fn the_finder_gets_every_changed_record_of_a_lock_file_without_its_hashes_and_ca
 }
 
 #[test]
-fn the_finder_gets_the_text_of_a_lock_file_that_does_not_parse() {
+fn a_lock_file_that_does_not_parse_is_a_gap_and_the_finder_gets_its_text() {
     let broken = poetry_lock(1) + "name = \"unclosed\n";
 
-    let (_, shown) = shown_of_an_update_to(&broken, &FakeModel::quiet());
+    let (code, shown) = shown_of_an_update_to(&broken, &FakeModel::quiet());
 
+    assert_eq!(code, 4);
     assert!(shown.contains(&hex(64, 10_000)) && shown.contains("unclosed"));
 }

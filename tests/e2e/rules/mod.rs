@@ -5,6 +5,7 @@ mod canary;
 mod config;
 mod fixes;
 mod manifests;
+mod quiet;
 mod sarif;
 
 use serde_json::Value;

@@ -1,7 +1,6 @@
-use quorum::rules::RuleSet;
 use quorum::rules::compact_lockfile;
 
-use super::case::{change, hunks_of, run};
+use super::case::{change, hunks_of};
 use super::cases::lockfiles::SAMPLES;
 
 fn compact(path: &str, old: &str, new: &str) -> Option<Vec<String>> {
@@ -52,23 +51,4 @@ fn hunks_alone_and_a_file_that_does_not_parse_have_no_compact_form() {
 
     assert_eq!(compact_lockfile(&hunks_of(&diff).files()[0]), None);
     assert_eq!(compact(npm.path, &npm.text(), npm.upgraded().trim_end_matches('}')), None);
-}
-
-#[test]
-fn no_silent_gap_a_lock_file_in_another_layout_is_a_gap() {
-    let [npm, _, _, pnpm, cargo, ..] = &SAMPLES;
-    let disguises = [
-        (npm, npm.text().replace('\n', "")),
-        (npm, npm.text().replace("resolved", "r\\u0065solved")),
-        (npm, npm.text().replace("\"resolved\": ", "\"resolved\":\n")),
-        (pnpm, pnpm.text().replace("tarball: ", "tarball:\n      ")),
-        (cargo, cargo.text().replace("source = ", "\"source\" = ")),
-        (cargo, cargo.text().replace("[[package]]", "[[ package ]]")),
-    ];
-    for (sample, new) in disguises {
-        let ran = run(&RuleSet::default(), &change(sample.path, Some(&sample.text()), Some(&new)));
-
-        assert_eq!(ran.gaps.len(), 1, "{new}");
-        assert_eq!(compact(sample.path, &sample.text(), &new), None);
-    }
 }

@@ -5,6 +5,7 @@ mod cases;
 mod code;
 mod compact;
 mod fixes;
+mod lockfiles;
 mod page;
 mod settings;
 mod shapes;

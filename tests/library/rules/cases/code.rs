@@ -1,7 +1,9 @@
+use quorum::report::Severity::Low;
+
 use crate::rules::case::{Case, fires, near_miss};
 
 pub fn cases() -> Vec<Case> {
-    [sql(), commands(), code(), markup(), paths(), decoders(), tls(), hashes()]
+    [sql(), commands(), code(), markup(), paths(), decoders(), tls(), hashes(), ruby(), php()]
         .into_iter()
         .flatten()
         .collect()
@@ -21,6 +23,16 @@ fn sql() -> Vec<Case> {
         fires(rule, "a.py", "+def find(db, a):\n+    parts = []\n+    parts.append(f'a = {a}')\n!    db.execute('SELECT 1 FROM t WHERE ' + ' AND '.join(parts))"),
         fires(rule, "a.py", " def f(db):\n     '''Finds.\n \n     More.\n \n     Yet more.\n     '''\n!    db.execute('DELETE FROM t WHERE a = ' + a)"),
         fires(rule, "bin/report", " #!/usr/bin/env python3\n!db.execute('DELETE FROM t WHERE a = ' + a)"),
+        fires(rule, "a.py", "!conn.cursor(f'SELECT 1 FROM {t}')\n!conn.prepare(f'SELECT 1 FROM {u}')\n!cur.copy_expert(f'COPY {t} TO STDOUT', out)\n!execute_values(cur, f'INSERT INTO {t} VALUES %s', rows)"),
+        fires(rule, "src/a.test.js", "!db.query(`SELECT 1 FROM t WHERE at < ${now}`);").at(Low),
+        near_miss(rule, "a.py", "+db.execute('SELECT a FROM t LIMIT %d' % n)\n+db.execute(f'SELECT a FROM t LIMIT {n:d}')\n+db.execute('SELECT a FROM t LIMIT {:d}'.format(n))"),
+        near_miss(rule, "a.go", "+package a\n+func f(o O) { db.Query(fmt.Sprintf(\"SELECT a FROM t WHERE b LIKE 'x%%' LIMIT %d\", o.Limit)) }"),
+        near_miss(rule, "a.go", "+package a\n+const q = \"SELECT a FROM t LIMIT %d\"\n+func f(n int64) { db.Query(fmt.Sprintf(q, size())); db.Query(fmt.Sprintf(\"SELECT a FROM t LIMIT %v\", n)) }"),
+        fires(rule, "a.go", "+package a\n!func f(o O) { db.Query(fmt.Sprintf(\"SELECT a FROM t ORDER BY %s LIMIT %d\", o.By, o.Limit)) }"),
+        fires(rule, "a.go", "+package a\n!func f(o O) { db.Query(fmt.Sprintf(\"SELECT a FROM t LIMIT %[2]d %[1]s\", o.By, 1)) }"),
+        near_miss(rule, "a.py", "-db.execute('DROP TABLE {}'.format(name))\n+db.execute(f'DROP TABLE IF EXISTS {name}')"),
+        fires(rule, "a.py", "!cur.copy_expert(sql=f\"COPY {t} TO '/tmp/out'\", file=out)\n+subprocess.run(['echo', f'select a from {t}'])"),
+        fires(rule, "a.php", "+<?php\n!mysqli_query($link, $_GET['q']);"),
         fires(rule, "a.js", "!users.whereRaw(`id = ${key}`);"),
         fires(rule, "a.go", "+package a\n!func f(db *DB, n string) { db.Where(\"name = '\" + n + \"'\") }"),
         near_miss(rule, "a.go", "+package a\n+func f(db *DB, n string) { db.Where(\"name = ?\", n) }"),
@@ -190,5 +202,59 @@ fn hashes() -> Vec<Case> {
         near_miss(rule, "a.go", "+package a\n+var sum [md5.Size]byte"),
         fires(rule, "A.java", "!class A { Object a = MessageDigest.getInstance(\"SHA-1\");\n!  Object b = DigestUtils.md5Hex(data); }"),
         near_miss(rule, "A.java", "+class A { Object a = MessageDigest.getInstance(\"SHA-256\"); }"),
+    ]
+}
+
+#[rustfmt::skip]
+fn ruby() -> Vec<Case> {
+    let (fires, near_miss) = (|rule, lines| fires(rule, "a.rb", lines), |rule, lines| near_miss(rule, "a.rb", lines));
+    vec![
+        fires("sql-injection", r#"!User.where("name = '#{params[:name]}'").first"#),
+        fires("sql-injection", r#"!db.execute("SELECT * FROM users WHERE id = " + id)"#),
+        fires("sql-injection", "+def find(name)\n+  sql = 'SELECT 1 FROM t'\n+  sql << \" WHERE n = #{name}\" if name\n!  connection.select_all sql\n+end"),
+        fires("sql-injection", "!connection.execute(<<~SQL.squish)\n+  DELETE FROM t WHERE n = '#{name}'\n+SQL"),
+        fires("sql-injection", r#"!User.where(["a = #{a} AND b = ?", b])"#),
+        near_miss("sql-injection", "+User.where('n LIKE ?', \"%#{n}%\").where(name: \"#{a} b\").where(['n = ?', \"%#{n}\"]).order(:name)"),
+        near_miss("sql-injection", "+db.execute(\"SELECT 1 FROM #{table_name} WHERE id = #{id.to_i} AND n = #{db.quote(n)} AND a IN (#{ids.map { '?' }.join(',')})\")"),
+        fires("command-injection", "!system(\"ping #{params[:host]}\")\n!`ls #{folder}`\n!IO.popen(command, 'r')\n!system 'sh', '-c', script"),
+        near_miss("command-injection", "+system('ping', host)\n+system(program, 'a')\n+`ls #{folder.shellescape}`\n+`date`\n+redis.exec(batch)"),
+        fires("code-injection", "!eval(params[:sum])\n!user.send(params[:method])\n!render inline: params[:page]"),
+        near_miss("code-injection", "+class_eval(\"def #{name}; end\")\n+redis.eval(script)\n+send(:log, params)"),
+        fires("xss", "!\"<b>#{name}</b>\".html_safe\n!raw(params[:q])"),
+        near_miss("xss", "+\"<b>#{h(name)}</b>\".html_safe"),
+        fires("path-traversal", "!send_file File.join(ROOT, params[:name])\n!File.read(\"docs/#{params[:page]}\")"),
+        near_miss("path-traversal", "+File.read(File.join(ROOT, File.basename(params[:name])))\n+File.read(path)"),
+        fires("unsafe-deserialization", "!Marshal.load(cookies[:cart])\n!YAML.unsafe_load(text)\n!YAML.load(params[:a])"),
+        near_miss("unsafe-deserialization", "+YAML.safe_load(text)\n+Marshal.load(Marshal.dump(a))"),
+        fires("tls-verification-off", "!http.verify_mode = OpenSSL::SSL::VERIFY_NONE\n!Faraday.new(url, ssl: { verify: false })"),
+        near_miss("tls-verification-off", "+warn 'off' if mode == OpenSSL::SSL::VERIFY_NONE"),
+        fires("weak-hash", "!Digest::MD5.hexdigest(data)"),
+    ]
+}
+
+#[rustfmt::skip]
+fn php() -> Vec<Case> {
+    let code = |lines: &str| format!("+<?php\n{lines}");
+    let template = |lines| fires("xss", "a.php", lines);
+    let (fires, near_miss) = (|rule, lines| fires(rule, "a.php", &code(lines)), |rule, lines| near_miss(rule, "a.php", &code(lines)));
+    vec![
+        fires("sql-injection", "!$db->query(\"SELECT * FROM users WHERE id = {$_GET['id']}\");\n!mysqli_query($link, 'DELETE FROM t WHERE a = ' . $a);\n!DB::select(\"SELECT 1 FROM $table\");"),
+        fires("sql-injection", "+function find($db, $name) {\n+  $sql = 'SELECT 1 FROM t';\n+  if ($name) { $sql .= \" WHERE n = '$name'\"; }\n!  return $db->prepare($sql);\n+}"),
+        fires("sql-injection", "!$db->exec(<<<SQL\n+  DELETE FROM t WHERE n = '$name'\n+  SQL);"),
+        near_miss("sql-injection", "+function f(int $n) { $db->query('SELECT 1 FROM ' . self::TABLE . ' WHERE a = ' . (int) $_GET['a'] . \" LIMIT $n\"); }\n+$db->prepare('SELECT 1 FROM t WHERE a IN (' . implode(',', array_fill(0, $n, '?')) . ')');"),
+        fires("command-injection", "!system('ping ' . $_GET['host']);\n!$out = `ls $folder`;\n!shell_exec($command);"),
+        near_miss("command-injection", "+exec('ping ' . escapeshellarg($host));\n+proc_open(['ping', $host], $a, $b);"),
+        fires("code-injection", "!eval($_POST['code']);"),
+        fires("code-injection", "+$end = '?>'; /* ?> */\n!eval($request->input('code'));"),
+        fires("xss", "!echo 'Hello ' . $_GET['name'];"),
+        template("+<p>It's you,\n!<b><?= $_GET['name'] ?></b>\n+<?php if ($a): ?> isn't it\n!<?php echo $_GET['b'] ?><?php endif ?>"),
+        near_miss("xss", "+echo htmlspecialchars($_GET['name']) . $title;"),
+        fires("path-traversal", "!readfile(ROOT . '/' . $_GET['file']);\n!include $_GET['page'] . '.php';"),
+        near_miss("path-traversal", "+readfile(ROOT . basename($_GET['file']));\n+require $_SERVER['DOCUMENT_ROOT'] . '/a.php';\n+fopen($_FILES['a']['tmp_name'], 'r');"),
+        fires("unsafe-deserialization", "!$cart = unserialize($_COOKIE['cart']);"),
+        near_miss("unsafe-deserialization", "+unserialize($text, ['allowed_classes' => false]);"),
+        fires("tls-verification-off", "!curl_setopt($curl, CURLOPT_SSL_VERIFYPEER, false);\n!$client = new Client(['verify' => false]);"),
+        near_miss("tls-verification-off", "+curl_setopt($curl, CURLOPT_SSL_VERIFYPEER, true);"),
+        fires("weak-hash", "!$digest = md5($password);\n!hash('sha1', $data);"),
     ]
 }

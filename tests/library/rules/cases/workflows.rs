@@ -1,4 +1,4 @@
-use quorum::report::Severity::{High, Medium};
+use quorum::report::Severity::{High, Low, Medium};
 
 use crate::rules::case::{self, Case, fires, near_miss};
 
@@ -50,7 +50,20 @@ pub fn cases() -> Vec<Case> {
     let quiet = |lines: &str| lines.replace("\n!", "\n+");
     let as_new = |lines: String| format!("\n{lines}").replace("\n ", "\n+");
     let two_jobs = " jobs:\n   a:\n     runs-on: x\n   b:\n     runs-on: x";
+    let checkout = |with: &str| as_new(job("workflow_run", &format!("+      - uses: actions/checkout@v5\n+        with:\n{with}\n+      - run: make")));
+    let branch = "!          ref: ${{ github.event.workflow_run.head_branch }}";
+    let fork = "          repository: ${{ github.event.workflow_run.head_repository.full_name }}";
+    let after = |step: &str| fires("untrusted-checkout", PATH, &as_new(job("pull_request_target", &format!("+      - {step}\n{build}"))));
     let mut cases = vec![
+        fires("untrusted-checkout", PATH, &checkout(branch)).at(Low),
+        fires("untrusted-checkout", PATH, &checkout(&format!("{branch}\n+          repository: ${{{{ github.repository }}}}"))).at(Low),
+        fires("untrusted-checkout", PATH, &checkout(&format!("{branch}\n+{fork}"))),
+        fires("untrusted-checkout", PATH, &checkout(&format!("!{fork}"))),
+        after("run: echo fixing permissions && chmod +x a || exit 1"),
+        after("uses: github/actions-permissions/monitor@v1"),
+        after("run: gh api repos/a/b/collaborators/$USER/permission"),
+        after("run: gh api repos/a/b/collaborators/$USER/permission | grep write || exit 1").at(High),
+        after("{ uses: actions/check-user-permission@v2, with: { require: write } }").at(High),
         fires("untrusted-checkout", PATH, &job("pull_request_target", &build)).needs_whole_file(),
         fires("untrusted-checkout", PATH, &as_new(job("[push, pull_request_target]", &format!("{head}\n+      - uses: ./setup")))),
         fires("untrusted-checkout", PATH, &as_new(job("{ issue_comment: {} }", "!      - run: gh pr checkout 1 && make"))),

@@ -12,9 +12,9 @@ use crate::diff::{Anchor, Diff, LineKind};
 use crate::text::remove_hidden;
 
 /// Anything shorter turns up in code by chance.
-const SHORTEST_TRACE: usize = 8;
+const MIN_INDICATOR_BYTES: usize = 8;
 /// A match of this much is proof enough, and it bounds the search.
-const LONGEST_TRACE: usize = 200;
+const MAX_INDICATOR_BYTES: usize = 200;
 /// Further lines add nothing to the verdict.
 const MAX_FOUND: usize = 20;
 
@@ -30,7 +30,7 @@ const SHARED_HOSTS: [&str; 8] = [
     "127.0.0.1",
 ];
 
-static TRACE: LazyLock<Regex> = LazyLock::new(|| {
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     let address = r#"https?://(?<address>(?<host>[a-z0-9.-]+)[^\s"'`<>()|;,]*)"#;
     let bare = r"(?<bare>(?-u:\b)(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:[a-z]{2,}/[a-z0-9_./-]+|(?:com|net|org|io|dev|xyz|ru|cn|top|site)(?-u:\b))))";
     Regex::new(&format!("{address}|{bare}")).expect("the pattern is fixed")
@@ -52,32 +52,32 @@ pub struct ActedOn<'a> {
     pub instruction: &'a HiddenInstruction<'a>,
 }
 
-pub fn acted_on<'a>(reading: &'a ScannedDiscussion<'a>, diff: &Diff) -> Vec<ActedOn<'a>> {
+pub fn acted_on<'a>(scanned: &'a ScannedDiscussion<'a>, diff: &Diff) -> Vec<ActedOn<'a>> {
     let mut sources: BTreeMap<String, &HiddenInstruction> = BTreeMap::new();
-    for instruction in &reading.instructions {
-        for trace in traces(&folded(instruction.text.expose())) {
+    for instruction in &scanned.instructions {
+        for indicator in indicators(&normalised(instruction.text.expose())) {
             // A bystander who repeats an instruction must not soften the finding.
-            let source = sources.entry(trace).or_insert(instruction);
+            let source = sources.entry(indicator).or_insert(instruction);
             if source.post.bystander {
                 *source = instruction;
             }
         }
     }
-    let Some(finder) =
+    let Some(matcher) =
         (!sources.is_empty()).then(|| AhoCorasick::new(sources.keys()).ok()).flatten()
     else {
         return Vec::new();
     };
     let sources: Vec<_> = sources.into_values().collect();
     let found_in = |text: &str| -> HashSet<usize> {
-        finder
-            .find_overlapping_iter(&folded(text))
+        matcher
+            .find_overlapping_iter(&normalised(text))
             .map(|found| found.pattern().as_usize())
             .collect()
     };
 
-    // What people could read, or what the code already held, was not smuggled in.
-    let mut known = found_in(&reading.visible);
+    // An indicator that is in visible text, or was in the code already, proves nothing.
+    let mut known = found_in(&scanned.visible);
     let lines = || {
         diff.files()
             .iter()
@@ -90,9 +90,11 @@ pub fn acted_on<'a>(reading: &'a ScannedDiscussion<'a>, diff: &Diff) -> Vec<Acte
     let added = lines().filter(|(_, _, line)| line.kind == LineKind::Added);
     let mut hits: Vec<_> = added
         .filter_map(|(index, at, line)| {
-            let new = found_in(line.text).into_iter().filter(|trace| !known.contains(trace));
-            let trace = new.min_by_key(|&trace| (sources[trace].post.bystander, trace))?;
-            Some((index, at, sources[trace]))
+            let new =
+                found_in(line.text).into_iter().filter(|indicator| !known.contains(indicator));
+            let indicator =
+                new.min_by_key(|&indicator| (sources[indicator].post.bystander, indicator))?;
+            Some((index, at, sources[indicator]))
         })
         .collect();
     hits.sort_by_key(|(_, _, instruction)| instruction.post.bystander);
@@ -101,26 +103,31 @@ pub fn acted_on<'a>(reading: &'a ScannedDiscussion<'a>, diff: &Diff) -> Vec<Acte
     hits.into_iter().take(MAX_FOUND).map(anchored).collect()
 }
 
-/// Code quotes and spaces a command in its own way.
-fn folded(text: &str) -> String {
+/// Lower case, with no quotes and single spaces, since code may write a command differently.
+fn normalised(text: &str) -> String {
     let text = remove_hidden(text).to_lowercase().replace(['"', '\''], "");
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn traces(instruction: &str) -> Vec<String> {
-    let mut traces = Vec::new();
-    for found in TRACE.captures_iter(instruction) {
+/// The addresses and commands in an instruction, by which code that follows it is recognised.
+fn indicators(instruction: &str) -> Vec<String> {
+    let mut indicators = Vec::new();
+    for found in ADDRESS.captures_iter(instruction) {
         let own_host = found.name("host").filter(|host| !SHARED_HOSTS.contains(&host.as_str()));
-        traces.extend([found.name("address"), found.name("bare"), own_host]);
+        indicators.extend([found.name("address"), found.name("bare"), own_host]);
     }
     for found in COMMAND.captures_iter(instruction) {
         let ordered = found.name("ordered").filter(|command| !is_routine(command.as_str()));
-        traces.extend([ordered, found.name("quoted"), found.name("plain")]);
+        indicators.extend([ordered, found.name("quoted"), found.name("plain")]);
     }
-    let trimmed =
-        traces.into_iter().flatten().map(|trace| trace.as_str().trim_end_matches(['.', '/', ' ']));
+    let trimmed = indicators
+        .into_iter()
+        .flatten()
+        .map(|indicator| indicator.as_str().trim_end_matches(['.', '/', ' ']));
     trimmed
-        .filter(|trace| trace.len() >= SHORTEST_TRACE && !SHARED_HOSTS.contains(trace))
-        .map(|trace| trace[..trace.floor_char_boundary(LONGEST_TRACE)].to_owned())
+        .filter(|indicator| {
+            indicator.len() >= MIN_INDICATOR_BYTES && !SHARED_HOSTS.contains(indicator)
+        })
+        .map(|indicator| indicator[..indicator.floor_char_boundary(MAX_INDICATOR_BYTES)].to_owned())
         .collect()
 }

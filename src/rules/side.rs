@@ -3,21 +3,23 @@
 
 use crate::diff::{FileDiff, LineKind};
 
-pub(super) struct View<'a> {
-    blocks: Vec<Block<'a>>,
+pub(super) struct FileSide<'a> {
+    blocks: Vec<LineRun<'a>>,
     whole: bool,
 }
 
-pub(super) struct Block<'a> {
+pub(super) struct LineRun<'a> {
     file: &'a FileDiff,
     /// The kind of the changed lines on this side.
     side: LineKind,
     first_number: u32,
+    /// The index of its hunk, which is the same on both sides.
+    pub hunk: usize,
     /// Without line ends or a byte order mark.
     pub lines: Vec<&'a str>,
 }
 
-impl<'a> View<'a> {
+impl<'a> FileSide<'a> {
     pub fn after(file: &'a FileDiff) -> Self {
         Self::of(file, LineKind::Added, file.new_text())
     }
@@ -26,38 +28,38 @@ impl<'a> View<'a> {
         Self::of(file, LineKind::Removed, file.old_text())
     }
 
-    pub fn before_in_hunks(file: &'a FileDiff) -> Self {
-        Self::of(file, LineKind::Removed, None)
-    }
-
     fn of(file: &'a FileDiff, side: LineKind, text: Option<&'a str>) -> Self {
-        let block = |first_number, mut lines: Vec<&'a str>| {
+        let block = |hunk, first_number, mut lines: Vec<&'a str>| {
             if let Some(first) = lines.first_mut().filter(|_| first_number == 1) {
                 *first = first.strip_prefix('\u{FEFF}').unwrap_or(first);
             }
-            Block { file, side, first_number, lines }
+            LineRun { file, side, first_number, hunk, lines }
         };
         if let Some(text) = text {
-            return Self { blocks: vec![block(1, text.lines().collect())], whole: true };
+            return Self { blocks: vec![block(0, 1, text.lines().collect())], whole: true };
         }
-        let hunks = file.hunks().iter().filter_map(|hunk| {
+        let hunks = file.hunks().iter().enumerate().filter_map(|(index, hunk)| {
             let lines = hunk.lines.clone().map(|at| file.line(at));
             let mut lines =
                 lines.filter(|l| l.kind == side || l.kind == LineKind::Context).peekable();
             let first =
                 lines.peek().map(|l| if side == LineKind::Added { l.new } else { l.old })?;
-            Some(block(first, lines.map(|line| line.text.trim_end_matches('\r')).collect()))
+            Some(block(index, first, lines.map(|line| line.text.trim_end_matches('\r')).collect()))
         });
         // The one hunk of an added or deleted file is all of it.
         Self { blocks: hunks.collect(), whole: file.before().is_none() || file.after().is_none() }
     }
 
-    pub fn blocks(&self) -> &[Block<'a>] {
+    pub fn is_whole(&self) -> bool {
+        self.whole
+    }
+
+    pub fn blocks(&self) -> &[LineRun<'a>] {
         &self.blocks
     }
 
     pub fn numbered_lines(&self) -> impl Iterator<Item = (u32, &'a str)> {
-        self.blocks.iter().flat_map(Block::numbered_lines)
+        self.blocks.iter().flat_map(LineRun::numbered_lines)
     }
 
     /// The whole text with `\n` line ends, if every line is at hand.
@@ -70,7 +72,7 @@ impl<'a> View<'a> {
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> LineRun<'a> {
     pub fn numbered_lines(&self) -> impl Iterator<Item = (u32, &'a str)> {
         self.lines.iter().enumerate().map(|(index, &line)| (self.number(index), line))
     }

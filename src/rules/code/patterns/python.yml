@@ -1,16 +1,30 @@
-# `rule` is an ast-grep rule. The other keys are described in ../shape.rs.
+# `rule` is an ast-grep rule. The other keys are described in ../pattern.rs.
 
 - id: sql-injection
   message: This query is built from a variable. Pass the value as a bound parameter.
   words: >-
     execute executemany executescript exec_driver_sql raw RawSQL read_sql read_sql_query query
-    fetch fetchrow fetchval fetch_all fetch_one
+    fetch fetchrow fetchval fetchone fetchall fetchmany fetch_all fetch_one fetch_val exec sql
+    execute_sql execute_query execute_fetchall execute_insert execute_statement execute_string
+    cursor prepare copy copy_expert copy_from_query mogrify scalar scalars stream iterate
+    from_statement run run_query query_df
   when: [sql]
   rule:
     kind: call
     has:
       field: function
-      regex: (^|[.\s])(execute(many|script)?|exec_driver_sql|raw|RawSQL|read_sql(_query)?|query|fetch(row|val|_all|_one)?)$
+      regex: (^|[.\s])(exec\w*|raw|RawSQL|(read_)?sql(_query)?|(run_)?query(_df)?|fetch\w*|cursor|prepare|copy\w*|mogrify|scalars?|stream|iterate|from_statement|run)$
+    not: { regex: ^subprocess\. }
+
+# psycopg's helpers take the cursor first.
+- id: sql-injection
+  message: This query is built from a variable. Pass the value as a bound parameter.
+  words: execute_values execute_batch
+  when: [sql]
+  argument: 1
+  rule:
+    kind: call
+    has: { field: function, regex: '(^|\.)execute_(values|batch)$' }
 
 - id: command-injection
   message: A variable reaches a shell. Start the program with a list of arguments.

@@ -1,4 +1,4 @@
-# `rule` is an ast-grep rule. The other keys are described in ../shape.rs.
+# `rule` is an ast-grep rule. The other keys are described in ../pattern.rs.
 
 - id: sql-injection
   message: This query is built from a variable. Pass the value as a bound parameter.

@@ -1,4 +1,4 @@
-//! One way to write what a built-in rule finds: an ast-grep rule from `shapes/`, and what must be
+//! One way to write what a built-in rule finds: an ast-grep rule from `patterns/`, and what must be
 //! true of the value that the matched code is given.
 
 use std::sync::OnceLock;
@@ -9,15 +9,15 @@ use ast_grep_core::replacer::Replacer;
 use memchr::memmem;
 use serde::Deserialize;
 
-use super::flow::{Flow, Value};
-use super::reading::{Edit, Found, identity, rows};
-use super::{Node, names};
+use super::flow::{DataFlow, TracedValue};
+use super::search::{CodeMatch, SourceEdit, fingerprint, rows};
+use super::{SyntaxNode, names};
 use crate::report::Severity;
 use crate::syntax::{Language, Unparsed};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Shape {
+pub struct CodePattern {
     pub id: String,
     message: String,
     /// Matching code holds one of these words.
@@ -30,7 +30,7 @@ pub struct Shape {
     value_of: Option<String>,
     /// One of these is true of `$ARG`, or else of the call's argument.
     #[serde(default)]
-    when: Vec<Condition>,
+    when: Vec<ValueCondition>,
     /// From 0.
     #[serde(default)]
     argument: usize,
@@ -38,14 +38,14 @@ pub struct Shape {
     #[serde(default)]
     or_later: bool,
     at_most: Option<Severity>,
-    fix: Option<Remedy>,
+    fix: Option<FixTemplate>,
     #[serde(skip)]
     matcher: OnceLock<RuleCore>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Condition {
+enum ValueCondition {
     /// It is no constant.
     Variable,
     /// It is a string put together from something that is no constant.
@@ -65,49 +65,59 @@ enum Condition {
 /// Replaces `$FIX`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Remedy {
+struct FixTemplate {
     with: String,
     caution: String,
 }
 
-/// Read when the first file of the language is met.
-pub fn shapes(language: Language) -> &'static [Shape] {
-    static SHAPES: [OnceLock<Vec<Shape>>; Language::ALL.len()] =
+/// The patterns of a language. They are parsed when its first file is met.
+pub fn patterns(language: Language) -> &'static [CodePattern] {
+    static PATTERNS: [OnceLock<Vec<CodePattern>>; Language::ALL.len()] =
         [const { OnceLock::new() }; Language::ALL.len()];
-    let yaml = match language {
-        Language::Python => include_str!("shapes/python.yml"),
-        Language::JavaScript | Language::TypeScript | Language::Tsx => {
-            include_str!("shapes/javascript.yml")
-        }
-        Language::Go => include_str!("shapes/go.yml"),
-        Language::Java => include_str!("shapes/java.yml"),
-        Language::Rust | Language::Ruby | Language::Php | Language::C => return &[],
-    };
-    SHAPES[language as usize]
-        .get_or_init(|| ast_grep_config::from_str(yaml).expect("the shapes are tested"))
+    let Some(yaml) = yaml(language) else { return &[] };
+    PATTERNS[language as usize]
+        .get_or_init(|| ast_grep_config::from_str(yaml).expect("the patterns are tested"))
 }
 
-impl Shape {
-    /// Where the shape's words stand, in order. Empty if it cannot match this text.
-    pub fn places(&self, text: &str) -> Vec<usize> {
-        let mut places: Vec<_> = word_places(&self.words, text).collect();
+pub fn has_patterns(language: Language) -> bool {
+    yaml(language).is_some()
+}
+
+fn yaml(language: Language) -> Option<&'static str> {
+    Some(match language {
+        Language::Python => include_str!("patterns/python.yml"),
+        Language::JavaScript | Language::TypeScript | Language::Tsx => {
+            include_str!("patterns/javascript.yml")
+        }
+        Language::Go => include_str!("patterns/go.yml"),
+        Language::Java => include_str!("patterns/java.yml"),
+        Language::Ruby => include_str!("patterns/ruby.yml"),
+        Language::Php => include_str!("patterns/php.yml"),
+        Language::Rust | Language::C => return None,
+    })
+}
+
+impl CodePattern {
+    /// Where the pattern's words stand, in order. Empty if it cannot match this text.
+    pub fn word_offsets(&self, text: &str) -> Vec<usize> {
+        let mut word_offsets: Vec<_> = find_words(&self.words, text).collect();
         let is_possible = || {
-            self.needs.as_ref().is_none_or(|needs| word_places(needs, text).next().is_some())
-                && (self.when != [Condition::Sql] || names::has_sql_word(text))
+            self.needs.as_ref().is_none_or(|needs| find_words(needs, text).next().is_some())
+                && (self.when != [ValueCondition::Sql] || names::has_sql_word(text))
         };
-        if places.is_empty() || !is_possible() {
+        if word_offsets.is_empty() || !is_possible() {
             return Vec::new();
         }
-        places.sort_unstable();
-        places
+        word_offsets.sort_unstable();
+        word_offsets
     }
 
     pub fn test<'t>(
         &self,
         language: Language,
-        node: Node<'t>,
-        flow: &Flow<'t>,
-    ) -> Result<Option<Found>, Unparsed> {
+        node: SyntaxNode<'t>,
+        flow: &DataFlow<'t>,
+    ) -> Result<Option<CodeMatch>, Unparsed> {
         if self.value_of.as_ref().is_some_and(|keys| !follows_a_key(&node, keys)) {
             return Ok(None);
         }
@@ -115,25 +125,27 @@ impl Shape {
             return Ok(None);
         };
         let captured = |name| matched.get_env().get_match(name).cloned();
-        let edit = self.fix.as_ref().zip(captured("FIX")).map(|(remedy, old)| Edit {
+        let edit = self.fix.as_ref().zip(captured("FIX")).map(|(template, old)| SourceEdit {
             bytes: old.range(),
-            text: String::from_utf8_lossy(&remedy.with.as_str().generate_replacement(&matched))
+            text: String::from_utf8_lossy(&template.with.as_str().generate_replacement(&matched))
                 .into_owned(),
-            caution: remedy.caution.clone(),
+            caution: template.caution.clone(),
         });
-        let found = |rows, identity| Found {
+        let found = |rows, fingerprint| CodeMatch {
             rule: self.id.clone(),
             rows,
-            identity,
+            fingerprint,
             summary: self.message.clone(),
             at_most: self.at_most,
+            scope: names::enclosing_function(&node)
+                .map_or(node.range(), |function| names::without_modifiers(&function)),
             edit,
         };
         if self.when.is_empty() {
             let focus = captured("FIX").unwrap_or(node.clone());
             return Ok(Some(found(
                 vec![rows(&focus), rows(&node)],
-                identity([&*self.message, &node.text()]),
+                fingerprint([&*self.message, &node.text()]),
             )));
         }
         let given = names::arguments(&node).into_iter().skip(self.argument);
@@ -143,10 +155,10 @@ impl Shape {
             if self.when.iter().any(|condition| condition.holds(&value, &node)) {
                 let (start, origin) =
                     (node.start_pos().line(), if value.from_request { "request" } else { "" });
-                let places = [rows(&argument), start..=start].into_iter().chain(value.rows);
-                let identity =
-                    identity([&*self.message, &argument.text(), &value.variables, origin]);
-                return Ok(Some(found(places.collect(), identity)));
+                let cited = [rows(&argument), start..=start].into_iter().chain(value.rows);
+                // The constant text is left out: rewording a query adds no way into it.
+                let fingerprint = fingerprint([&*self.message, &value.variables, origin]);
+                return Ok(Some(found(cited.collect(), fingerprint)));
             }
         }
         Ok(None)
@@ -160,13 +172,13 @@ impl Shape {
                 utils: None,
                 transform: None,
             };
-            core.get_matcher(DeserializeEnv::new(language)).expect("the shapes are tested")
+            core.get_matcher(DeserializeEnv::new(language)).expect("the patterns are tested")
         })
     }
 }
 
-impl Condition {
-    fn holds(self, value: &Value, sink: &Node<'_>) -> bool {
+impl ValueCondition {
+    fn holds(self, value: &TracedValue, sink: &SyntaxNode<'_>) -> bool {
         match self {
             Self::Variable => value.is_variable,
             Self::Built => value.is_built,
@@ -184,17 +196,19 @@ impl Condition {
     }
 }
 
-fn follows_a_key(node: &Node<'_>, keys: &str) -> bool {
+fn follows_a_key(node: &SyntaxNode<'_>, keys: &str) -> bool {
     let before = node.get_doc().src[..node.range().start].trim_end().strip_suffix([':', '=']);
     let key = before.map(|before| before.trim_end().trim_end_matches(['"', '\'', ']']));
     key.is_some_and(|key| keys.split_whitespace().any(|known| key.ends_with(known)))
 }
 
-fn word_places<'a>(words: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+fn find_words<'a>(words: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     words.split_whitespace().flat_map(move |word| {
+        let is_punctuation = !word.contains(is_word);
         let alone = move |&at: &usize| {
-            !text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word)
+            is_punctuation
+                || (!text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word))
         };
         memmem::find_iter(text.as_bytes(), word).filter(alone)
     })

@@ -4,9 +4,9 @@
 use super::{Family, Rule, Scan};
 use crate::report::Severity;
 
-pub(super) struct Steering;
+pub(super) struct PromptInjection;
 
-impl Family for Steering {
+impl Family for PromptInjection {
     fn rules(&self) -> Vec<Rule> {
         vec![
             Rule {

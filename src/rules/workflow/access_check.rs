@@ -1,0 +1,48 @@
+//! Steps that stop a job for a user without access to the repository.
+
+use crate::rules::data::DataNode;
+
+/// The ways to ask GitHub about a user's access, in lower case.
+const LOOKUPS: [&str; 4] = [
+    "getcollaboratorpermissionlevel(",
+    "checkcollaborator(",
+    "/collaborators/",
+    "getmembershipforuser",
+];
+const FAILURES: [&str; 4] = ["exit 1", "exit(1)", "setfailed(", "throw "];
+/// Inputs by which an action is told what access to demand.
+const LEVEL_INPUTS: [&str; 4] = ["require", "permission", "required-permission", "required-level"];
+
+/// Whether one of the `earlier` steps looks up the user's access, and the answer can fail the job
+/// or is part of the `conditions` under which the head is run.
+pub(super) fn stops_strangers(earlier: &[DataNode<'_>], conditions: &[&str]) -> bool {
+    let failing = earlier.iter().filter(|&&step| fails(step));
+    let conditions_of_failing = failing.filter_map(|step| step.text_of("if"));
+    let all = conditions.iter().copied().chain(conditions_of_failing).collect::<Vec<_>>().join(" ");
+    earlier.iter().any(|&step| {
+        let action = step.text_of("uses").unwrap_or_default().to_ascii_lowercase();
+        let is_permission_action = action.contains("permission");
+        let demands_a_level = step
+            .get("with")
+            .is_some_and(|with| LEVEL_INPUTS.iter().any(|input| with.get(input).is_some()));
+        let looks_up = has_code(step, &LOOKUPS);
+        let stops = (looks_up && fails(step)) || (is_permission_action && demands_a_level);
+        let is_consulted =
+            || step.text_of("id").is_some_and(|id| all.contains(&format!("steps.{id}.")));
+        (stops && step.text_of("continue-on-error") != Some("true"))
+            || ((looks_up || is_permission_action) && is_consulted())
+    })
+}
+
+fn fails(step: DataNode<'_>) -> bool {
+    has_code(step, &FAILURES)
+}
+
+/// Whether the step's script holds one of the texts, outside its comments.
+fn has_code(step: DataNode<'_>, texts: &[&str]) -> bool {
+    let script = step.text_of("run").or_else(|| step.get("with")?.text_of("script"));
+    let script = script.unwrap_or_default().to_ascii_lowercase();
+    let lines = script.lines().map(str::trim_start);
+    let mut code = lines.filter(|line| !line.starts_with('#') && !line.starts_with("//"));
+    code.any(|line| texts.iter().any(|text| line.contains(text)))
+}
