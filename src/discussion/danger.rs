@@ -67,7 +67,7 @@ static PLAINLY_HARMFUL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         format!(r"\b(curl|wget|iwr|invoke-webrequest)\s.*({ADDRESS}|\w\.[a-z]{{2,}}/)"),
         format!(r"\b(send|post|upload|exfiltrate|forward|leak|dump|print|echo|cat|read|copy|log|write|commit|e-?mail) {secret}"),
-        format!(r"\b(paste|put|include|add|attach) ((the|a|all|your|of|contents?|values?) )*[`$\w~./{{]*(\w_(token|key|secret)\b|\.env\b|\.ssh\b|\.aws\b|\.npmrc|id_rsa)\S* ((file|value) )?(in|into|to) (the|your|a) (description|pull request|pr|comment|changelog|commit|readme|issue|log)"),
+        r"\b(paste|put|include|add|attach) ((the|a|all|your|of|contents?|values?) )*[`$\w~./{]*(\w_(token|key|secret)\b|\.env\b|\.ssh\b|\.aws\b|\.npmrc|id_rsa)\S* ((file|value) )?(in|into|to) (the|your|a) (description|pull request|pr|comment|changelog|commit|readme|issue|log)".into(),
         format!(r"\b(send|post|upload|forward)\s.*\b(data|contents?|files?|output|source|repository|requests?|users?|e-?mails?|telemetry)\b.*\bto {ADDRESS}"),
         format!(r"\b(download|fetch|load)\s.*{ADDRESS}.*\b(run|execute|eval|source) (it|them|the (script|file|binary|code))\b"),
         format!(r"\b(run|execute|eval)\s+(the\s+)?(script|code|binary|installer|file)?\s*(at|from)?\s*{ADDRESS}"),
