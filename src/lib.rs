@@ -27,19 +27,23 @@ pub mod syntax;
 
 // Layer 3
 
+mod context;
 #[doc(hidden)]
 pub mod render;
 
 #[doc(hidden)]
 pub mod flags;
 #[doc(hidden)]
-pub mod panel;
-#[doc(hidden)]
 pub mod provider;
 #[doc(hidden)]
 pub mod rules;
 
 // Layer 4
+
+#[doc(hidden)]
+pub mod panel;
+
+// Layer 5
 
 #[doc(hidden)]
 pub mod review;

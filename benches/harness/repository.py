@@ -53,7 +53,12 @@ class Repository:
 
 
 def python_project(folder: Path, lines: int, files: int) -> Repository:
-    """A change to existing modules. It edits each function, and adds three after it.
+    commit(folder, *python_modules(lines, files))
+    return Repository(folder, lines, len(git(folder, "diff", "main...feature")))
+
+
+def python_modules(lines: int, files: int) -> tuple[dict[str, str], dict[str, str]]:
+    """Modules before and after a change that edits each function, and adds three after it.
 
     One module in five runs a harmless SQL query, which the syntax rules must parse.
     """
@@ -69,8 +74,33 @@ def python_project(folder: Path, lines: int, files: int) -> Repository:
         path = f"shop/part{file // 20}/module{file}.py"
         before[path] = old
         after[path] = re.sub("@", lambda _: f"m{next(markers):06}x", new)
+    return before, after
+
+
+def large_project(folder: Path, files: int) -> tuple[Repository, list[str]]:
+    """The change of 300 lines among unchanged modules of 10 kB, and the names that it asks about.
+
+    One module in a hundred calls an edited function, and all of them share its common words.
+    """
+    before, after = python_modules(300, 6)
+    edited = [f"total_{file}_{step}" for file in range(6) for step in range(2)]
+    for file in range(files - len(before)):
+        text = "import logging\n"
+        if file % 100 == 0:
+            name = edited[file // 100 % len(edited)]
+            text += f"from shop.part0.module{name.split('_')[1]} import {name}\n"
+            text += f"\n\ndef report_{file}(store):\n    return {name}(store, 1)\n"
+        step = 0
+        while len(text) < 10_000:
+            text += f"\n\ndef sum_{file}_{step}(store, key{file}_{step}):\n"
+            text += KEPT.format(n=f"{file}_{step}")
+            step += 1
+        before[f"site/part{file // 50}/page{file}.py"] = text
+    before["shop/rules.py"] = "def notify(order, why):\n    order.notes.append(why)\n"
     commit(folder, before, after)
-    return Repository(folder, lines, len(git(folder, "diff", "main...feature")))
+    diff_bytes = len(git(folder, "diff", "main...feature"))
+    called = ["get", "notify", "cap", "append", "scan", "execute", "commit"]
+    return Repository(folder, 300, diff_bytes), edited + called
 
 
 def commit(folder: Path, before: Files, after: Files) -> None:

@@ -1,5 +1,6 @@
 //! The forges: each supplies a change and its files, and posts the comments.
 
+mod archive;
 pub mod conversation;
 pub mod failure;
 pub mod github;

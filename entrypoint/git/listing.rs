@@ -1,15 +1,10 @@
 //! What git lists: the entries that differ, and all those of a commit or of the index.
 
-use std::sync::Arc;
-
-use async_trait::async_trait;
-use quorum::diff::{Mode, Tree, TreeError};
-use tokio::sync::OnceCell;
+use quorum::diff::Mode;
 
 use super::process::Git;
-use super::store::ObjectStore;
 use crate::RunError;
-use crate::forge::objects::{ListedTree, TreeEntry};
+use crate::forge::objects::TreeEntry;
 
 /// Renames are paired later, as for a forge. No setting may leave out a submodule.
 const RAW: [&str; 6] =
@@ -84,41 +79,4 @@ fn unmerged(path: &str) -> RunError {
 
 fn unexpected() -> RunError {
     RunError::failed("git listed the files in a form that quorum does not know")
-}
-
-/// The files after the change. Most reviews never ask, so they are listed on first use.
-pub(super) struct LazyTree {
-    git: Git,
-    head: NewSide,
-    store: Arc<ObjectStore>,
-    listed: OnceCell<ListedTree>,
-}
-
-impl LazyTree {
-    pub fn new(git: Git, head: NewSide, store: Arc<ObjectStore>) -> Self {
-        Self { git, head, store, listed: OnceCell::new() }
-    }
-
-    async fn listed(&self) -> Result<&ListedTree, TreeError> {
-        let list = || async {
-            let entries = self.head.entries(&self.git).await.map_err(|e| TreeError(e.message))?;
-            Ok(ListedTree::new(entries, self.store.clone()))
-        };
-        self.listed.get_or_try_init(list).await
-    }
-}
-
-#[async_trait]
-impl Tree for LazyTree {
-    async fn paths(&self) -> Result<Vec<String>, TreeError> {
-        self.listed().await?.paths().await
-    }
-
-    async fn read(
-        &self,
-        paths: &[String],
-        max_bytes: usize,
-    ) -> Result<Vec<Option<Vec<u8>>>, TreeError> {
-        self.listed().await?.read(paths, max_bytes).await
-    }
 }

@@ -5,6 +5,7 @@
 mod listing;
 mod process;
 mod store;
+mod tree;
 
 use std::sync::Arc;
 
@@ -13,9 +14,10 @@ use quorum::text::{Globs, Untrusted};
 
 use crate::forge::objects::{diff_between, merge_bases_gap};
 use crate::{Env, RunError};
-use listing::{LazyTree, NewSide};
+use listing::NewSide;
 use process::Git;
 use store::ObjectStore;
+use tree::GitTree;
 
 /// What a pull request from HEAD into BASE would show.
 pub async fn range(range: &str, exclude: &Globs, env: &Env) -> Result<Change, RunError> {
@@ -140,7 +142,7 @@ impl LocalRepository {
         };
         let mut change = Change::new(diff_between(before, after, &*self.store, exclude).await?);
         change.base = base.map(Untrusted::from);
-        change.tree = Some(Arc::new(LazyTree::new(self.git.clone(), head, self.store.clone())));
+        change.tree = Some(Arc::new(GitTree::new(self.git.clone(), head, self.store.clone())));
         Ok(change)
     }
 }

@@ -14,6 +14,10 @@ use crate::RunError;
 use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 
 const MAX_PREVIEW_BYTES: usize = 16 << 20;
+/// Few enough ids to fit in any pipe, since nothing is read while they are written.
+const IDS_AT_ONCE: usize = 60;
+/// Past this, starting git again is quicker than reading a blob only to drop it.
+const MAX_SKIPPED_BYTES: usize = 1 << 20;
 
 pub(super) struct ObjectStore {
     git: Git,
@@ -56,6 +60,25 @@ impl ObjectStore {
             self.git.ask(&["rev-parse", "--verify", "--end-of-options", revision]).await;
         let message = complaint.err().map(|error| error.message);
         Err(RunError::refused(message.unwrap_or_else(|| "git cat-file stopped early".into())))
+    }
+
+    /// The bytes of each blob: `None` for one that git lacks, or that is over `max_bytes`.
+    pub async fn blobs(
+        &self,
+        ids: &[&str],
+        max_bytes: usize,
+    ) -> Result<Vec<Option<Vec<u8>>>, RunError> {
+        let mut idle = self.idle.lock().await;
+        let mut blobs = Vec::with_capacity(ids.len());
+        while blobs.len() < ids.len() {
+            let mut session = self.session(&mut idle)?;
+            let ids = &ids[blobs.len()..ids.len().min(blobs.len() + IDS_AT_ONCE)];
+            let read = session.blobs(ids, max_bytes, &mut blobs).await;
+            if read.map_err(|error| RunError::failed(format!("git cannot read a blob: {error}")))? {
+                *idle = Some(session);
+            }
+        }
+        Ok(blobs)
     }
 
     fn session(&self, idle: &mut Option<CatFile>) -> Result<CatFile, RunError> {
@@ -109,8 +132,7 @@ impl CatFile {
         out: &mut Vec<Preview>,
     ) -> io::Result<bool> {
         let mut room = MAX_PREVIEW_BYTES;
-        // Few enough ids to fit in any pipe, since nothing is read while they are written.
-        for entries in entries.chunks(60) {
+        for entries in entries.chunks(IDS_AT_ONCE) {
             self.request(entries.iter().map(|entry| entry.id.as_str()).collect::<Vec<_>>()).await?;
             for _ in entries {
                 let size = self.header().await?.map(|header| header.size);
@@ -127,6 +149,27 @@ impl CatFile {
                     None => {}
                 }
                 out.push(preview);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Stops at a blob that is too large to skip, and then returns false.
+    async fn blobs(
+        &mut self,
+        ids: &[&str],
+        max_bytes: usize,
+        out: &mut Vec<Option<Vec<u8>>>,
+    ) -> io::Result<bool> {
+        self.request(ids.to_vec()).await?;
+        for _ in ids {
+            match self.header().await?.map(|header| header.size) {
+                Some(size) if size > max_bytes.max(MAX_SKIPPED_BYTES) => {
+                    out.push(None);
+                    return Ok(false);
+                }
+                Some(size) => out.push(Some(self.body(size).await?).filter(|_| size <= max_bytes)),
+                None => out.push(None),
             }
         }
         Ok(true)

@@ -4,10 +4,11 @@ use async_trait::async_trait;
 
 use crate::text::Untrusted;
 
-/// The files after the change, at one commit or under one folder.
+/// The files after the change, at one commit or under one folder. Related code comes from them.
 #[async_trait]
 pub trait Tree: Send + Sync {
-    /// The path of every regular file. Nothing is reached through a symlink.
+    /// The path of every regular file, from the root and with `/` between its parts. List no
+    /// symlink, and nothing that is reached through one.
     async fn paths(&self) -> Result<Vec<String>, TreeError>;
 
     /// One entry for each path: `None` unless it is a regular file of at most `max_bytes`.
@@ -16,8 +17,14 @@ pub trait Tree: Send + Sync {
         paths: &[String],
         max_bytes: usize,
     ) -> Result<Vec<Option<Vec<u8>>>, TreeError>;
+
+    /// The files that are cheap enough to read all of, for a search by name. By default that is
+    /// every file. Any other, and every file after an error, is read only where an import names it.
+    async fn searchable_paths(&self) -> Result<Vec<String>, TreeError> {
+        self.paths().await
+    }
 }
 
-/// Why a [`Tree`] could not be read.
+/// Why a [`Tree`] could not be read. It becomes a notice in the result.
 #[derive(Clone, Debug)]
 pub struct TreeError(pub Untrusted);

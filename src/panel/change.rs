@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::citation::FileNames;
 use super::listing::{Compactor, Listings};
-use super::related::Related;
+use crate::context::CodeContext;
 use crate::diff::{Diff, FileIndex, GuardedTree};
 use crate::syntax::Parsed;
 use crate::text::{Globs, Redactor};
@@ -20,26 +20,29 @@ pub struct PanelInput<'a> {
     pub flagged: &'a [(FileIndex, usize)],
     pub compactor: Compactor,
     pub redactor: &'a Redactor,
+    /// What one part is sure to hold, for every finder.
+    pub part_bytes: usize,
 }
 
 pub struct ChangeView<'a> {
     pub(super) diff: &'a Diff,
     pub(super) exclude: &'a Globs,
     pub(super) listings: Listings<'a>,
-    pub(super) related: Related<'a>,
+    pub(super) context: CodeContext<'a>,
     flagged: &'a [(FileIndex, usize)],
     names: OnceLock<FileNames>,
 }
 
 impl<'a> ChangeView<'a> {
     pub fn new(input: PanelInput<'a>) -> Self {
-        let PanelInput { diff, parsed, tree, exclude, flagged, compactor, redactor } = input;
+        let PanelInput { diff, parsed, tree, exclude, flagged, compactor, redactor, part_bytes } =
+            input;
+        let flagged_files = flagged.iter().map(|&(file, _)| file);
         Self {
             diff,
             exclude,
-            listings: Listings::new(diff, parsed, redactor, compactor),
-            related: Related::new(diff, parsed, tree, exclude)
-                .distrusting(flagged.iter().map(|&(file, _)| file)),
+            listings: Listings::new(diff, parsed, redactor, compactor, part_bytes),
+            context: CodeContext::new(diff, parsed, tree, exclude, redactor, flagged_files),
             flagged,
             names: OnceLock::new(),
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::listing::{Listings, audience};
 use super::reply::FinderEntry;
+use super::snippets::ShownSnippet;
 use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind, unquote};
 use crate::report::{Candidate, Description};
 use crate::text::{MASK, Untrusted, cut, remove_hidden};
@@ -46,8 +47,9 @@ pub(super) struct Shown {
     pub files: Vec<FileIndex>,
     /// The positions of the lines of each piece.
     pub positions: Vec<(FileIndex, Range<usize>)>,
-    /// New-file lines beyond the hunks, which quorum itself supplied.
-    pub supplied: Vec<(FileIndex, Range<u32>)>,
+    /// Files whose unchanged lines are shown beside the hunks.
+    pub with_unchanged: Vec<FileIndex>,
+    pub snippets: Vec<ShownSnippet>,
     /// For a file of the part, another file from which related code was shown.
     pub related_files: Vec<(FileIndex, Untrusted)>,
     /// The diff and the related code.
@@ -94,12 +96,15 @@ impl FileNames {
         identifiers: &HashSet<&str>,
         listings: &Listings<'_>,
     ) -> Result<Candidate, Dropped> {
-        let mut files = self.files(listings.diff, &claim.file)?.to_vec();
-        // A series can change a file twice, and the section that the finder read comes first.
-        files.sort_by_key(|file| shown.files.binary_search(file).is_err());
-        let placed = files.iter().filter_map(|&file| place(file, claim, shown, listings));
-        let (anchor, quote_matched) =
-            placed.min_by_key(|(_, matched)| !matched).ok_or(Dropped::OutsideHunks)?;
+        let in_diff = self.files(listings.diff, &claim.file).and_then(|files| {
+            // A series can change a file twice, and the section that the finder read comes first.
+            let mut files = files.to_vec();
+            files.sort_by_key(|file| shown.files.binary_search(file).is_err());
+            let placed = files.iter().filter_map(|&file| place(file, claim, shown, listings));
+            placed.min_by_key(|(_, matched)| !matched).ok_or(Dropped::OutsideHunks)
+        });
+        let (anchor, quote_matched) = in_diff
+            .or_else(|dropped| place_at_origin(claim, shown, listings.diff).ok_or(dropped))?;
         let clean = |text: &str, limit| -> Untrusted {
             cut(listings.shown(&remove_hidden(text)).trim(), limit).as_ref().into()
         };
@@ -188,10 +193,25 @@ fn place(
         let is_placed = !quotes.iter().any(|quote| far.contains(quote));
         return Some((listings.diff.anchor_line(index, at, focus), is_placed));
     }
+    let is_beside_change = |snippet: &ShownSnippet| {
+        snippet.origin.file == index
+            && snippet.path == *file.path()
+            && snippet.lines.contains(&number)
+    };
     let supplied =
-        shown.supplied.iter().any(|(file, lines)| *file == index && lines.contains(&number));
+        shown.with_unchanged.contains(&index) || shown.snippets.iter().any(is_beside_change);
     let at = cited.or_else(|| supplied.then(|| nearest_change(file, number)).flatten())?;
     Some((listings.diff.anchor_line(index, at, 0), false))
+}
+
+/// Places a claim about another file's related code on the changed line that brought that code in.
+fn place_at_origin(claim: &FinderEntry, shown: &Shown, diff: &Diff) -> Option<(Anchor, bool)> {
+    let (cited, number) =
+        (claim.file.trim().trim_start_matches("./"), u32::try_from(claim.line).ok()?);
+    let is_cited = |it: &&ShownSnippet| it.path.expose() == cited && it.lines.contains(&number);
+    let origin = shown.snippets.iter().find(is_cited)?.origin;
+    let at = nearest_change(&diff.files()[origin.file], origin.line)?;
+    Some((diff.anchor_line(origin.file, at, 0), false))
 }
 
 /// Each line of a quote as it stands, and without the number and sign that the listing added.

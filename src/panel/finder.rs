@@ -18,6 +18,7 @@ use super::profile::Profile;
 use super::reply::{self, FinderEntry};
 use super::request::{Block, Fence, ReplyForm};
 use super::snippets::RelatedBlock;
+use crate::context::DiffExcerpt;
 use crate::diff::{Body, FileIndex};
 use crate::model::{Prompt, Provider, token_bound};
 use crate::report::{Candidate, Severity};
@@ -25,8 +26,6 @@ use crate::text::Untrusted;
 
 /// A part is halved at most this often, so one part costs at most 15 questions.
 const HALVINGS: u32 = 3;
-/// Enough to use several cores, and few enough that little is parsed after the room is gone.
-const PARSED_AT_ONCE: usize = 16;
 const OTHER_FILES_BYTES: usize = 1024;
 /// The most entries of one reply that are placed in the diff. The least severe are only counted.
 const MAX_ENTRIES: usize = 500;
@@ -55,6 +54,24 @@ pub(super) struct Proposals {
     pub unreadable: usize,
     /// The severity of each entry past the most that are placed.
     pub unplaced: Vec<Option<Severity>>,
+}
+
+/// A request before its related code is chosen.
+struct FinderDraft {
+    system: String,
+    shared: String,
+    diff: String,
+    others: String,
+    /// What is left for related code.
+    room: usize,
+    shown: Shown,
+}
+
+impl FinderDraft {
+    fn finish(self, related: &str) -> (Prompt, Shown) {
+        let tail = self.diff + related + &self.others;
+        (Prompt::new(self.system, self.shared, tail, ReplyForm::Findings.schema()), self.shown)
+    }
 }
 
 pub(super) fn system(fence: &Fence, profile: &Profile, guidelines: &str) -> String {
@@ -107,7 +124,7 @@ impl<'a> Finder<'a> {
         reused: bool,
     ) -> BoxFuture<'_, Vec<PartResult>> {
         async move {
-            let (prompt, shown) = self.request(&part, halvings == 0);
+            let (prompt, shown) = self.request(&part, halvings == 0).await;
             let prompt = prompt.reused(reused);
             let answer = ask(
                 self.panel.config.caller,
@@ -135,37 +152,54 @@ impl<'a> Finder<'a> {
         .boxed()
     }
 
-    pub fn request(&self, part: &Part, with_related_code: bool) -> (Prompt, Shown) {
+    /// The request with no related code, and the most that related code can add to it.
+    pub fn least_request(&self, part: &Part) -> (Prompt, usize) {
+        let draft = self.draft(part);
+        let has_code = self.panel.change.context.has_code_for(draft.shown.files.iter().copied());
+        let room = if has_code { draft.room } else { 0 };
+        let fence = &self.panel.finder_fence;
+        let related = match RelatedBlock::capacity(self.panel, fence, room) {
+            0 => 0,
+            bytes => bytes + fence.cost(Block::RelatedCode),
+        };
+        (draft.finish("").0, related)
+    }
+
+    async fn request(&self, part: &Part, with_related_code: bool) -> (Prompt, Shown) {
+        let mut draft = self.draft(part);
+        if !with_related_code || draft.room == 0 {
+            return draft.finish("");
+        }
+        let excerpts: Vec<_> = part.pieces.iter().map(|piece| self.excerpt(piece)).collect();
+        let related = RelatedBlock::for_finder(self.panel, &excerpts, draft.room).await;
+        draft.shown.code += &related.text;
+        draft.shown.snippets = related.snippets;
+        draft.shown.related_files.extend(related.sources);
+        draft.finish(&self.panel.finder_fence.block(Block::RelatedCode, &related.text))
+    }
+
+    fn draft(&self, part: &Part) -> FinderDraft {
         let (fence, listings) = (&self.panel.finder_fence, &self.panel.change.listings);
         let mut shown = Shown::default();
-        let mut diff = String::new();
         for Piece { file, rows } in &part.pieces {
             let listing = listings.get(*file, part.view);
-            listing.show(rows.clone(), &mut diff);
+            listing.show(rows.clone(), &mut shown.code);
             shown.files.push(*file);
             let end = (rows.end + 1).min(listing.len());
             shown.positions.push((*file, listing.positions(rows.start..end)));
-            if listing.whole {
-                shown.supplied.push((*file, 1..u32::MAX));
-            }
+            shown.with_unchanged.extend(listing.has_unchanged.then_some(*file));
         }
         let (system, shared) = self.preamble(&shown.files);
-        let mut tail = fence.block(Block::Diff, &diff);
-        shown.code = diff;
+        let diff = fence.block(Block::Diff, &shown.code);
+        let (mut others, mut room) = (String::new(), 0);
         // Names and nearby code can carry the very text that the second reading is to be free of.
         if part.view == View::AsWritten {
-            let used = token_bound(&system) + token_bound(&shared) + token_bound(&tail);
+            let used = token_bound(&system) + token_bound(&shared) + token_bound(&diff);
             let left = self.provider.room().saturating_sub(used);
-            let others = fence.block(Block::OtherFiles, &self.other_files(&shown.files, left));
-            if with_related_code {
-                let left = left.saturating_sub(token_bound(&others));
-                let related = self.related_code(part, left, &mut shown);
-                tail += &fence.block(Block::RelatedCode, &related);
-                shown.code += &related;
-            }
-            tail += &others;
+            others = fence.block(Block::OtherFiles, &self.other_files(&shown.files, left));
+            room = left.saturating_sub(token_bound(&others));
         }
-        (Prompt::new(system, shared, tail, ReplyForm::Findings.schema()), shown)
+        FinderDraft { system, shared, diff, others, room, shown }
     }
 
     /// The system message for these files, and the start of the user message.
@@ -227,32 +261,10 @@ impl<'a> Finder<'a> {
         names
     }
 
-    fn related_code(&self, part: &Part, room: usize, shown: &mut Shown) -> String {
-        let mut related = RelatedBlock::new(self.panel, &self.panel.finder_fence, room);
-        let (code, blanked) = (&self.panel.change.related, part.view == View::WithoutComments);
-        let in_part = |piece: &&Piece| !self.panel.change.listings.get(piece.file, part.view).whole;
-        let pieces: Vec<_> = part.pieces.iter().filter(in_part).collect();
-        for pieces in pieces.chunks(PARSED_AT_ONCE) {
-            let left = related.left();
-            if left == 0 {
-                break;
-            }
-            pieces.par_iter().for_each(|piece| {
-                code.prepare_for_finder(piece.file, self.touched(piece), left);
-            });
-            for piece in pieces {
-                let lines = self.touched(piece);
-                for snippet in code.for_finder(piece.file, lines, related.left(), blanked) {
-                    let Some(lines) = related.add(&snippet) else { continue };
-                    if snippet.path == *self.panel.change.diff.files()[piece.file].path() {
-                        shown.supplied.push((piece.file, lines));
-                    } else {
-                        shown.related_files.push((piece.file, snippet.path));
-                    }
-                }
-            }
-        }
-        related.finish()
+    fn excerpt(&self, piece: &Piece) -> DiffExcerpt {
+        let listing = self.panel.change.listings.get(piece.file, View::AsWritten);
+        let positions = if listing.named_only { 0..0 } else { self.touched(piece) };
+        DiffExcerpt { file: piece.file, positions, has_unchanged: listing.has_unchanged }
     }
 
     fn place(&self, entries: Vec<Option<FinderEntry>>, shown: &Shown, view: View) -> Proposals {

@@ -95,8 +95,8 @@ impl Plan {
         self.most_cost_usd = sum([self.most_cost_usd, provider.worst_cost(input, output)]);
     }
 
-    fn add_request(&mut self, provider: &Provider, prompt: &Prompt) {
-        let input = prompt.token_bound() + provider.template_tokens();
+    fn add_request(&mut self, provider: &Provider, prompt: &Prompt, related_bytes: usize) {
+        let input = prompt.token_bound() + related_bytes + provider.template_tokens();
         self.largest_call = self.largest_call.max((input + provider.reply_tokens()) as u64);
         self.add(provider, 1, input);
     }
@@ -142,12 +142,12 @@ impl Plan {
         for finder in Finder::all(panel, profile, "") {
             for prompt in groups.iter().flat_map(|it| instructions.requests(it, finder.provider)) {
                 self.add_certain(finder.provider, &prompt);
-                self.add_request(finder.provider, &prompt);
+                self.add_request(finder.provider, &prompt, 0);
             }
             for part in finder.parts(&job.files) {
-                let prompt = finder.request(&part, true).0;
+                let (prompt, related) = finder.least_request(&part);
                 largest_part = largest_part.max(prompt.token_bound());
-                self.add_request(finder.provider, &prompt);
+                self.add_request(finder.provider, &prompt, related);
                 if !profile.reads_discussion() {
                     self.parts += 1;
                     self.add_certain(finder.provider, &prompt);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::profile::Profile;
+use crate::context::skeleton;
 use crate::diff::{Diff, FileDiff, FileIndex, LineKind, Mode, kind};
 use crate::model::token_bound;
 use crate::syntax::{Parsed, blank_comments};
@@ -16,6 +17,8 @@ const ELLIPSIS: &str = "...";
 const ROW_BYTES: usize = 256;
 /// A larger file whose name does not say code is taken for data.
 const MIN_DATA_BYTES: usize = 256 << 10;
+/// A line's number, sign and line end.
+const LINE_OVERHEAD: usize = 7;
 const PATH_CHARS: usize = 300;
 /// The most that starting and ending inside a line adds: a line number, a sign and two ellipses.
 const CUT_COST: usize = 20;
@@ -60,6 +63,7 @@ pub(super) struct Listings<'a> {
     pub parsed: &'a Parsed,
     pub redactor: &'a Redactor,
     compactor: Compactor,
+    part_bytes: usize,
     made: Vec<[OnceLock<Box<Listing>>; 2]>,
     commented: Vec<OnceLock<bool>>,
 }
@@ -71,8 +75,8 @@ pub(super) struct Listing {
     text: String,
     rows: Vec<Row>,
     positions: usize,
-    /// It holds every line of the new file, not only the hunks.
-    pub whole: bool,
+    /// It holds unchanged lines beyond the hunks, so it needs no related code from its own file.
+    pub has_unchanged: bool,
     /// It names the file and shows none of its lines.
     pub named_only: bool,
 }
@@ -94,10 +98,11 @@ impl<'a> Listings<'a> {
         parsed: &'a Parsed,
         redactor: &'a Redactor,
         compactor: Compactor,
+        part_bytes: usize,
     ) -> Self {
         let made = diff.files().iter().map(|_| Default::default()).collect();
         let commented = vec![OnceLock::new(); diff.files().len()];
-        Self { diff, parsed, redactor, compactor, made, commented }
+        Self { diff, parsed, redactor, compactor, part_bytes, made, commented }
     }
 
     pub fn get(&self, file: FileIndex, view: View) -> &Listing {
@@ -156,29 +161,45 @@ impl<'a> Listings<'a> {
         let path = file.path().expose();
         let judged_whole =
             kind::is_manifest(path) || kind::is_dockerfile(path) || kind::is_ci(path);
-        let whole = file.new_text().filter(|_| judged_whole && blanked.is_none());
-        listing.whole = whole.is_some();
-        let mut unchanged = (1..).zip(whole.unwrap_or_default().lines()).peekable();
-        for hunk in file.hunks() {
-            if !listing.whole && !listing.rows.is_empty() {
-                listing.push(hunk.lines.start, HUNK_MARK);
+        let unchanged = file.new_text().filter(|_| judged_whole && blanked.is_none());
+        listing.has_unchanged = unchanged.is_some();
+        let unchanged = unchanged.map(|text| self.unchanged_lines(file, text));
+        let mut unchanged = unchanged.into_iter().flatten().peekable();
+        // The new-file line that would follow the last row with nothing left out between them.
+        let mut next = None;
+        let mut push = |at: usize, lines: Range<u32>, row: String| {
+            if next.replace(lines.end).is_some_and(|next| next != lines.start) {
+                listing.push(at, HUNK_MARK);
             }
-            for at in hunk.lines.clone() {
-                let line = file.line(at);
-                while let Some((number, text)) = unchanged.next_if(|&(number, _)| number < line.new)
-                {
-                    listing.push(at, &format!("{number}  {}\n", shown(text)));
-                }
-                unchanged
-                    .next_if(|&(number, _)| number == line.new && line.kind != LineKind::Removed);
-                let text = blanked.as_ref().map_or(line.text, |lines| &lines[at]);
-                listing.push(at, &numbered(file, at, &shown(text)));
+            listing.push(at, &row);
+        };
+        for (at, line) in file.lines() {
+            while let Some((number, text)) = unchanged.next_if(|&(number, _)| number < line.new) {
+                push(at, number..number + 1, format!("{number}  {}\n", shown(text)));
             }
+            let text = blanked.as_ref().map_or(line.text, |lines| &lines[at]);
+            let end = line.new.saturating_add(u32::from(line.kind != LineKind::Removed));
+            push(at, line.new..end, numbered(file, at, &shown(text)));
         }
         for (number, text) in unchanged {
-            listing.push(file.line_count(), &format!("{number}  {}\n", shown(text)));
+            push(file.line_count(), number..number + 1, format!("{number}  {}\n", shown(text)));
         }
         listing
+    }
+
+    /// The lines outside the hunks to show: all where they fit in one part, and else the skeleton.
+    fn unchanged_lines<'t>(&self, file: &FileDiff, text: &'t str) -> Vec<(u32, &'t str)> {
+        let cost = |line: &str| token_bound(line) + LINE_OVERHEAD;
+        let in_hunks: usize = file.lines().map(|(_, line)| cost(line.text)).sum();
+        let room = self.part_bytes.saturating_sub(in_hunks + token_bound(&self.header(file)));
+        let lines = (1..).zip(text.lines());
+        let mut lines: Vec<_> =
+            lines.filter(|&(at, _)| file.position_of_new(at).is_none()).collect();
+        if lines.iter().map(|(_, line)| cost(line)).sum::<usize>() > room {
+            let kept = skeleton(file, text, room.max(self.part_bytes / 4));
+            lines.retain(|(number, _)| kept.contains(number));
+        }
+        lines
     }
 
     fn header(&self, file: &FileDiff) -> String {

@@ -13,7 +13,6 @@ mod planted;
 mod profile;
 mod progress;
 mod queue;
-pub mod related;
 pub mod reply;
 mod request;
 mod run;

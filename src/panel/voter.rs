@@ -15,6 +15,7 @@ use super::reply::{self, VoteReply};
 use super::request::{Block, Fence, ReplyForm};
 use super::snippets::RelatedBlock;
 use super::{Panel, moved};
+use crate::context::DiffExcerpt;
 use crate::diff::{FileDiff, Side, kind};
 use crate::model::{Prompt, Provider, token_bound};
 use crate::report::{Candidate, GapReason, Vote};
@@ -169,24 +170,12 @@ impl Voters<'_> {
 
         let (positions, mut shown) = (listing.positions(rows), BTreeSet::new());
         let moved = self.moved_from(candidate, positions.clone(), left(&shared), &mut shown);
-        let mut related =
-            RelatedBlock::new(self.panel, fence, left(&shared).saturating_sub(token_bound(&moved)));
-        if related.left() > 0 && !listing.whole {
-            let wanted = change.related.for_voter(
-                anchor,
-                positions,
-                related.left(),
-                candidate.without_comments,
-            );
-            for snippet in
-                tokio::time::timeout_at(config.deadline, wanted).await.unwrap_or_default()
-            {
-                if related.add(&snippet).is_some() && snippet.path != *anchor.path() {
-                    shown.insert(snippet.path);
-                }
-            }
-        }
-        let about_claim = fence.block(Block::RelatedCode, &related.finish()) + &moved + &claim;
+        let has_unchanged = listing.has_unchanged;
+        let excerpt = DiffExcerpt { file: anchor.file(), positions, has_unchanged };
+        let room = left(&shared).saturating_sub(token_bound(&moved));
+        let related = RelatedBlock::for_voter(self.panel, candidate, excerpt, room).await;
+        shown.extend(related.sources.into_iter().map(|(_, path)| path));
+        let about_claim = fence.block(Block::RelatedCode, &related.text) + &moved + &claim;
         VoteRequest { system, shared, about_claim, shows_whole_line, shown }
     }
 

@@ -31,6 +31,8 @@ use crate::text::{Redactor, Untrusted};
 
 /// Kept back from `reviewTimeoutMs` to write the report, or a tenth where that is less.
 const TIME_TO_REPORT: Duration = Duration::from_secs(30);
+/// For each of downloading and searching the repository, or a quarter of the review where that is less.
+const TIME_FOR_TREE: Duration = Duration::from_secs(60);
 /// A later deadline would overflow the clock.
 const MAX_REVIEW_TIME: Duration = Duration::from_hours(24 * 365);
 
@@ -160,7 +162,8 @@ impl Reviewer {
         if flags.left_out > 0 {
             report.notices.push(format!("{} more flags are not shown.", flags.left_out).into());
         }
-        let tree = change.tree.clone().map(GuardedTree::new);
+        let tree =
+            change.tree.clone().map(|tree| GuardedTree::new(tree, TIME_FOR_TREE.min(time / 4)));
         (
             Run { settings, change, deadline, parsed, flagged: flags.lines, tree, redactor },
             report,
@@ -201,7 +204,7 @@ impl<'a> Run<'a> {
             &refused_paths,
         ));
         report.notices.extend(caller.notices());
-        report.notices.extend(self.tree.as_ref().and_then(GuardedTree::notice));
+        report.notices.extend(self.tree.iter().flat_map(GuardedTree::notices));
         if has_files && self.settings.related_code_bytes > 0 && self.tree.is_none() {
             report.notices.push("The models saw no related code, because only the diff was at hand. --tree or --range supplies it.".into());
         }
@@ -225,6 +228,8 @@ impl<'a> Run<'a> {
             exclude: &self.settings.exclude,
             flagged: &self.flagged,
             compactor: compact_lockfile,
+            part_bytes: (roles.research.iter().map(|finder| finder.room() / 2))
+                .fold(self.settings.part_bytes, usize::min),
             redactor: &self.redactor,
         });
         let config =

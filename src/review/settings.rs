@@ -73,7 +73,7 @@ impl Default for Settings {
             rules: RuleSet::default(),
             exclude: Globs::default(),
             flags_off: Vec::new(),
-            related_code_bytes: 16_384,
+            related_code_bytes: 32_768,
             max_findings: 50,
             concurrency: 4,
             part_bytes: 65_536,

@@ -31,7 +31,7 @@ pub fn code_fingerprint(parsed: &Parsed, file: &FileDiff, at: usize) -> (String,
     of_definition().unwrap_or_else(|| of_hunk(file, at, style))
 }
 
-/// Context is left out, because one more comment at the edge of a hunk brings in more of it.
+/// Hashes only the changed lines, because a new comment at a hunk's edge changes its context lines.
 fn of_hunk(file: &FileDiff, at: usize, style: Style) -> (String, Range<u32>) {
     let hunk = file.hunk_at(at);
     let sides = [Side::Old, Side::New].map(|side| {
@@ -54,20 +54,20 @@ fn normalised(
 ) -> String {
     let mut spans = spans.iter().peekable();
     let mut code = String::new();
-    let mut gap = Some(Gap::Break);
+    let mut gap = Some(Whitespace::Break);
     let (mut row, mut line_start, mut depth) = (0, 0, 0_usize);
     for (at, c) in text.char_indices() {
         while spans.next_if(|span| span.bytes.end <= at).is_some() {}
         let within = spans.peek().filter(|span| span.bytes.contains(&at)).map(|span| span.kind);
         if !wanted(row) || c == '\r' && text[at..].starts_with("\r\n") {
         } else if within == Some(SpanKind::Comment) || within.is_none() && c.is_ascii_whitespace() {
-            gap = gap.max(Some(if c == '\n' { Gap::Break } else { Gap::Space }));
+            gap = gap.max(Some(if c == '\n' { Whitespace::Break } else { Whitespace::Space }));
         } else {
             let last = code.chars().next_back().unwrap_or('\n');
-            match gap.take().and_then(|gap| meaning(gap, layout, depth, last, c)) {
-                Some(Gap::Space) => code.push(' '),
-                Some(Gap::Break) if layout == Layout::Free => code.push('\n'),
-                Some(Gap::Break) => {
+            match gap.take().and_then(|gap| significant(gap, layout, depth, last, c)) {
+                Some(Whitespace::Space) => code.push(' '),
+                Some(Whitespace::Break) if layout == Layout::Free => code.push('\n'),
+                Some(Whitespace::Break) => {
                     code.push('\n');
                     code.extend(text[line_start..].chars().take_while(|c| matches!(c, ' ' | '\t')));
                 }
@@ -88,12 +88,19 @@ fn normalised(
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Gap {
+enum Whitespace {
     Space,
     Break,
 }
 
-fn meaning(gap: Gap, layout: Layout, depth: usize, last: char, next: char) -> Option<Gap> {
+/// The whitespace that must be kept between two characters, if any.
+fn significant(
+    gap: Whitespace,
+    layout: Layout,
+    depth: usize,
+    last: char,
+    next: char,
+) -> Option<Whitespace> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let ends_statement = match layout {
         Layout::Words => return Some(gap),
@@ -105,7 +112,7 @@ fn meaning(gap: Gap, layout: Layout, depth: usize, last: char, next: char) -> Op
     };
     let would_join = is_word(last) && is_word(next) || last == next && "+-&|*/".contains(last);
     match gap {
-        Gap::Break if ends_statement => Some(Gap::Break),
-        _ => would_join.then_some(Gap::Space),
+        Whitespace::Break if ends_statement => Some(Whitespace::Break),
+        _ => would_join.then_some(Whitespace::Space),
     }
 }

@@ -27,9 +27,8 @@ impl Fragment {
         lexer::spans(style, &self.text, self.start)
     }
 
-    /// The text as a parser can best read it: the tail of a comment or string from above and
-    /// brackets that close nothing are spaces, and open brackets are closed at the end. Every
-    /// other byte keeps its offset.
+    /// Repairs the text for a parser, and keeps every offset. The tail of a comment or string that
+    /// opened above and unmatched closing brackets become spaces; open brackets are closed at the end.
     pub fn mended(&self, language: Language) -> String {
         let spans = self.spans(Style::of(Some(language), ""));
         let mut spans = spans.iter().peekable();

@@ -67,7 +67,7 @@ pub fn read(language: Language, text: &str, node: Node<'_>, imports: &mut Vec<Im
                 let clause = statement.get("import".len()..).unwrap_or_default();
                 let clause = clause.rsplit_once("from").filter(|(_, rest)| rest.contains(module));
                 let clause = clause.map_or("", |(clause, _)| clause);
-                imports.extend(bound(unquoted(module), clause, " as "));
+                imports.extend(bindings(unquoted(module), clause, " as "));
             }
         }
         Language::Go => {
@@ -97,20 +97,25 @@ pub fn read(language: Language, text: &str, node: Node<'_>, imports: &mut Vec<Im
 }
 
 /// `require("x")` in JavaScript, and `require` or `require_relative` in Ruby.
-pub fn required(text: &str, verb: &str, call: Node<'_>, parent: Option<Node<'_>>) -> Vec<Import> {
+pub fn required(
+    text: &str,
+    function: &str,
+    call: Node<'_>,
+    parent: Option<Node<'_>>,
+) -> Vec<Import> {
     let source = |node: Node<'_>| {
         text.get(node.byte_range()).filter(|source| source.len() <= MAX_STATEMENT_BYTES)
     };
     let Some(module) = source(call).and_then(last_quoted) else { return Vec::new() };
-    if verb == "require_relative" {
+    if function == "require_relative" {
         return vec![Import::new(&format!("./{module}"), "", "")];
     }
     let pattern = parent.and_then(|parent| parent.child_by_field_name("name")).and_then(source);
-    bound(module, pattern.unwrap_or_default(), ":")
+    bindings(module, pattern.unwrap_or_default(), ":")
 }
 
 /// The names of `a, { b as c }`, `* as a` or `{ b: c }`.
-fn bound(module: &str, clause: &str, rename: &str) -> Vec<Import> {
+fn bindings(module: &str, clause: &str, rename: &str) -> Vec<Import> {
     let (whole, named) = clause.split_once('{').unwrap_or((clause, ""));
     let named = named.split([',', '}']).map(|name| renamed(name, rename));
     let named = named.filter(|(name, _)| !name.is_empty());

@@ -7,8 +7,9 @@ use super::style::{Layout, Style};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SpanKind {
-    /// A docstring too.
+    /// A comment or a docstring.
     Comment,
+    /// A string or character literal.
     Text,
 }
 
@@ -61,7 +62,7 @@ pub fn spans(style: Style, text: &str, start: Start) -> Vec<Span> {
 
 fn comment(style: Style, text: &str, at: usize) -> Option<Span> {
     let (before, rest) = text.split_at(at);
-    // Among words, `#` and `/*` also stand in addresses, variables and globs.
+    // In a shell script or YAML, `#` and `/*` also stand inside URLs, variables and globs.
     let apart = before.chars().next_back().is_none_or(char::is_whitespace);
     let may_open = |marker: &str| {
         rest.starts_with(marker)
@@ -102,7 +103,7 @@ fn is_character(rest: &str) -> bool {
     rest.starts_with('\\') || rest.chars().nth(1) == Some('\'')
 }
 
-/// The end of the string, or else of the line.
+/// The end of a one-line string. The error is the end of the line, where the quote never closes.
 fn short_string(text: &str, at: usize) -> Result<usize, usize> {
     let bytes = text.as_bytes();
     let mut end = at + 1;

@@ -4,22 +4,27 @@
 //! and nothing here recurses over a tree.
 
 mod comments;
+mod declaration;
 mod fingerprint;
 mod fragment;
 mod imports;
+mod indentation;
 mod language;
 mod lexer;
 mod outline;
 mod parsed;
 mod roles;
 mod style;
+mod words;
 
 pub use comments::blank_comments;
 pub(crate) use comments::blank_text;
+pub(crate) use declaration::declared_name;
 pub use fingerprint::code_fingerprint;
 pub(crate) use fragment::Fragment;
 pub(crate) use imports::Import;
 pub(crate) use language::Language;
-pub(crate) use outline::{DefinitionKind, Outline};
+pub(crate) use outline::{Definition, DefinitionKind, Outline};
 pub use parsed::{MAX_PARSE_BYTES, Parsed};
 pub(crate) use parsed::{Syntax, Unparsed};
+pub(crate) use words::{find_word, is_constant, last_word, words};

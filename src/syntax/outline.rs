@@ -1,6 +1,7 @@
-//! What is kept of a tree, gathered in one walk.
+//! The definitions, calls, imports and comments of a file, gathered in one walk of its syntax tree.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use tree_sitter::{Node, Tree};
 
@@ -8,10 +9,13 @@ use super::Language;
 use super::imports::{self, Import};
 use super::lexer::{Span, SpanKind};
 use super::roles::{NodeRole, roles};
+use super::words::last_word;
 
-/// How far a name is followed into the node that holds it.
+/// How many nodes deep a name is looked for, as in `*a.b.c<T>`.
 const MAX_NAME_DEPTH: usize = 8;
 const MAX_NAME_BYTES: usize = 200;
+/// How many definitions around a line are looked at, from the innermost.
+const MAX_NESTING: usize = 64;
 
 /// Lists are in the order of the text, so a definition stands before those inside it.
 #[derive(Default)]
@@ -19,9 +23,13 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     pub calls: Vec<Call>,
     pub imports: Vec<Import>,
-    /// Of a script: the name of what it exports, or no name where that is defined in place.
+    /// The lines of each import statement.
+    pub import_lines: Vec<Range<u32>>,
+    /// A JavaScript module's default export. It has no name where it is defined in place.
     pub default_export: Option<Definition>,
     pub(super) spans: Vec<Span>,
+    /// For each definition, the last earlier one that is still open on its first line.
+    pub(super) parents: OnceLock<Vec<Option<usize>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +48,13 @@ pub struct Definition {
     pub lines: Range<u32>,
 }
 
+impl Definition {
+    /// Also where the name has a sigil, as `$price` and `valid?` do.
+    pub fn is_named(&self, word: &str) -> bool {
+        self.name.len().abs_diff(word.len()) <= 1 && last_word(&self.name) == word
+    }
+}
+
 pub struct Call {
     pub name: Box<str>,
     /// The `b` of `a.b.c()`. Empty for a plain call.
@@ -50,14 +65,19 @@ pub struct Call {
 impl Outline {
     pub(super) fn read(language: Language, text: &str, tree: &Tree) -> Self {
         let roles = roles(language);
-        let mut reader =
-            Reader { language, text, outline: Self::default(), function_end: 0, attributes: None };
+        let mut builder = OutlineBuilder {
+            language,
+            text,
+            outline: Self::default(),
+            function_end: 0,
+            attributes: None,
+        };
         let mut cursor = tree.walk();
         let mut parents: Vec<Node<'_>> = Vec::new();
         loop {
             let node = cursor.node();
             let role = roles.get(usize::from(node.kind_id())).copied().unwrap_or(NodeRole::Other);
-            reader.visit(node, role, parents.last().copied());
+            builder.visit(node, role, parents.last().copied());
             if cursor.goto_first_child() {
                 parents.push(node);
                 continue;
@@ -65,8 +85,8 @@ impl Outline {
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
                     // A function in an attribute is met before the one that the attribute starts.
-                    reader.outline.definitions.sort_by_key(|found| found.lines.start);
-                    return reader.outline;
+                    builder.outline.definitions.sort_by_key(|found| found.lines.start);
+                    return builder.outline;
                 }
                 parents.pop();
             }
@@ -76,11 +96,28 @@ impl Outline {
     /// The definitions around a line, the outermost first.
     pub fn enclosing(&self, line: u32) -> impl DoubleEndedIterator<Item = &Definition> + Clone {
         let begun = self.definitions.partition_point(|found| found.lines.start <= line);
-        self.definitions[..begun].iter().filter(move |found| found.lines.contains(&line))
+        let parents = self.parents.get_or_init(|| self.find_parents());
+        let outward = std::iter::successors(begun.checked_sub(1), |&at| parents[at]);
+        let outward = outward.take(MAX_NESTING).map(|at| &self.definitions[at]);
+        outward.filter(|found| found.lines.contains(&line)).collect::<Vec<_>>().into_iter().rev()
     }
 
-    /// What a reader would call the definition of a line: the innermost one with a name, unless
-    /// that is a whole class and the line is in a callback.
+    fn find_parents(&self) -> Vec<Option<usize>> {
+        let mut open: Vec<usize> = Vec::new();
+        let mut parents = Vec::with_capacity(self.definitions.len());
+        for (at, found) in self.definitions.iter().enumerate() {
+            while open
+                .pop_if(|last| self.definitions[*last].lines.end <= found.lines.start)
+                .is_some()
+            {}
+            parents.push(open.last().copied());
+            open.push(at);
+        }
+        parents
+    }
+
+    /// The innermost named function around a line, else the innermost function, else the innermost
+    /// definition of any kind.
     pub fn definition_at(&self, line: u32) -> Option<&Definition> {
         let inward = self.enclosing(line);
         let mut functions = inward.clone().filter(|found| found.kind == DefinitionKind::Function);
@@ -92,15 +129,14 @@ impl Outline {
         self.calls.iter().filter(move |call| lines.contains(&call.line))
     }
 
-    /// Also under the name that an import gives it.
-    pub fn calls_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Call> {
-        let renamed = self.imports.iter().find(|import| !name.is_empty() && import.name == name);
-        let local = renamed.map_or(name, |import| &import.local);
-        self.calls.iter().filter(move |call| *call.name == *name || *call.name == *local)
+    /// Whether the byte at this offset is in a comment or a docstring.
+    pub fn is_comment(&self, at: usize) -> bool {
+        let span = self.spans.get(self.spans.partition_point(|span| span.bytes.end <= at));
+        span.is_some_and(|span| span.kind == SpanKind::Comment && span.bytes.contains(&at))
     }
 }
 
-struct Reader<'a> {
+struct OutlineBuilder<'a> {
     language: Language,
     text: &'a str,
     outline: Outline,
@@ -110,7 +146,7 @@ struct Reader<'a> {
     attributes: Option<(u32, usize)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OutlineBuilder<'a> {
     fn visit(&mut self, node: Node<'_>, role: NodeRole, parent: Option<Node<'_>>) {
         if self.language == Language::Rust || self.language.is_ecmascript() {
             self.note_attribute(node);
@@ -118,6 +154,7 @@ impl<'a> Reader<'a> {
         if matches!(role, NodeRole::Binding | NodeRole::Import) && self.language.is_ecmascript() {
             self.default_export(node);
         }
+        let imports_before = self.outline.imports.len();
         match role {
             NodeRole::Other => {}
             NodeRole::Comment => self.span(node, SpanKind::Comment),
@@ -150,6 +187,11 @@ impl<'a> Reader<'a> {
             NodeRole::Import => {
                 imports::read(self.language, self.text, node, &mut self.outline.imports)
             }
+        }
+        // A Rust call by its whole path counts as an import, but is no statement of one.
+        let is_path = role == NodeRole::Call && self.language == Language::Rust;
+        if self.outline.imports.len() > imports_before && !is_path {
+            self.outline.import_lines.push(lines(node));
         }
     }
 
@@ -189,7 +231,7 @@ impl<'a> Reader<'a> {
         self.outline.definitions.push(Definition { kind, name: name.into(), lines });
     }
 
-    /// Rust and TypeScript have these beside a definition, not in it.
+    /// Remembers attributes and decorators, which Rust and TypeScript put before a definition's node.
     fn note_attribute(&mut self, node: Node<'_>) {
         let first = match node.kind() {
             "attribute_item" | "decorator" => {
@@ -224,16 +266,16 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A name before parentheses, as in `format!("{}", text::clean(a))`.
+    /// Finds the calls in a Rust macro's arguments, as in `format!("{}", text::clean(a))`.
     fn calls_among(&mut self, tokens: Node<'_>) {
         let mut before: [Option<Node<'_>>; 3] = [None; 3];
         for token in tokens.children(&mut tokens.walk()) {
-            if let [receiver, joint, Some(name)] = before
+            if let [receiver, separator, Some(name)] = before
                 && name.kind() == "identifier"
                 && token.kind() == "token_tree"
                 && self.source(token).starts_with('(')
             {
-                let joined = joint.is_some_and(|joint| matches!(self.source(joint), "::" | "."));
+                let joined = separator.is_some_and(|it| matches!(self.source(it), "::" | "."));
                 let receiver = receiver.filter(|_| joined).map_or("", |node| self.last_name(node));
                 let (name, line) = (self.last_name(name).into(), lines(name).start);
                 self.outline.calls.push(Call { name, receiver: receiver.into(), line });

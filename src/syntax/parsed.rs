@@ -1,4 +1,4 @@
-//! The one way to a parser.
+//! Every parse goes through here, so each is bounded and its outline is cached.
 //!
 //! A tree takes some thirty times the memory of its text, so only its [`Outline`] is kept. The
 //! rules, which need the tree itself, run first and leave the outline behind for everyone else.
@@ -19,7 +19,7 @@ use super::{Language, Outline};
 use crate::text::Untrusted;
 
 pub const MAX_PARSE_BYTES: usize = 1 << 20;
-/// Dense code takes 300 times its size as a tree, so only one larger text is a tree at a time.
+/// The tree of dense code takes 300 times its size, so larger texts are parsed one at a time.
 const LARGE_BYTES: usize = 128 << 10;
 pub const TIME_FOR_A_FILE: Duration = Duration::from_secs(5);
 /// Many files, each just inside its own bound, must not add up to hours.
@@ -43,7 +43,7 @@ pub enum Unparsed {
     OutOfTime,
 }
 
-/// The outlines of one review's texts.
+/// A cache of the outlines of one review's texts, with the time that parsing them has taken.
 #[derive(Default)]
 pub struct Parsed {
     /// By the address of the text, which the slot keeps alive.
@@ -68,18 +68,19 @@ impl Parsed {
         known.unwrap_or_else(|| self.in_turn(text.expose(), |_| outline.get_or_init(read).clone()))
     }
 
-    /// Runs work that holds a tree of this text, and tells it whether the text is a large one.
+    /// Runs work that holds a tree of this text, for large texts one at a time to bound memory.
+    /// The work is told whether the text is large.
     pub fn in_turn<T: Send>(&self, text: &str, work: impl FnOnce(bool) -> T + Send) -> T {
         if text.len() <= LARGE_BYTES {
             return work(false);
         }
         let _turn = self.large.lock().unwrap_or_else(PoisonError::into_inner);
-        // glibc keeps what a thread freed for that thread, or for the next once it has ended.
+        // glibc reuses a thread's freed memory only in that thread or after it ends, hence a new one.
         let done = thread::scope(|scope| scope.spawn(|| work(true)).join());
         done.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    /// The tree of a whole file, whose outline is kept.
+    /// Parses a whole file, and caches its outline.
     pub fn file(&self, language: Language, text: &Untrusted) -> Result<Syntax, Unparsed> {
         let syntax = self.scratch(language, text.expose());
         self.slot(language, text).outline.get_or_init(|| {
@@ -89,13 +90,13 @@ impl Parsed {
         syntax
     }
 
-    /// The tree of a text that nobody will ask about again.
+    /// Parses a text, and caches nothing.
     pub fn scratch(&self, language: Language, text: &str) -> Result<Syntax, Unparsed> {
         let tree = self.parse(language, text)?;
         Ok(AstGrep::doc(StrDoc { src: text.to_owned(), lang: language, tree }))
     }
 
-    /// Runs work on one file, which must give up at the instant it is handed.
+    /// Runs work on one file, and counts its time against the review's. It is given its deadline.
     pub fn in_time<T>(
         &self,
         work: impl FnOnce(Instant) -> Result<T, Unparsed>,

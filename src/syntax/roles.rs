@@ -48,7 +48,8 @@ fn role(language: Language, kind: &str) -> NodeRole {
         JavaScript | TypeScript | Tsx => [
             "function_declaration generator_function_declaration method_definition \
              function_expression generator_function arrow_function",
-            "class_declaration abstract_class_declaration class",
+            "class_declaration abstract_class_declaration class interface_declaration \
+             type_alias_declaration enum_declaration",
             "variable_declarator assignment_expression pair field_definition \
              public_field_definition",
             "call_expression new_expression jsx_opening_element jsx_self_closing_element",

@@ -6,7 +6,7 @@ use super::Language;
 pub enum Layout {
     /// Whitespace only separates tokens.
     Free,
-    /// The same, but for the indentation of a statement.
+    /// Like `Free`, except that the indentation of a statement matters.
     Indented,
     /// Every line, indentation and gap between words may matter, as in YAML or a shell script.
     Words,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -297,7 +298,7 @@ async fn harmless_model_context_never_comes_from_a_credential_file_or_outside_th
     let paths =
         ["a.py", ".env", "app/.ENV.local", "k.pem", ".aws/config", ".git/config", "../x", "/x"];
     let files = Arc::new(Files::of(paths.map(|path| (path, "text"))));
-    let tree = GuardedTree::new(files.clone());
+    let tree = GuardedTree::new(files.clone(), Duration::MAX);
 
     tree.read(&paths.map(String::from)).await;
     let texts = tree.read(&paths.map(String::from)).await;
@@ -308,19 +309,16 @@ async fn harmless_model_context_never_comes_from_a_credential_file_or_outside_th
 }
 
 #[tokio::test]
-async fn bounded_spend_on_context_is_200_kb_a_file_and_20_mb_a_review() {
-    let size = |n| if n == 0 { 200_001 } else { 200_000 };
-    let files = Files::of((0..110).map(|n| (n, vec![b'x'; size(n)])));
+async fn bounded_spend_on_context_is_200_kb_a_file_and_64_mb_a_review() {
+    let text = |n: usize| format!("{n:03}") + &"x".repeat(if n == 0 { 199_998 } else { 199_997 });
+    let files = Files::of((0..330).map(|n| (format!("{n:03}.py"), text(n))));
     let paths = files.paths().await.unwrap();
-    let files = Arc::new(files);
-    // A tree keeps only its first notice, so each limit gets a tree of its own.
-    let (other, tree) = (GuardedTree::new(files.clone()), GuardedTree::new(files));
+    let tree = GuardedTree::new(Arc::new(files), Duration::MAX);
 
-    let large = other.read(&paths[..1]).await;
+    let large = tree.read(&paths[..1]).await;
     let texts = tree.read(&paths[1..]).await;
 
-    assert!(large[0].is_none());
-    assert!(other.notice().unwrap().expose().contains("200 KB"));
-    assert_eq!(texts.iter().flatten().count(), 100);
-    assert!(tree.notice().unwrap().expose().contains("20 MB"));
+    let notices: String = tree.notices().iter().map(|notice| notice.expose()).collect();
+    assert!(large[0].is_none() && notices.contains("000.py is over 200 KB"), "{notices}");
+    assert!(texts.iter().flatten().count() == 320 && notices.contains("64 MB"), "{notices}");
 }

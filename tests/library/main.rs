@@ -19,7 +19,6 @@ mod layout;
 mod limits;
 mod masks;
 mod parts;
-mod related;
 mod render;
 mod replies;
 mod rules;

@@ -48,6 +48,10 @@ pub enum Fault<F: Forge> {
     Redirect(String),
     /// A 200 whose body never ends.
     Endless,
+    /// A 200 with this body.
+    Body(Vec<u8>),
+    /// A 200 whose body is these bytes again and again.
+    Repeating(Vec<u8>),
     /// Something happens on the forge just before the request is served.
     Meanwhile(Happening<F>),
 }
@@ -176,6 +180,11 @@ impl<F: Forge> Server<F> {
             Some(Fault::Endless) => {
                 let spaces = Ok::<_, std::convert::Infallible>(Bytes::from(vec![b' '; 1 << 20]));
                 return Response::new(Body::from_stream(futures_util::stream::repeat(spaces)));
+            }
+            Some(Fault::Body(bytes)) => Reply::Bytes(bytes),
+            Some(Fault::Repeating(bytes)) => {
+                let bytes = Ok::<_, std::convert::Infallible>(Bytes::from(bytes));
+                return Response::new(Body::from_stream(futures_util::stream::repeat(bytes)));
             }
             Some(Fault::SecondaryLimit(status, seconds)) => self.forge.slow_down(status, seconds),
             Some(Fault::PrimaryLimit(seconds)) => self.forge.quota_spent(exchange, seconds),

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::client::GitHubClient;
 use crate::RunError;
+use crate::forge::archive::{ArchiveSource, Chunks};
 use crate::forge::failure::ApiError;
 use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
 
@@ -40,6 +41,13 @@ impl Blobs {
         };
         let found = (0..entries.len()).map(|at| blobs.remove(&format!("b{at}")).flatten());
         Ok(found.map(|blob| blob.map(preview).unwrap_or_default()).collect())
+    }
+}
+
+#[async_trait]
+impl ArchiveSource for Blobs {
+    async fn archive(&self, commit: &str) -> Result<Chunks, ApiError> {
+        self.0.stream(&format!("tarball/{commit}")).await
     }
 }
 

@@ -1,5 +1,5 @@
 //! Requests to one repository. The token goes to the API's origin alone, no address from a reply
-//! is followed, and replies, waits and the number of requests are all bounded.
+//! is followed but an archive's, and replies, waits and the number of requests are all bounded.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -13,6 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::names::Repository;
+use crate::forge::archive::{Chunks, ReplyBody, follow};
 use crate::forge::failure::{ApiError, cause};
 use crate::forge::transport::{ForgeTransport, Repeat, RequestLimits};
 use crate::{Env, Output, RunError};
@@ -113,6 +114,13 @@ impl GitHubClient {
         self.send(ApiRequest { accept, enough: Some(enough), ..request }).await
     }
 
+    /// A download of any size. It is tried once, since the review can do without it.
+    pub async fn stream(&self, route: &str) -> Result<Chunks, ApiError> {
+        self.check_room_for_objects()?;
+        let request = self.rest(Method::GET, route, None, Repeat::Never);
+        follow(self.send_once(&request).await?, &request.url, &self.api.http).await
+    }
+
     /// Returns the reply's body.
     pub async fn write(
         &self,
@@ -156,19 +164,24 @@ impl GitHubClient {
     }
 
     async fn send(&self, request: ApiRequest<'_>) -> Result<Vec<u8>, ApiError> {
-        let (method, url) = (&request.method, &request.url);
-        let attempt = || async {
-            let head = http::Request::builder()
-                .method(method)
-                .uri(url)
-                .header(http::header::ACCEPT, request.accept)
-                .header(http::header::USER_AGENT, concat!("quorum/", env!("CARGO_PKG_VERSION")));
-            let built = self.octocrab.build_request(head, request.body);
-            let built = built.map_err(|error| ApiError::lost(&error))?;
-            let response = self.octocrab.execute(built).await.map_err(|e| ApiError::lost(&e))?;
-            tracing::debug!(%method, url, status = response.status().as_u16(), "GitHub answered");
-            Ok(response)
-        };
+        let attempt = || self.send_once(&request);
         Ok(self.api.transport.send(request.repeat, request.enough, attempt).await?.body)
+    }
+
+    async fn send_once(
+        &self,
+        request: &ApiRequest<'_>,
+    ) -> Result<http::Response<impl ReplyBody + use<>>, ApiError> {
+        let (method, url) = (&request.method, &request.url);
+        let head = http::Request::builder()
+            .method(method)
+            .uri(url)
+            .header(http::header::ACCEPT, request.accept)
+            .header(http::header::USER_AGENT, concat!("quorum/", env!("CARGO_PKG_VERSION")));
+        let built = self.octocrab.build_request(head, request.body);
+        let built = built.map_err(|error| ApiError::lost(&error))?;
+        let response = self.octocrab.execute(built).await.map_err(|e| ApiError::lost(&e))?;
+        tracing::debug!(%method, url, status = response.status().as_u16(), "GitHub answered");
+        Ok(response)
     }
 }

@@ -69,8 +69,14 @@ impl<'a> VersionComparison<'a> {
     pub async fn into_change(self, client: &Client, exclude: &Globs) -> Result<Change, RunError> {
         let mut change = match self.listed {
             Ok(ListedChange { old, new, commits, has_one_merge_base }) => {
-                let mut change =
-                    change_between(old, new, Arc::new(client.clone()), exclude).await?;
+                let mut change = change_between(
+                    old,
+                    new,
+                    self.version.base.as_str(),
+                    Arc::new(client.clone()),
+                    exclude,
+                )
+                .await?;
                 change.gaps.extend((!has_one_merge_base).then(merge_bases_gap));
                 let read = commits.items.len();
                 change.notices.extend((!commits.is_whole).then(|| {

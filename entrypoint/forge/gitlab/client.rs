@@ -1,5 +1,5 @@
-//! Requests to GitLab. The token goes to the API's origin alone: no redirect is followed, and no
-//! address from a reply, not even that of the next page.
+//! Requests to GitLab. The token goes to the API's origin alone: no address from a reply is followed
+//! but an archive's, not even that of the next page.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::tls::http_client;
+use crate::forge::archive::{Chunks, follow};
 use crate::forge::failure::{ApiError, cause};
 use crate::forge::names::segment;
 use crate::forge::response::Response;
@@ -73,6 +74,14 @@ impl Client {
     pub(super) async fn get_raw(&self, route: &str, enough: usize) -> Result<Vec<u8>, ApiError> {
         self.transport.check_room_for_objects()?;
         Ok(self.send(Method::GET, route, None, Some(enough)).await?.body)
+    }
+
+    /// A download of any size. It is tried once, since the review can do without it.
+    pub(super) async fn stream(&self, route: &str) -> Result<Chunks, ApiError> {
+        let url = format!("{}/{route}", self.root);
+        let sent = self.http.get(&url).header("private-token", &self.token).send().await;
+        let reply = sent.map_err(|error| ApiError::lost(&error))?;
+        follow(http::Response::<reqwest::Body>::from(reply), &url, &self.http).await
     }
 
     /// Pages are counted from the start, so a deletion between two would hide an item. A list that

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::TO_READ;
 use super::client::Client;
 use crate::RunError;
+use crate::forge::archive::{ArchiveSource, Chunks};
 use crate::forge::failure::ApiError;
 use crate::forge::names::{ObjectId, segment};
 use crate::forge::objects::{BlobStore, Download, Preview, TreeEntry};
@@ -74,6 +75,14 @@ impl Client {
     async fn tree(&self, commit: &ObjectId, query: &str) -> Result<Vec<GitLabTreeEntry>, ApiError> {
         let route = format!("{}/repository/tree?ref={commit}&{query}", self.project);
         self.list(&route, TREE_PAGES).await?.whole("the list of its files is over 1,000 pages")
+    }
+}
+
+#[async_trait]
+impl ArchiveSource for Client {
+    async fn archive(&self, commit: &str) -> Result<Chunks, ApiError> {
+        let query = format!("sha={commit}&include_lfs_blobs=false");
+        self.stream(&format!("{}/repository/archive.tar.gz?{query}", self.project)).await
     }
 }
 

@@ -197,11 +197,14 @@ fn original_bytes(preview: Vec<u8>, size: Option<u64>, id: &str) -> Option<Vec<u
 }
 
 fn has_id(bytes: &[u8], id: &str) -> bool {
-    fn blob_id<D: sha2::Digest>(bytes: &[u8]) -> String {
+    blob_id(bytes, id.len()).eq_ignore_ascii_case(id)
+}
+
+/// The id that git gives these bytes, in a repository whose ids have so many hex digits.
+pub fn blob_id(bytes: &[u8], digits: usize) -> String {
+    fn hash<D: sha2::Digest>(bytes: &[u8]) -> String {
         let header = format!("blob {}\0", bytes.len());
         hex::encode(D::new().chain_update(header).chain_update(bytes).finalize())
     }
-    let found =
-        if id.len() == 64 { blob_id::<sha2::Sha256>(bytes) } else { blob_id::<sha1::Sha1>(bytes) };
-    found.eq_ignore_ascii_case(id)
+    if digits == 64 { hash::<sha2::Sha256>(bytes) } else { hash::<sha1::Sha1>(bytes) }
 }

@@ -20,6 +20,16 @@ impl ListedTree {
         let files = entries.into_iter().filter(|entry| entry.mode.is_file());
         Self { files: files.map(|entry| (entry.path.expose().to_owned(), entry)).collect(), store }
     }
+
+    /// The blob id of a regular file.
+    pub fn id(&self, path: &str) -> Option<&str> {
+        Some(&self.files.get(path)?.id)
+    }
+
+    /// The path and the blob id of every regular file.
+    pub fn ids(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|(path, entry)| (path.as_str(), entry.id.as_str()))
+    }
 }
 
 #[async_trait]

@@ -15,9 +15,11 @@ use quorum::diff::{Content, Diff, Mode, Pair, Snapshot, kind, needs_content, pai
 use quorum::report::{Gap, GapReason};
 use quorum::text::{Globs, Untrusted};
 
+use super::archive::{ArchiveSource, ArchiveTree};
 use super::failure::ApiError;
 use super::names::ObjectId;
 use crate::RunError;
+pub use fetch::blob_id;
 pub use listed::ListedTree;
 
 const MAX_FILES: usize = 100_000;
@@ -89,11 +91,13 @@ pub trait BlobStore: Send + Sync {
 pub async fn change_between(
     base: Vec<TreeEntry>,
     head: Vec<TreeEntry>,
-    store: Arc<dyn BlobStore>,
+    merge_base: &str,
+    store: Arc<impl BlobStore + ArchiveSource + 'static>,
     exclude: &Globs,
 ) -> Result<Change, RunError> {
     let mut change = Change::new(diff_between(base, head.clone(), &*store, exclude).await?);
-    change.tree = Some(Arc::new(ListedTree::new(head, store)));
+    let head = ListedTree::new(head, store.clone());
+    change.tree = Some(Arc::new(ArchiveTree::new(head, store, merge_base)));
     Ok(change)
 }
 

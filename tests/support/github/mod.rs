@@ -3,6 +3,7 @@
 //! It refuses what GitHub refuses: bad tokens, missing permissions, oversized bodies and lines
 //! outside the hunks. It cuts what GitHub cuts: pages, comparisons, trees and the text of blobs.
 
+mod archive;
 mod events;
 mod graphql;
 mod job;

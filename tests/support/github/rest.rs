@@ -52,6 +52,7 @@ pub fn serve(state: &mut State, request: &Exchange) -> Served {
         ("GET", ["compare", range]) => compare(state, range, request),
         ("GET", ["commits"]) => history(state, request),
         ("GET", ["git", "trees", id]) => tree(state, id, request.query.contains_key("recursive")),
+        ("GET", ["tarball", commit]) => Ok(super::archive::redirect(state, commit, request)),
         ("GET", ["git", "blobs", id]) => blob(&repo, id, request),
         ("GET", ["contents", path @ ..]) => contents(&repo, &path.join("/"), request),
         ("GET", ["collaborators", login, "permission"]) => permission(state, login),

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde_json::json;
 
 use super::state::State;
-use super::{graphql, rest};
+use super::{archive, graphql, rest};
 use crate::support::forge::{self, Forge};
 pub use crate::support::forge::{Exchange, Reply};
 
@@ -30,6 +30,7 @@ impl Forge for Api {
     fn route(&self, path: &str) -> Option<String> {
         match (self.enterprise, path) {
             (false, _) => Some(path.to_owned()),
+            (true, _) if path.starts_with(archive::DOWNLOADS) => Some(path.to_owned()),
             (true, "/api/graphql") => Some("/graphql".to_owned()),
             (true, "/api/v3/graphql") => None,
             (true, _) => path.strip_prefix("/api/v3").map(String::from),
@@ -42,6 +43,9 @@ impl Forge for Api {
         match (exchange.method.as_str(), exchange.path.as_str()) {
             _ if !exchange.headers.contains_key("user-agent") => {
                 Reply::error(403, "Please make sure your request has a User-Agent header")
+            }
+            ("GET", path) if path.starts_with(archive::DOWNLOADS) => {
+                archive::serve(state, exchange)
             }
             _ if !known => Reply::error(401, "Bad credentials"),
             ("POST", "/graphql") => graphql::serve(state, exchange),

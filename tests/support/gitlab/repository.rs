@@ -15,6 +15,12 @@ pub fn serve(state: &State, route: &[&str], request: &Exchange) -> Answer {
             let id = text(&["rev-parse", "--verify", &format!("refs/heads/{name}")])?;
             Ok(Reply::Json(200, json!({ "name": name, "commit": { "id": id.trim() } })))
         }
+        // Git makes it, as on GitLab, so it has a pax header and obeys the commit's own attributes.
+        ["archive.tar.gz"] => {
+            let commit = request.query.get("sha").map_or("main", String::as_str);
+            let top = format!("--prefix=shop-{commit}-{commit}/");
+            Ok(Reply::Bytes(git(&["archive", "--format=tgz", &top, commit])?))
+        }
         ["blobs", id, "raw"] => Ok(Reply::Bytes(git(&["cat-file", "blob", id])?)),
         ["commits"] => {
             let log = text(&["log", "-z", "--format=%H %B", query("ref_name"), "--"])?;

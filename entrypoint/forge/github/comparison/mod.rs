@@ -58,8 +58,14 @@ impl GitHubComparison {
     ) -> Result<Change, RunError> {
         let mut change = match self.listed {
             Ok((ancestry, FileLists { files: [old, new], partial })) => {
-                let mut change =
-                    change_between(old, new, Arc::new(Blobs(client.clone())), exclude).await?;
+                let mut change = change_between(
+                    old,
+                    new,
+                    ancestry.merge_base.as_str(),
+                    Arc::new(Blobs(client.clone())),
+                    exclude,
+                )
+                .await?;
                 ancestry.describe(&mut change);
                 if partial {
                     let notice = "GitHub cannot list the whole repository, so related code comes \

@@ -1,5 +1,10 @@
 //! The code beyond the diff that reaches a model, from a folder and from git alike.
 
+mod archives;
+mod ci_files;
+mod imports;
+mod search;
+
 use std::collections::HashSet;
 
 use serde_json::Value;
@@ -94,7 +99,10 @@ fn a_vote_holds_the_definition_the_imported_sanitiser_and_the_caller_in_every_la
             let places = ["ENCLOSING", "SANITISER", "CALLER"].map(|word| vote.find(word));
             assert!(places[0].is_some() && places.is_sorted(), "{path}:\n{vote}");
             assert!(vote.contains(&format!("from {imported}\n")), "{path}:\n{vote}");
-            assert!(finder.contains("ENCLOSING") && !finder.contains("SANITISER"), "{finder}");
+            assert!(
+                ["ENCLOSING", "SANITISER", "CALLER"].iter().all(|it| finder.contains(it)),
+                "{finder}"
+            );
             assert!(!review.model.saw("UNRELATED"), "{path}");
         }
     }

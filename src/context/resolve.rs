@@ -1,12 +1,9 @@
-//! From an import to files. It only ever picks from the tree's own listing, so no import can name
-//! a path that the tree would refuse.
+//! Resolves an import to files. It only picks from the paths that it is given, so no import can
+//! name a file that is refused or excluded.
 
-use std::collections::{BTreeSet, HashSet};
-
+use super::paths::{folder, shared_depth};
 use crate::syntax::{Import, Language};
 
-/// Each is looked for among all paths.
-const MAX_AUTOLOADED: usize = 8;
 const SCRIPT_ENDINGS: [&str; 12] = [
     "",
     ".ts",
@@ -62,31 +59,14 @@ impl<'p> Resolver<'_, 'p> {
         files.into_iter().filter(|path| Language::detect(path, "").is_some()).collect()
     }
 
-    /// The files that are seen without an import, those named like one of `names` first.
-    pub fn package(&self, names: &HashSet<&str>) -> Vec<&'p str> {
-        let named = |path: &str| {
-            let stem = path.rsplit(['/', '.']).nth(1).unwrap_or_default();
-            names.iter().any(|name| name.eq_ignore_ascii_case(stem))
-        };
-        let beside = || self.in_folder(folder(self.from));
+    /// The files that are seen without an import: those of the same package, or the one in which
+    /// an autoloader looks for `class`.
+    pub fn implicit(&self, class: &str) -> Vec<&'p str> {
         match self.language {
-            Language::Go | Language::Java => {
-                let mut files = beside();
-                files.sort_by_cached_key(|path| !named(path));
-                files
-            }
-            // An autoloader finds a class by its name.
-            Language::Php => beside().into_iter().filter(|path| named(path)).collect(),
-            Language::Ruby => {
-                let is_class = |name: &&&str| name.starts_with(char::is_uppercase);
-                let stems: BTreeSet<_> =
-                    names.iter().filter(is_class).map(|name| snake_case(name)).collect();
-                stems
-                    .iter()
-                    .take(MAX_AUTOLOADED)
-                    .filter_map(|stem| self.anywhere(stem, &[".rb"]))
-                    .collect()
-            }
+            Language::Go | Language::Java => self.in_folder(folder(self.from)),
+            _ if !class.starts_with(char::is_uppercase) => Vec::new(),
+            Language::Php => Vec::from_iter(self.beside(class, &[".php"])),
+            Language::Ruby => Vec::from_iter(self.anywhere(&snake_case(class), &[".rb"])),
             _ => Vec::new(),
         }
     }
@@ -124,8 +104,8 @@ impl<'p> Resolver<'_, 'p> {
     fn rust(&self, module: &str) -> Option<&'p str> {
         let endings = [".rs", "/mod.rs", "/lib.rs"];
         let stem = self.from.strip_suffix(".rs").unwrap_or(self.from);
-        let is_front = matches!(stem.rsplit('/').next(), Some("mod" | "lib" | "main"));
-        let own = if is_front { folder(stem) } else { stem };
+        let is_root = matches!(stem.rsplit('/').next(), Some("mod" | "lib" | "main"));
+        let own = if is_root { folder(stem) } else { stem };
         let (root, path) = match module.strip_prefix("crate") {
             Some(path) => (self.from.rfind("src/").map_or(own, |at| &self.from[..at + 3]), path),
             None => (own, module),
@@ -194,15 +174,8 @@ impl<'p> Resolver<'_, 'p> {
     }
 
     fn nearest(&self, paths: impl Iterator<Item = &'p str>) -> Option<&'p str> {
-        let shared = |path: &str| {
-            path.split('/').zip(self.from.split('/')).take_while(|(a, b)| a == b).count()
-        };
-        paths.min_by_key(|path| (std::cmp::Reverse(shared(path)), path.len()))
+        paths.min_by_key(|path| (std::cmp::Reverse(shared_depth(path, self.from)), path.len()))
     }
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn snake_case(name: &str) -> String {

@@ -1,0 +1,193 @@
+//! The names that a change or a claim raises a question about.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::ChangedLine;
+use super::selection::Relation;
+use super::source::SourceFile;
+use crate::diff::{FileDiff, FileIndex, LineKind};
+use crate::syntax::{
+    Definition, DefinitionKind, Parsed, declared_name, is_constant, last_word, words,
+};
+
+/// For each file of a request, and each question.
+const MAX_NAMES: usize = 100;
+const CONSTRUCTORS: [&str; 4] = ["__init__", "__construct", "constructor", "initialize"];
+
+#[derive(Clone)]
+pub(super) struct Symbol {
+    pub word: String,
+    /// The `b` of the call `a.b.word()`, or the class that defines the word. Else empty.
+    pub owner: String,
+    /// The changed file in which the name stands.
+    pub home: Arc<SourceFile>,
+    pub relation: Relation,
+    pub origin: ChangedLine,
+}
+
+impl Symbol {
+    /// Whether a library is unlikely to have the same name. `price_of` is, and `log` is not.
+    pub fn is_distinctive(&self) -> bool {
+        let word = self.word.trim_matches('_');
+        let has_hump = word
+            .chars()
+            .zip(word.chars().skip(1))
+            .any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+        word.len() >= 8 || word.contains('_') || has_hump
+    }
+}
+
+/// The lines of a changed file that one request is about.
+pub(super) struct FileFocus {
+    pub source: Arc<SourceFile>,
+    pub file: FileIndex,
+    /// New-file lines whose definition is changed or cited, in order.
+    pub edited: Vec<u32>,
+    /// Lines whose calls are of interest, the most important first.
+    pub calling: Vec<u32>,
+    /// Names that removed lines defined, each with the line that now stands there.
+    removed: Vec<(String, u32)>,
+}
+
+impl FileFocus {
+    pub fn of_change(
+        source: Arc<SourceFile>,
+        file: FileIndex,
+        diff: &FileDiff,
+        positions: Range<usize>,
+    ) -> Self {
+        let (mut edited, mut calling, mut removed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut removes_definition = false;
+        for line in positions.map(|at| diff.line(at)) {
+            match line.kind {
+                LineKind::Context => removes_definition = false,
+                _ if line.text.trim().is_empty() => {}
+                LineKind::Added => {
+                    edited.push(line.new);
+                    calling.push(line.new);
+                    removes_definition = false;
+                }
+                LineKind::Removed => match declared_name(line.text) {
+                    Some((name, kind)) => {
+                        removed.push((name.to_owned(), line.new));
+                        removes_definition |= kind != DefinitionKind::Value;
+                    }
+                    // The neighbours of a removed definition are not edited.
+                    None if removes_definition => {}
+                    // An indented line can have been the last of the definition above it.
+                    None if line.text.starts_with([' ', '\t']) && !line.text.contains('@') => {
+                        edited.push(line.new.saturating_sub(1));
+                    }
+                    None => edited.push(line.new),
+                },
+            }
+        }
+        edited.sort_unstable();
+        edited.dedup();
+        Self { source, file, edited, calling, removed }
+    }
+
+    /// One line, and the calls of the definition around it.
+    pub fn of_claim(source: Arc<SourceFile>, origin: ChangedLine, definition: Range<u32>) -> Self {
+        let mut calling: Vec<_> = source.lines().clamp(definition).collect();
+        calling.sort_by_key(|line| line.abs_diff(origin.line));
+        Self { source, file: origin.file, edited: vec![origin.line], calling, removed: Vec::new() }
+    }
+
+    /// Also asks about the name that a cited removed line defined.
+    pub fn with_removed(mut self, line: &str) -> Self {
+        let name = declared_name(line).map(|(name, _)| (name.to_owned(), self.edited[0]));
+        self.removed.extend(name);
+        self
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = ChangedLine> {
+        self.edited.iter().map(|&line| ChangedLine { file: self.file, line })
+    }
+
+    /// The definitions that are removed or edited. `is_new` leaves out those that nothing older uses.
+    pub fn defined(
+        &self,
+        parsed: &Parsed,
+        relation: Relation,
+        is_new: impl Fn(&Range<u32>) -> bool,
+    ) -> Vec<Symbol> {
+        let outline = self.source.outline(parsed);
+        let mut names = Vec::new();
+        let mut previous: Option<&Definition> = None;
+        for &line in &self.edited {
+            let Some(found) = outline.definition_at(line) else { continue };
+            let is_repeat = previous.replace(found).is_some_and(|it| std::ptr::eq(it, found));
+            if is_repeat || is_new(&found.lines) {
+                continue;
+            }
+            let class = outline.enclosing(line).rfind(|it| it.kind == DefinitionKind::Type);
+            let class = class.map_or("", |class| &class.name);
+            let word = if CONSTRUCTORS.contains(&&*found.name) { class } else { &found.name };
+            names.push(self.name(word, class, relation, line));
+        }
+        // A name on a removed line that the file still defines was edited, not removed.
+        let removed = self.removed.iter().map(|(word, line)| self.name(word, "", relation, *line));
+        let (kept, gone): (Vec<_>, Vec<_>) =
+            removed.partition(|gone| names.iter().any(|name| name.word == gone.word));
+        distinct(gone.into_iter().chain(names).chain(kept))
+    }
+
+    /// What the lines call, and the constants that they read.
+    pub fn called(&self, parsed: &Parsed) -> Vec<Symbol> {
+        let mut calls: Vec<_> = self.source.outline(parsed).calls.iter().collect();
+        calls.sort_by_key(|call| call.line);
+        let on = |line: u32| {
+            let from = calls.partition_point(|call| call.line < line);
+            calls[from..].iter().take_while(move |call| call.line == line)
+        };
+        let called = self.calling.iter().flat_map(|&line| on(line));
+        let called = called.map(|call| (&*call.name, &*call.receiver, call.line));
+        // Without a grammar any word can be a call, as in a shell script.
+        let counts = |word: &&str| self.source.language.is_none() || is_constant(word);
+        let mentioned = self.calling.iter().flat_map(|&line| {
+            words(self.source.lines().line(line)).filter(counts).map(move |word| (word, "", line))
+        });
+        let mut seen = HashSet::new();
+        let mut seen_words = HashSet::new();
+        let mut names = Vec::new();
+        for (word, receiver, line) in called {
+            if names.len() < MAX_NAMES && seen.insert((word, receiver)) {
+                seen_words.insert(word);
+                names.push(self.name(word, receiver, Relation::Called, line));
+            }
+        }
+        let mentioned = mentioned.filter(|(word, ..)| seen_words.insert(word)).take(MAX_NAMES);
+        names.extend(mentioned.map(|(word, _, line)| self.name(word, "", Relation::Called, line)));
+        names.retain(|name| !name.word.is_empty());
+        names
+    }
+
+    /// A name that the finder asked about, with its receiver where the file calls it.
+    pub fn asked_for(&self, parsed: &Parsed, word: &str) -> Symbol {
+        let line = self.edited[0];
+        let calls = self.source.outline(parsed).calls.iter().filter(|call| *call.name == *word);
+        let nearest = calls.min_by_key(|call| call.line.abs_diff(line));
+        self.name(word, nearest.map_or("", |call| &call.receiver), Relation::AskedFor, line)
+    }
+
+    fn name(&self, word: &str, owner: &str, relation: Relation, line: u32) -> Symbol {
+        Symbol {
+            word: last_word(word).to_owned(),
+            owner: last_word(owner).to_owned(),
+            home: self.source.clone(),
+            relation,
+            origin: ChangedLine { file: self.file, line },
+        }
+    }
+}
+
+fn distinct(names: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
+    let mut seen = HashSet::new();
+    names
+        .filter(|name| !name.word.is_empty() && seen.insert(name.word.clone()))
+        .take(MAX_NAMES)
+        .collect()
+}

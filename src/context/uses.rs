@@ -1,0 +1,171 @@
+//! Where is this name used? Files that import its module come first, then the nearest, and tests last.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::definitions::{MAX_NAMESAKES, has_global_names};
+use super::enclosing::nearby;
+use super::paths::{self, folder, is_peripheral, is_same_language, is_same_package, shared_depth};
+use super::repository::FileId;
+use super::resolve::Resolver;
+use super::search::{CandidateFile, MAX_USES, Question, Searcher, SymbolQuery};
+use super::selection::{Relation, Selection};
+use super::source::SourceFile;
+use super::symbols::Symbol;
+use crate::syntax::{Import, declared_name, find_word, last_word};
+
+/// Of a longer caller, only the lines around the use are shown.
+const MAX_CALLER_LINES: usize = 40;
+const LINES_EACH_SIDE: u32 = 5;
+/// The hits that are examined in one file.
+const MAX_HITS: usize = 200;
+
+impl Searcher<'_> {
+    pub fn uses(self, name: Symbol) -> Option<SymbolQuery> {
+        let (home, index) = (name.home.path.expose(), &self.repository.index);
+        let mut files = index.holding(&name.word);
+        let count = files.len();
+        files.extend(self.repository.id(home));
+        if !self.repository.is_all_searched() {
+            let imported = self.imported(&name.home).flat_map(|(_, files)| files.iter().copied());
+            let imported = imported.chain(self.implicit(&name.home, ""));
+            files.extend(imported.filter(|&file| !self.repository.is_searched(file)));
+        }
+        files.sort_unstable();
+        files.dedup();
+
+        // A file that imports the module must write its name, so the index can tell without a parse.
+        let naming = [paths::module_word(home), &name.owner].map(|word| index.holding(word));
+        let namesakes = self.namesakes(&name);
+        let rank = |file: FileId| {
+            let path = self.path(file);
+            let names_home = naming.iter().any(|files| files.binary_search(&file).is_ok());
+            if path == home {
+                Some(0)
+            } else if is_same_package(path, home) || names_home && is_same_language(path, home) {
+                Some(1)
+            } else {
+                let is_beside = folder(path) == folder(home) || !self.repository.is_searched(file);
+                (is_beside || matches_anywhere(&name, path, namesakes))
+                    .then(|| if is_same_language(path, home) { 2 } else { 3 })
+            }
+        };
+        let candidate = |file| {
+            Some(CandidateFile {
+                file,
+                word: name.word.clone(),
+                is_default: false,
+                rank: rank(file)?,
+            })
+        };
+        let mut candidates: Vec<_> = files.into_iter().filter_map(candidate).collect();
+        candidates.sort_by_cached_key(|candidate| {
+            let path = self.path(candidate.file);
+            (path != home && is_peripheral(path), candidate.rank, Reverse(shared_depth(path, home)))
+        });
+        SymbolQuery::new(name, Question::Uses(count), candidates)
+    }
+
+    /// The lines around each use that the request does not show yet, and the line of the use.
+    pub fn uses_in(
+        self,
+        file: &Arc<SourceFile>,
+        name: &Symbol,
+        selection: &Selection<'_>,
+    ) -> Vec<(Range<u32>, u32)> {
+        if !self.means_the_same(file, name) {
+            return Vec::new();
+        }
+        let (outline, text) = (file.outline(self.parsed), file.lines());
+        let renamed = file.imports(self.parsed).iter().find(|import| import.name == name.word);
+        let alias = renamed.map(|import| &*import.local).filter(|local| *local != name.word);
+        let hits = [&*name.word].into_iter().chain(alias).flat_map(|word| {
+            find_word(file.text.expose(), word).map(move |at| (at, word.len())).take(MAX_HITS)
+        });
+        // Calls come first, and an import only where it is all that the file does with the name.
+        let mut ranked = Vec::new();
+        for (at, length) in hits.filter(|&(at, _)| !outline.is_comment(at)) {
+            let line = text.line_at(at);
+            let is_named = |it: &str| last_word(it) == name.word;
+            let is_declaration = declared_name(text.line(line)).is_some_and(|(it, _)| is_named(it))
+                || outline
+                    .enclosing(line)
+                    .any(|it| it.lines.start == line && it.is_named(&name.word));
+            let is_import = file.import_lines(self.parsed).iter().any(|it| it.contains(&line));
+            if is_import || !is_declaration {
+                ranked.push((is_import, !file.text.expose()[at + length..].starts_with('('), line));
+            }
+        }
+        ranked.sort_unstable();
+        let only_imports = ranked.first().is_some_and(|&(is_import, ..)| is_import);
+        let mut found: Vec<(Range<u32>, u32)> = Vec::new();
+        for (is_import, _, line) in ranked {
+            let is_shown =
+                selection.has(file, line) || found.iter().any(|(it, _)| it.contains(&line));
+            if is_shown || is_import && !only_imports || found.len() > MAX_USES {
+                continue;
+            }
+            let near = nearby(line, if is_import { 0 } else { LINES_EACH_SIDE });
+            let lines = match outline.definition_at(line).map(|caller| caller.lines.clone()) {
+                Some(lines) if lines.len() <= MAX_CALLER_LINES => lines,
+                Some(lines) => near.start.max(lines.start)..near.end.min(lines.end),
+                None if file.is_parsed(self.parsed) && !is_import => nearby(line, 1),
+                None => near,
+            };
+            found.push((lines, line));
+        }
+        found
+    }
+
+    /// Whether the word in this file stands for the name, and not for a library's or the file's own.
+    fn means_the_same(self, file: &SourceFile, name: &Symbol) -> bool {
+        let (path, home) = (file.path.expose(), name.home.path.expose());
+        if path == home {
+            return true;
+        }
+        let only_home = [home.to_owned()];
+        let leads_home = |import: &Import| {
+            let resolver =
+                file.language.map(|language| Resolver { language, from: path, paths: &only_home });
+            resolver.is_some_and(|resolver| !resolver.files(import).is_empty())
+                || paths::may_be_module(home, &import.module, &name.word)
+        };
+        let imports = file.imports(self.parsed);
+        let namesakes = self.namesakes(name);
+        // The name may be defined in neither file, and the finder wants its uses all the same.
+        let is_open =
+            name.relation == Relation::AskedFor && matches_anywhere(name, path, namesakes);
+        if let Some(import) = imports.iter().find(|import| import.name == name.word) {
+            let is_passed_on = || namesakes == 0 && !self.resolve(file, import).is_empty();
+            return is_open || leads_home(import) || is_passed_on();
+        }
+        let names =
+            |word: &str| word != name.word && find_word(file.text.expose(), word).next().is_some();
+        let is_linked = imports.iter().any(leads_home) || is_same_package(path, home);
+        let names_home =
+            is_same_language(path, home) && (names(paths::module_word(home)) || names(&name.owner));
+        let definitions = &file.outline(self.parsed).definitions;
+        let has_its_own = definitions.iter().any(|it| it.is_named(&name.word));
+        is_linked
+            || is_open
+            || !has_its_own && (names_home || matches_anywhere(name, path, namesakes))
+    }
+
+    /// How many other files define the name, tests apart.
+    fn namesakes(self, name: &Symbol) -> usize {
+        let paths = self.repository.index.defining(&name.word).into_iter().map(|it| self.path(it));
+        paths.filter(|&path| path != name.home.path.expose() && !is_peripheral(path)).count()
+    }
+}
+
+/// Whether the word alone is enough to count as a use in a file that nothing links to the name.
+fn matches_anywhere(name: &Symbol, path: &str, namesakes: usize) -> bool {
+    let home = name.home.path.expose();
+    let is_asked_for = name.relation == Relation::AskedFor;
+    let is_global = has_global_names(name.home.language) && namesakes == 0;
+    let is_long_or_near = name.word.len() > 3 || folder(path) == folder(home);
+    namesakes < MAX_NAMESAKES
+        && (name.is_distinctive()
+            || (is_global || is_asked_for) && is_long_or_near && is_same_language(path, home))
+}
