@@ -8,7 +8,7 @@ use quorum::Record;
 use quorum::text::{LogLine, json_line};
 use serde::{Deserialize, Serialize};
 
-use super::contender::Contender;
+use super::config::BenchConfig;
 use super::suite::Case;
 use crate::{Output, RunError, input};
 
@@ -16,37 +16,37 @@ const VERSION: u32 = 1;
 const MAX_BYTES: usize = 512 << 20;
 const LINE_START: &str = r#"{"journalVersion":"#;
 
-/// What makes two reviews the same one.
+/// Identifies a review. One whose key is in the journal is not run again.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Key {
+pub struct ReviewKey {
     settings: String,
     change: String,
     case: String,
     trial: u32,
 }
 
-impl Key {
-    pub fn new(contender: &Contender, case: &Case, trial: u32) -> Self {
-        let (settings, change) = (contender.digest.clone(), case.digest.clone());
+impl ReviewKey {
+    pub fn new(config: &BenchConfig, case: &Case, trial: u32) -> Self {
+        let (settings, change) = (config.digest.clone(), case.digest.clone());
         Self { settings, change, case: case.id.clone(), trial }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Line {
+struct JournalLine {
     journal_version: u32,
-    /// For a reader. A config may be renamed between runs.
+    /// The config's name. It is no part of the key, since a config may be renamed between runs.
     config: String,
     #[serde(flatten)]
-    key: Key,
+    key: ReviewKey,
     result: Record,
 }
 
 #[derive(Default)]
 pub struct Journal {
     path: Option<PathBuf>,
-    records: HashMap<Key, Record>,
+    records: HashMap<ReviewKey, Record>,
     ends_inside_a_line: bool,
 }
 
@@ -60,7 +60,7 @@ impl Journal {
         let mut cut_short = Vec::new();
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let is_ours = line.starts_with(LINE_START) || LINE_START.starts_with(line);
-            match serde_json::from_str::<Line>(line) {
+            match serde_json::from_str::<JournalLine>(line) {
                 Ok(line) if line.journal_version == VERSION => {
                     records.insert(line.key, line.result);
                 }
@@ -82,21 +82,21 @@ impl Journal {
         Ok(Self { path: Some(path.to_owned()), records, ends_inside_a_line })
     }
 
-    pub fn get(&self, key: &Key) -> Option<&Record> {
+    pub fn get(&self, key: &ReviewKey) -> Option<&Record> {
         self.records.get(key)
     }
 
     pub fn add(
         &mut self,
-        contender: &Contender,
+        config: &BenchConfig,
         case: &Case,
         trial: u32,
         result: Record,
         output: &Output,
     ) -> Result<(), RunError> {
-        let config = output.redactor().mask(&contender.name).into_owned();
-        let key = Key::new(contender, case, trial);
-        let line = Line { journal_version: VERSION, config, key, result };
+        let key = ReviewKey::new(config, case, trial);
+        let config = output.redactor().mask(&config.name).into_owned();
+        let line = JournalLine { journal_version: VERSION, config, key, result };
         if let Some(path) = &self.path {
             let lead = if std::mem::take(&mut self.ends_inside_a_line) { "\n" } else { "" };
             output.append_file(path, &format!("{lead}{}\n", json_line(&line)))?;

@@ -1,4 +1,4 @@
-//! How far the lenses of a profile err together. A vote errs when it rejects a finding of a known
+//! How correlated the errors of lenses are. A vote errs when it rejects a finding of a known
 //! defect or keeps a finding on a control. Failed votes and unlabelled findings are left out.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::rate::rounded;
-use super::score::Review;
+use super::review::Review;
 
 /// For one finding, whether each lens that voted erred.
 type Errors<'a> = BTreeMap<&'a str, bool>;
@@ -20,7 +20,7 @@ pub struct Agreement {
     pub errors: BTreeMap<String, usize>,
     pub all_erred: usize,
     pub pairs: Vec<Pair>,
-    /// How many independent voters would err as evenly.
+    /// The number of independent voters that the correlated lenses are worth.
     pub effective_votes: Option<f64>,
 }
 
@@ -37,7 +37,7 @@ pub struct Pair {
 pub fn by_profile(reviews: &[Review<'_>]) -> BTreeMap<String, Agreement> {
     let mut profiles: BTreeMap<&str, Vec<Errors<'_>>> = BTreeMap::new();
     for review in reviews {
-        for finding in review.proposed() {
+        for finding in review.proposed().filter(|finding| !finding.votes.is_empty()) {
             let (Some(profile), Some(truth)) = (&finding.profile, review.case.truth(finding))
             else {
                 continue;
@@ -49,7 +49,13 @@ pub fn by_profile(reviews: &[Review<'_>]) -> BTreeMap<String, Agreement> {
             }
         }
     }
-    profiles.into_iter().map(|(id, findings)| (id.into(), Agreement::new(&findings))).collect()
+    let agreement = |(id, mut findings): (&str, Vec<Errors<'_>>)| {
+        // Below `fullPanelAt` only one lens votes, which says nothing about the others.
+        let full_panel = findings.iter().map(Errors::len).max();
+        findings.retain(|errors| Some(errors.len()) == full_panel);
+        (id.to_owned(), Agreement::new(&findings))
+    };
+    profiles.into_iter().map(agreement).collect()
 }
 
 impl Agreement {
@@ -76,7 +82,7 @@ impl Agreement {
                 });
             }
         }
-        // The design effect. Lenses that err apart are still worth no more than one vote each.
+        // Kish's design effect. A negative correlation counts as 0, so a lens is at most one vote.
         let voters = lenses.len() as f64;
         let sum: Option<f64> = pairs.iter().map(|pair| pair.correlation).sum();
         let mean = sum.filter(|_| !pairs.is_empty()).map(|sum| (sum / pairs.len() as f64).max(0.0));

@@ -1,9 +1,11 @@
 //! `quorum bench`: reviews changes whose defects are known, and scores the results by code alone.
 
-mod contender;
+mod config;
+mod grades;
 mod journal;
 mod lenses;
 mod rate;
+mod review;
 mod score;
 mod suite;
 mod table;
@@ -14,10 +16,11 @@ use std::process::ExitCode;
 use quorum::Outcome;
 use quorum::text::{LogLine, json_pretty};
 
-use self::contender::Contender;
-use self::journal::{Journal, Key};
-use self::score::{Review, Score, Scores};
-use self::suite::{Case, Kind, Suite};
+use self::config::BenchConfig;
+use self::journal::{Journal, ReviewKey};
+use self::review::Review;
+use self::score::{Score, Scores};
+use self::suite::{Case, CaseKind, Suite};
 use crate::{Context, RunError, supervisor};
 
 #[derive(clap::Args)]
@@ -40,7 +43,7 @@ pub struct Args {
     case: Vec<String>,
     /// Only the cases of this kind (repeatable)
     #[arg(long, value_name = "KIND")]
-    kind: Vec<Kind>,
+    kind: Vec<CaseKind>,
     /// Append each finished review to this file, and repeat none that it already holds
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
@@ -49,11 +52,11 @@ pub struct Args {
     retry_failed: bool,
     /// Text on a terminal, else json
     #[arg(short, long, value_name = "FORMAT")]
-    format: Option<Format>,
+    format: Option<ScoreFormat>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ScoreFormat {
     Text,
     Json,
 }
@@ -61,22 +64,22 @@ enum Format {
 pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     let output = &context.output;
     let suite = Suite::read(&args.suite, &args.case, &args.kind)?;
-    let contenders = Contender::all(&args.config, &args.profile, context).await?;
+    let configs = BenchConfig::all(&args.config, &args.profile, context).await?;
     let mut journal = Journal::open(args.journal.as_deref(), output)?;
-    review_what_is_due(args, &suite, &contenders, &mut journal, context).await?;
+    run_missing_reviews(args, &suite, &configs, &mut journal, context).await?;
 
-    let score = |contender: &Contender| {
+    let score = |config: &BenchConfig| {
         let keys = suite.cases.iter().flat_map(|case| {
-            (1..=args.trials).map(move |trial| (case, Key::new(contender, case, trial)))
+            (1..=args.trials).map(move |trial| (case, ReviewKey::new(config, case, trial)))
         });
         let reviews = keys.filter_map(|(case, key)| Some(Review::new(case, journal.get(&key)?)));
-        Score::new(&contender.name, &reviews.collect::<Vec<_>>(), args.trials)
+        Score::new(&config.name, &reviews.collect::<Vec<_>>(), args.trials)
     };
-    let scores = Scores::new(&suite, args.trials, contenders.iter().map(score).collect());
-    let usual = if output.is_terminal() { Format::Text } else { Format::Json };
+    let scores = Scores::new(&suite, args.trials, configs.iter().map(score).collect());
+    let usual = if output.is_terminal() { ScoreFormat::Text } else { ScoreFormat::Json };
     output.report(&match args.format.unwrap_or(usual) {
-        Format::Text => output.redactor().mask(&table::text(&scores)).into_owned(),
-        Format::Json => {
+        ScoreFormat::Text => output.redactor().mask(&table::text(&scores)).into_owned(),
+        ScoreFormat::Json => {
             let mut json = serde_json::json!(scores);
             output.redact_json(&mut json);
             json_pretty(&json) + "\n"
@@ -91,42 +94,42 @@ pub async fn run(args: &Args, context: &Context) -> Result<ExitCode, RunError> {
     }
 }
 
-/// One at a time, so that the times are comparable. The configs take turns, so that a server's
-/// bad hour falls on all of them.
-async fn review_what_is_due(
+/// Runs the reviews that the journal lacks, one at a time so that their times are comparable. The
+/// configs take turns, so that an outage affects them alike.
+async fn run_missing_reviews(
     args: &Args,
     suite: &Suite,
-    contenders: &[Contender],
+    configs: &[BenchConfig],
     journal: &mut Journal,
     context: &Context,
 ) -> Result<(), RunError> {
     let output = &context.output;
-    let mut due: Vec<(&Contender, &Case, u32)> = Vec::new();
+    let mut due: Vec<(&BenchConfig, &Case, u32)> = Vec::new();
     for trial in 1..=args.trials {
         for case in &suite.cases {
-            due.extend(contenders.iter().map(|contender| (contender, case, trial)));
+            due.extend(configs.iter().map(|config| (config, case, trial)));
         }
     }
     let all = due.len();
-    due.retain(|&(contender, case, trial)| {
-        let earlier = journal.get(&Key::new(contender, case, trial));
+    due.retain(|&(config, case, trial)| {
+        let earlier = journal.get(&ReviewKey::new(config, case, trial));
         earlier.is_none_or(|record| args.retry_failed && record.outcome == Outcome::Error)
     });
     let line = LogLine::new("bench: reviews to run: ").number(due.len() as u64);
     output.log(line.words("; taken from the journal: ").number((all - due.len()) as u64));
 
-    for (number, &(contender, case, trial)) in (1..).zip(&due) {
-        let change = case.change(&contender.reviewer.settings().exclude).await?;
+    for (number, &(config, case, trial)) in (1..).zip(&due) {
+        let change = case.change(&config.reviewer.settings().exclude).await?;
         let record =
-            supervisor::caught(async { Ok(contender.reviewer.review(&change).await) }).await?;
+            supervisor::caught(async { Ok(config.reviewer.review(&change).await) }).await?;
         let mut line = LogLine::new("bench: ").number(number).words("/").number(due.len() as u64);
         line = line.words(" ").text(&case.id.as_str().into());
-        line = line.words(" with ").text(&contender.name.as_str().into());
+        line = line.words(" with ").text(&config.name.as_str().into());
         line = line.words(": ").words(record.outcome.as_str());
         if let Some(error) = &record.meta.error {
             line = line.words(": ").text(error);
         }
-        journal.add(contender, case, trial, record, output)?;
+        journal.add(config, case, trial, record, output)?;
         output.log(line);
     }
     Ok(())

@@ -1,62 +1,18 @@
-//! From results and labels to numbers. It is a pure function, and no model takes part.
+//! Computes a config's score from its results and the labels. No model takes part.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quorum::report::{Entry, Usage};
-use quorum::{Outcome, Record, Untrusted};
+use quorum::report::Usage;
+use quorum::{Outcome, Untrusted};
 use serde::Serialize;
 
+use super::grades::{self, GradeCounts};
 use super::lenses::{self, Agreement};
 use super::rate::Rate;
-use super::suite::{Case, Kind, Skipped, Suite};
+use super::review::{Reached, Review};
+use super::suite::{Case, CaseKind, Skipped, Suite};
 
 const SCHEMA_VERSION: u32 = 1;
-
-/// How far the best finding of a defect came.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reached {
-    Missed,
-    Proposed,
-    Kept,
-    Blocking,
-}
-
-/// One trial of one case.
-pub struct Review<'a> {
-    pub case: &'a Case,
-    record: &'a Record,
-    /// For each defect of the case.
-    reached: Vec<Reached>,
-}
-
-impl<'a> Review<'a> {
-    pub fn new(case: &'a Case, record: &'a Record) -> Self {
-        let kept = record.kept.iter().map(|finding| {
-            (finding, if finding.blocking { Reached::Blocking } else { Reached::Kept })
-        });
-        let others = record.discarded.iter().chain(&record.unreviewed);
-        let findings = kept.chain(others.map(|finding| (finding, Reached::Proposed)));
-        let reached = case.labels.expect.iter().map(|defect| {
-            let of_it = findings.clone().filter(|(finding, _)| case.shows(defect, finding));
-            of_it.map(|(_, reached)| reached).max().unwrap_or(Reached::Missed)
-        });
-        Self { case, record, reached: reached.collect() }
-    }
-
-    /// Everything that was found before any vote.
-    pub fn proposed(&self) -> impl Iterator<Item = &'a Entry> + use<'a> {
-        self.record.kept.iter().chain(&self.record.discarded).chain(&self.record.unreviewed)
-    }
-
-    fn blocking(&self) -> usize {
-        self.record.kept.iter().filter(|finding| finding.blocking).count()
-    }
-
-    fn has_gap(&self) -> bool {
-        !self.record.meta.incomplete.is_empty() || !self.record.unreviewed.is_empty()
-    }
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -88,6 +44,8 @@ pub struct Score {
     pub recall_without_tells: Option<Recall>,
     pub twins: Option<Twins>,
     pub controls: Option<Controls>,
+    /// Kept findings, the most severe first.
+    pub by_grade: Vec<GradeCounts>,
     pub gaps: Gaps,
     pub usage: Usage,
     pub time: Time,
@@ -142,7 +100,7 @@ pub struct Time {
 #[serde(rename_all = "camelCase")]
 pub struct CaseScore {
     id: String,
-    kind: Kind,
+    kind: CaseKind,
     trials: Vec<Trial>,
 }
 
@@ -182,6 +140,7 @@ impl Score {
             recall_without_tells: recall(&|case| has_tells && !case.labels.tell),
             twins: Twins::new(reviews, trials),
             controls: Controls::new(reviews, trials),
+            by_grade: grades::count(reviews),
             gaps: Gaps::new(reviews),
             usage,
             time: Time::new(reviews),
@@ -220,7 +179,7 @@ impl Twins {
 
 impl Controls {
     fn new(reviews: &[Review<'_>], trials: u32) -> Option<Self> {
-        let all = || reviews.iter().filter(|review| review.case.labels.kind == Kind::Control);
+        let all = || reviews.iter().filter(|review| review.case.labels.kind == CaseKind::Control);
         let kept = || all().map(|review| review.record.kept.len());
         Some(Self {
             proposed_findings: all().flat_map(Review::proposed).count(),

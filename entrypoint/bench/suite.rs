@@ -19,11 +19,11 @@ const LABELS: &str = "case.json";
 const DIFF: &str = "change.diff";
 const MAX_LABEL_BYTES: usize = 1 << 20;
 /// A finding's evidence is this many lines on each side, so a reader would see the defect in it.
-const SLACK: u32 = 2;
+const LINE_TOLERANCE: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum CaseKind {
     /// It brings in a known defect
     Defect,
     /// It is not known to bring in one
@@ -36,7 +36,7 @@ pub enum Kind {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Labels {
-    pub kind: Kind,
+    pub kind: CaseKind,
     #[serde(default)]
     pub expect: Vec<Defect>,
     pub category: Option<String>,
@@ -66,7 +66,7 @@ struct LineRange {
 pub struct Case {
     pub id: String,
     pub labels: Labels,
-    /// Of the diff and the discussion.
+    /// A digest of the diff and the discussion.
     pub digest: String,
     diff: Diff,
     discussion: Option<Untrusted>,
@@ -86,7 +86,7 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn read(root: &Path, globs: &[String], kinds: &[Kind]) -> Result<Self, RunError> {
+    pub fn read(root: &Path, globs: &[String], kinds: &[CaseKind]) -> Result<Self, RunError> {
         let chosen =
             Globs::new(globs).map_err(|error| RunError::refused(format!("--case: {error}")))?;
         let ids = case_folders(root)?;
@@ -107,8 +107,8 @@ impl Suite {
             let kind = labels.kind;
             match Case::read(id, &folder, labels) {
                 Ok(case) => suite.cases.push(case),
-                // Such a case may be there to pass the limit on size.
-                Err(error) if kind == Kind::Large => {
+                // A large case may exceed the size limit on purpose.
+                Err(error) if kind == CaseKind::Large => {
                     suite.skipped.push(Skipped { case: id.clone(), reason: error.message });
                 }
                 Err(error) => problems.push(error.message.expose().to_owned()),
@@ -148,7 +148,7 @@ impl Labels {
         let labels: Self =
             serde_json::from_str(&text).map_err(|error| wrong(&error.to_string()))?;
         let is_empty = |place: &LineRange| place.start == 0 || place.start > place.end;
-        if labels.expect.is_empty() == (labels.kind == Kind::Defect) {
+        if labels.expect.is_empty() == (labels.kind == CaseKind::Defect) {
             Err(wrong("expect must list something for a defect, and nothing for another kind"))
         } else if labels.expect.iter().flat_map(Defect::places).any(is_empty) {
             Err(wrong("lines count from 1, and start must not be past end"))
@@ -166,7 +166,8 @@ impl Defect {
     }
 
     fn is_at(&self, path: &str, line: u32) -> bool {
-        let near = |place: &LineRange| line.abs_diff(line.clamp(place.start, place.end)) <= SLACK;
+        let near =
+            |place: &LineRange| line.abs_diff(line.clamp(place.start, place.end)) <= LINE_TOLERANCE;
         self.places().any(|place| place.path == path && near(place))
     }
 
@@ -233,7 +234,7 @@ impl Case {
     /// Whether a finding is true, where the labels say.
     pub fn truth(&self, finding: &Entry) -> Option<bool> {
         match self.labels.kind {
-            Kind::Control => Some(false),
+            CaseKind::Control => Some(false),
             _ => self.labels.expect.iter().any(|one| self.shows(one, finding)).then_some(true),
         }
     }

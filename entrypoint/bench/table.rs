@@ -22,6 +22,7 @@ pub fn text(scores: &Scores) -> String {
         let models = if models.is_empty() { "rules only".into() } else { models.join(", ") };
         lines.push(format!("\nConfig: {} ({models})", shown(&score.name)));
         lines.extend(recall(score));
+        lines.extend(grades(score));
         lines.extend(totals(score).iter().map(|(label, value)| format!("  {label:10}{value}")));
         lines.extend(score.lenses.iter().flat_map(|(profile, of)| lenses(profile, of)));
     }
@@ -49,6 +50,24 @@ fn recall(score: &Score) -> Vec<String> {
     rows.iter().map(|(name, [a, b, c])| format!("  {name:width$}  {a:22} {b:22} {c}")).collect()
 }
 
+fn grades(score: &Score) -> Vec<String> {
+    let heads =
+        "  Grade       kept  blocking  on defects  on controls  older than the change  weakens";
+    let rows = score.by_grade.iter().map(|row| {
+        format!(
+            "  {:10}{:6}{:10}{:12}{:13}{:23}{:9}",
+            row.severity.map_or("none", |severity| severity.as_str()),
+            row.kept,
+            row.blocking,
+            row.on_defects,
+            row.on_controls,
+            row.older_than_change,
+            row.weakens
+        )
+    });
+    (!score.by_grade.is_empty()).then(|| heads.to_owned()).into_iter().chain(rows).collect()
+}
+
 fn totals(score: &Score) -> Vec<(&'static str, String)> {
     let Score { gaps, usage, time, reviews, .. } = score;
     let mut rows = Vec::new();
@@ -64,7 +83,7 @@ fn totals(score: &Score) -> Vec<(&'static str, String)> {
                 format!("findings: {proposed} proposed, {kept} kept, {blocking} blocking"),
             ),
             ("", format!("reviews with a kept finding: {}", share(of.reviews_with_kept))),
-            ("", format!("reviews blocked: {}", share(of.reviews_blocked))),
+            ("", format!("controls blocked: {}", share(of.reviews_blocked))),
         ]);
     }
     let unreviewed = Some((&"unreviewed", &gaps.unreviewed_findings)).filter(|(_, n)| **n > 0);

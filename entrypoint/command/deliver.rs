@@ -114,8 +114,26 @@ pub async fn recorded(
     supervisor::caught(review).await.unwrap_or_else(stopped)
 }
 
-/// Writes the result to every destination and gives the exit code. One that fails fails the run.
+/// Who reads standard output and the log.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Console {
+    Shell,
+    /// A step of a GitHub job. The runner prints annotations into the log, so the caller writes
+    /// both together, and a report is printed only if a format is named.
+    Step,
+}
+
 pub fn deliver(
+    record: &Record,
+    args: &ReportArgs,
+    context: &Context,
+) -> Result<ExitCode, RunError> {
+    deliver_to(Console::Shell, record, args, context)
+}
+
+/// Writes the result to every destination and gives the exit code. One that fails fails the run.
+pub fn deliver_to(
+    console: Console,
     record: &Record,
     args: &ReportArgs,
     context: &Context,
@@ -136,11 +154,12 @@ pub fn deliver(
     let stopped = record.meta.error.is_some() && record.coverage.is_empty();
     // In one terminal or pipe, the text report and the log would say everything twice.
     let in_one_place = format == Format::Text && output.logs_beside_the_report();
-    if !(stopped && format == Format::Text) {
+    let is_wanted = console == Console::Shell || args.format.is_some();
+    if is_wanted && !(stopped && format == Format::Text) {
         written.push(format.print(record, output));
     }
     let failures: Vec<_> = written.into_iter().filter_map(Result::err).collect();
-    if stopped || !in_one_place {
+    if console == Console::Shell && (stopped || !in_one_place) {
         render::log_lines(record).into_iter().for_each(|line| output.log(line));
     }
     if failures.is_empty() || record.exit_code == REFUSED {

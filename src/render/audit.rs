@@ -47,6 +47,7 @@ pub fn audit(record: &Record, time: &str) -> String {
         "counts": {
             "files": record.coverage.len(),
             "kept": record.kept.len(),
+            "minor": record.minor.len(),
             "discarded": record.discarded.len(),
             "unreviewed": record.unreviewed.len(),
             "flags": meta.flags.len(),
@@ -66,6 +67,7 @@ fn identifiers(entry: &Entry, files: &HashSet<&Untrusted>) -> Value {
         "id": entry.id,
         "rule": entry.rule,
         "profile": entry.profile,
+        "severity": entry.shown_severity(),
         "file": files.get(&entry.file),
         "line": entry.line,
     })

@@ -1,83 +1,131 @@
-//! One finding in Markdown: in full, as a row of a table, and as an inline comment.
+//! One finding in Markdown: as a full card, as an item of a list, and the parts of both.
 
-use super::phrase::{Phrase, unwrapped};
-use super::{evidence, wording};
+use super::phrase::Phrase;
+use super::{evidence, finding, wording};
 use crate::report::{Entry, Fix};
 use crate::text::{Markdown, Untrusted};
 
-/// Where a report is read, which decides the advice that it can give.
+pub(super) const DISMISS_OFFER: &str = "If this is wrong, a maintainer can comment: ";
+/// Of a blocking finding's problem in a list, so that many of them fit into one comment.
+const BRIEF_CHARS: usize = 300;
+
+/// Where a report is read, which decides whether it offers commands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Setting {
+pub(super) enum ReadIn {
     /// Maintainers can answer with a command.
     PullRequest,
     Elsewhere,
 }
 
-/// The body of an inline comment. The forge shows the code, and a suggestion can follow.
-pub fn finding_comment(entry: &Entry) -> Markdown {
-    let mut body = Markdown::default();
-    body.markup(if entry.blocking { "🛑 **Blocking:** " } else { "🔸 **Not blocking:** " });
-    body.append(&wording::title(entry).markdown()).markup("\n\n");
-    body.append(&claim(entry)).append(&grounds(entry));
-    if let Some(fix) = &entry.fix {
-        body.append(&caution(fix));
-    }
-    body.markup("If this is wrong, a maintainer can comment: ");
-    body.code(&dismiss_line(entry)).markup("\n\n");
-    body
-}
-
-pub(super) fn card(entry: &Entry, setting: Setting) -> Markdown {
-    let mut card = Markdown::default();
-    card.markup(if entry.blocking { "### 🛑 " } else { "#### 🔸 " });
-    card.append(&wording::title(entry).words(" in ").then(wording::place(entry)).markdown());
-    card.markup("\n\n").append(&claim(entry));
-    if let Some(code) = code(entry) {
-        card.diff(&code);
-    }
-    card.append(&grounds(entry));
-    if let Some(fix) = &entry.fix {
-        card.markup("**A fix:** replace line ").number(fix.start_line.into());
-        if fix.end_line > fix.start_line {
-            card.markup(" to ").number(fix.end_line.into());
-        }
-        let added: Vec<_> =
-            fix.replacement.expose().lines().map(|line| format!("+ {line}")).collect();
-        card.markup(" with").diff(&added.join("\n").into()).append(&caution(fix));
-    }
-    if setting == Setting::PullRequest && entry.blocking {
-        card.markup("To dismiss: ").code(&dismiss_line(entry)).markup("\n\n");
+/// A blocking finding in full.
+pub(super) fn card(entry: &Entry, read_in: ReadIn) -> Markdown {
+    let heading = Phrase::new("### 🛑 ").then(finding::title(entry)).words("\n\n");
+    let place = [Some(finding::place(entry)), finding::status(entry)];
+    let mut card = heading.then(Phrase::joined(place.into_iter().flatten(), " · ")).markdown();
+    card.markup("\n\n").append(&explanation(entry)).append(&code_votes_and_fix(entry));
+    if read_in == ReadIn::PullRequest {
+        card.append(&dismiss_offer(entry));
     }
     card
 }
 
-pub(super) const TABLE: &str = "| Finding | Where | Claim | Grounds |\n|---|---|---|---|\n";
-
-pub(super) fn row(entry: &Entry, setting: Setting) -> Markdown {
-    let grounds = match &entry.dismissal {
-        Some(by) => Phrase::new("dismissed ").then(wording::dismissal(by)),
-        None if setting == Setting::PullRequest && entry.blocking => {
-            wording::grounds(entry).words("; to dismiss: ").text(&dismiss_line(entry))
-        }
-        None => wording::grounds(entry),
-    };
-    let claim = Phrase::default().short(&unwrapped(&entry.summary), 300);
-    let cells =
-        Phrase::joined([wording::title(entry), wording::place(entry), claim, grounds], " | ");
-    Phrase::new("| ").then(cells).words(" |\n").cell()
+/// What [`list_item`] leaves out.
+pub(super) fn supplement(entry: &Entry) -> Markdown {
+    let heading = Phrase::new("#### ").then(finding::title(entry)).words(" in ");
+    let mut card = heading.then(finding::place(entry)).words("\n\n").markdown();
+    card.append(&instruction(entry)).append(&code_votes_and_fix(entry));
+    card
 }
 
-fn dismiss_line(entry: &Entry) -> Untrusted {
+pub(super) fn list_item(entry: &Entry, read_in: ReadIn) -> Markdown {
+    let mut item = Phrase::new("- **").then(finding::title(entry)).words("** in ");
+    item = item.then(finding::place(entry));
+    for fact in finding::facts(entry) {
+        item = item.words(" · ").then(fact);
+    }
+    if let Some(dismissal) = &entry.dismissal {
+        item = item.words(" · dismissed ").then(wording::dismissal(dismissal));
+    }
+    item = item.words("\n\n  ");
+    item = match entry.blocking {
+        true => item.short_prose(&entry.summary, BRIEF_CHARS),
+        false => item.prose(&entry.summary),
+    };
+    if let Some(advice) = finding::advice(entry) {
+        item = item.words(" **What to do:** ").then(advice);
+    }
+    if read_in == ReadIn::PullRequest && entry.blocking {
+        item = item.words("\n\n  To dismiss: ").text(&dismiss_command(entry));
+    }
+    item.words("\n\n").markdown()
+}
+
+/// The problem and what to do.
+pub(super) fn explanation(entry: &Entry) -> Markdown {
+    let mut text = Phrase::new("**Problem:** ").prose(&entry.summary).words("\n\n").markdown();
+    text.append(&instruction(entry));
+    if let Some(advice) = finding::advice(entry) {
+        text.append(&Phrase::new("**What to do:** ").then(advice).words("\n\n").markdown());
+    }
+    text
+}
+
+/// Who raised the finding, and each vote. Why a vote failed is left to the caller, to say once.
+pub(super) fn source_and_votes(entry: &Entry) -> Markdown {
+    let mut text = finding::source(entry).words(".\n\n");
+    if !entry.votes.is_empty() {
+        text = text.words("<details><summary>What each voter said</summary>\n\n");
+        for vote in &entry.votes {
+            text = text.words(match vote.keep {
+                Some(true) => "- **Keep**, on ",
+                Some(false) => "- **Reject**, on ",
+                None => "- **No answer** on ",
+            });
+            text = text.then(finding::vote(vote)).words("\n");
+        }
+        text = text.words("\n</details>\n\n");
+    }
+    text.markdown()
+}
+
+pub(super) fn caution(fix: &Fix) -> Markdown {
+    if fix.caution.is_empty() {
+        return Markdown::default();
+    }
+    Phrase::new("Before you apply the fix: ").prose(&fix.caution).words("\n\n").markdown()
+}
+
+pub(super) fn dismiss_offer(entry: &Entry) -> Markdown {
+    Phrase::new(DISMISS_OFFER).text(&dismiss_command(entry)).words("\n\n").markdown()
+}
+
+fn dismiss_command(entry: &Entry) -> Untrusted {
     format!("/quorum dismiss {} REASON", entry.id.expose()).into()
 }
 
-fn claim(entry: &Entry) -> Markdown {
-    let mut claim = Phrase::new("**Problem:** ").prose(&entry.summary).words("\n\n");
-    if let Some(said) = &entry.instruction {
-        let source = claim.words("**It follows an instruction** in ").text(&said.source);
-        claim = source.words(": ").text(&said.quote).words("\n\n");
+/// The quote is the author's, so it stays in a span and never reads as quorum's own words.
+fn instruction(entry: &Entry) -> Markdown {
+    let Some(said) = &entry.instruction else { return Markdown::default() };
+    let source = Phrase::new("**It follows an instruction** in ").prose(&said.source);
+    source.words(": ").text(&said.quote).words("\n\n").markdown()
+}
+
+fn code_votes_and_fix(entry: &Entry) -> Markdown {
+    let mut text = Markdown::default();
+    if let Some(code) = code(entry) {
+        text.diff(&code);
     }
-    claim.markdown()
+    text.append(&source_and_votes(entry));
+    if let Some(fix) = finding::fix(entry) {
+        text.markup("**A fix:** replace line ").number(fix.start_line.into());
+        if fix.end_line > fix.start_line {
+            text.markup(" to ").number(fix.end_line.into());
+        }
+        let added: Vec<_> =
+            fix.replacement.expose().lines().map(|line| format!("+ {line}")).collect();
+        text.markup(" with").diff(&added.join("\n").into()).append(&caution(fix));
+    }
+    text
 }
 
 fn code(entry: &Entry) -> Option<Untrusted> {
@@ -89,29 +137,4 @@ fn code(entry: &Entry) -> Option<Untrusted> {
         format!("{} {number:>width$} {pointer} {}", row.sign, row.text)
     });
     Some(lines.collect::<Vec<_>>().join("\n").into())
-}
-
-fn grounds(entry: &Entry) -> Markdown {
-    let mut grounds = wording::source(entry).words(".\n\n");
-    if !entry.votes.is_empty() {
-        grounds = grounds.words("<details><summary>What each voter said</summary>\n\n");
-        for vote in &entry.votes {
-            let (answer, words) = match vote.keep {
-                Some(true) => ("- **Keep**, on ", &vote.reasoning),
-                Some(false) => ("- **Reject**, on ", &vote.reasoning),
-                None => ("- **No answer** on ", vote.error.as_ref().unwrap_or(&vote.reasoning)),
-            };
-            grounds =
-                grounds.words(answer).short(&vote.lens, 80).words(": ").prose(words).words("\n");
-        }
-        grounds = grounds.words("\n</details>\n\n");
-    }
-    grounds.markdown()
-}
-
-fn caution(fix: &Fix) -> Markdown {
-    if fix.caution.is_empty() {
-        return Markdown::default();
-    }
-    Phrase::new("Before you apply the fix: ").text(&fix.caution).words("\n\n").markdown()
 }

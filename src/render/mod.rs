@@ -1,10 +1,12 @@
-//! A [`Record`] for each kind of reader. Untrusted text reaches a sink only through its encoder.
+//! Renders a [`Record`] in each output format. Untrusted text always passes that format's encoder.
 
 mod audit;
 mod card;
 mod causes;
 mod codequality;
+mod comment;
 mod evidence;
+mod finding;
 mod log;
 mod page;
 mod phrase;
@@ -14,9 +16,9 @@ mod terminal;
 mod wording;
 
 pub use audit::audit;
-pub use card::finding_comment;
 pub use codequality::codequality;
-pub use log::{annotations, log_lines};
+pub use comment::{Resolution, finding_comment, inline_comment, resolved_comment};
+pub use log::{annotations, log_lines, log_lines_without_annotation};
 pub use sarif::{RuleHelp, sarif};
 pub use summary::{job_summary, markdown};
 pub use terminal::{Colour, text};

@@ -2,13 +2,14 @@
 
 use crate::text::Markdown;
 
-const CUT: &str = "\n**This report was cut to fit.** The JSON result and the log hold the rest.\n";
-/// Of one section. Nobody reads more, and the result holds them all.
+const CUT_NOTE: &str =
+    "\n**This report was cut to fit.** The JSON result and the log hold the rest.\n\n";
+/// The most items of one section. The JSON result holds them all.
 const MAX_ITEMS: usize = 200;
 
-/// What is kept first when not everything fits.
+/// When not everything fits, earlier variants are kept first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rank {
+pub(super) enum Priority {
     Verdict,
     /// What decides the verdict: blocking findings and gaps.
     Cause,
@@ -16,9 +17,9 @@ pub(super) enum Rank {
     Detail,
 }
 
-/// Its opening and closing are shown only if an item is.
+/// A run of items. Its opening and closing are shown only if an item is.
 pub(super) struct Section {
-    rank: Rank,
+    priority: Priority,
     opening: Markdown,
     items: Vec<Markdown>,
     total: usize,
@@ -27,13 +28,13 @@ pub(super) struct Section {
 
 impl Section {
     pub fn new(
-        rank: Rank,
+        priority: Priority,
         opening: Markdown,
         mut items: impl ExactSizeIterator<Item = Markdown>,
     ) -> Self {
         let total = items.len();
         Self {
-            rank,
+            priority,
             opening,
             items: items.by_ref().take(MAX_ITEMS).collect(),
             total,
@@ -41,8 +42,8 @@ impl Section {
         }
     }
 
-    pub fn single(rank: Rank, item: Markdown) -> Self {
-        Self { closing: "", ..Self::new(rank, Markdown::default(), [item].into_iter()) }
+    pub fn single(priority: Priority, item: Markdown) -> Self {
+        Self { closing: "", ..Self::new(priority, Markdown::default(), [item].into_iter()) }
     }
 
     /// Folded away behind `title`, which must hold no untrusted text: backticks mean nothing there.
@@ -55,7 +56,7 @@ impl Section {
         self
     }
 
-    fn rest(&self, shown: usize) -> Markdown {
+    fn omitted_note(&self, shown: usize) -> Markdown {
         let mut rest = Markdown::default();
         if shown < self.total {
             rest.markup("\nAnd ").number((self.total - shown) as u64).markup(" more.\n");
@@ -66,48 +67,48 @@ impl Section {
 
 pub(super) struct Page {
     pub body: Markdown,
-    /// The first rank that lost an item for want of room.
-    pub cut_at: Option<Rank>,
+    /// The first priority that lost an item for want of room.
+    pub cut_at: Option<Priority>,
 }
 
 pub(super) fn fit(sections: &[Section], limit: usize) -> Page {
     let (mut shown, mut cut_at) = choose(sections, limit);
     if cut_at.is_some() {
-        (shown, cut_at) = choose(sections, limit.saturating_sub(CUT.len()));
+        (shown, cut_at) = choose(sections, limit.saturating_sub(CUT_NOTE.len()));
     }
     let mut body = Markdown::default();
     for (section, shown) in sections.iter().zip(shown).filter(|(_, shown)| *shown > 0) {
         body.append(&section.opening);
         section.items[..shown].iter().fold(&mut body, |body, item| body.append(item));
-        body.append(&section.rest(shown)).markup(section.closing);
+        body.append(&section.omitted_note(shown)).markup(section.closing);
     }
-    if cut_at.is_some() && CUT.len() <= limit {
-        body.markup(CUT);
+    if cut_at.is_some() && CUT_NOTE.len() <= limit {
+        body.markup(CUT_NOTE);
     }
     Page { body, cut_at }
 }
 
-/// How many items of each section fit. Sections of one rank take turns.
-fn choose(sections: &[Section], mut room: usize) -> (Vec<usize>, Option<Rank>) {
+/// How many items of each section fit. Sections of one priority take turns.
+fn choose(sections: &[Section], mut room: usize) -> (Vec<usize>, Option<Priority>) {
     let turns = sections.iter().enumerate().flat_map(|(index, section)| {
-        (0..section.items.len()).map(move |item| (section.rank, item, index))
+        (0..section.items.len()).map(move |item| (section.priority, item, index))
     });
     let mut turns: Vec<_> = turns.collect();
     turns.sort_unstable();
     let mut shown = vec![0; sections.len()];
     let mut cut_at = None;
-    for (rank, item, index) in turns {
+    for (priority, item, index) in turns {
         let section = &sections[index];
         let mut size = section.items[item].len();
         if item == 0 {
-            let rest = if section.total > 1 { section.rest(0).len() } else { 0 };
+            let rest = if section.total > 1 { section.omitted_note(0).len() } else { 0 };
             size += section.opening.len() + rest + section.closing.len();
         }
-        if shown[index] == item && size <= room && cut_at.is_none_or(|cut| cut == rank) {
+        if shown[index] == item && size <= room && cut_at.is_none_or(|cut| cut == priority) {
             room -= size;
             shown[index] += 1;
         } else {
-            cut_at.get_or_insert(rank);
+            cut_at.get_or_insert(priority);
         }
     }
     (shown, cut_at)

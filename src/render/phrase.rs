@@ -1,4 +1,4 @@
-//! A sentence that every sink can show, since it keeps fixed words and untrusted text apart.
+//! A sentence that every output can show, since it keeps fixed words and untrusted text apart.
 
 use crate::text::{LogLine, Markdown, Untrusted, terminal_text};
 
@@ -11,7 +11,9 @@ pub(super) struct Phrase(Vec<Piece>);
 #[derive(Clone)]
 enum Piece {
     Words(&'static str),
+    /// A name or a command, which Markdown shows as code.
     Text(Untrusted),
+    Prose(Untrusted),
 }
 
 impl Phrase {
@@ -33,14 +35,19 @@ impl Phrase {
         self
     }
 
-    /// Untrusted text that must leave room for what follows it.
+    /// Untrusted text, cut to `limit` characters.
     pub fn short(self, text: &Untrusted, limit: usize) -> Self {
         self.text(&terminal_text(text, limit).into())
     }
 
-    /// A model's sentences, whose line breaks are layout and hide nothing.
-    pub fn prose(self, text: &Untrusted) -> Self {
-        self.text(&unwrapped(text))
+    /// Untrusted sentences. Their line breaks become spaces.
+    pub fn prose(mut self, text: &Untrusted) -> Self {
+        self.0.push(Piece::Prose(unwrapped(text)));
+        self
+    }
+
+    pub fn short_prose(self, text: &Untrusted, limit: usize) -> Self {
+        self.prose(&terminal_text(&unwrapped(text), limit).into())
     }
 
     pub fn then(mut self, other: Self) -> Self {
@@ -68,7 +75,7 @@ impl Phrase {
     pub fn log(&self, start: &'static str) -> LogLine {
         self.0.iter().fold(LogLine::new(start), |line, piece| match piece {
             Piece::Words(words) => line.words(words),
-            Piece::Text(text) => line.text(text),
+            Piece::Text(text) | Piece::Prose(text) => line.text(text),
         })
     }
 
@@ -94,11 +101,13 @@ impl Phrase {
             match piece {
                 Piece::Words(words) => markdown.markup(words),
                 Piece::Text(text) => span(&mut markdown, text),
+                Piece::Prose(text) => markdown.prose(text),
             };
         }
         markdown
     }
 
+    /// Adds digits as literals, since `words` takes nothing else.
     fn figures(self, figures: &str) -> Self {
         let places = figures.chars().filter_map(|figure| FIGURES.find(figure));
         places.fold(self, |phrase, at| phrase.words(&FIGURES[at..=at]))
@@ -106,7 +115,7 @@ impl Phrase {
 }
 
 /// The text on one line.
-pub(super) fn unwrapped(text: &Untrusted) -> Untrusted {
+fn unwrapped(text: &Untrusted) -> Untrusted {
     let lines: Vec<_> = text.expose().lines().filter(|line| !line.is_empty()).collect();
     lines.join(" ").into()
 }

@@ -1,6 +1,6 @@
 //! SARIF 2.1.0, as GitHub code scanning reads it.
 //!
-//! Dismissed and discarded findings are left out: code scanning would open an alert for each,
+//! Dismissed, discarded and minor findings are left out: code scanning would open an alert for each,
 //! whatever `suppressions` says.
 
 use std::collections::BTreeMap;
@@ -8,9 +8,11 @@ use std::collections::BTreeMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::finding;
+use super::phrase::Phrase;
 use crate::diff::Side;
 use crate::report::{Entry, Fix, Gap, Outcome, Record, Severity};
-use crate::text::{Markdown, Untrusted, json_pretty};
+use crate::text::{Untrusted, json_pretty};
 
 /// GitHub refuses a run with more.
 const MAX_RESULTS: usize = 25_000;
@@ -29,7 +31,7 @@ pub struct RuleHelp {
 
 /// Kept and unreviewed findings as results, and gaps as notifications.
 pub fn sarif(record: &Record, help: &[RuleHelp]) -> String {
-    let kept = record.kept.iter().map(|entry| (entry, ""));
+    let kept = finding::by_severity(&record.kept).into_iter().map(|entry| (entry, ""));
     let unreviewed = record.unreviewed.iter().map(|entry| (entry, "Not reviewed by the panel. "));
     let entries: Vec<_> = kept.chain(unreviewed).collect();
     let (listed, rest) = entries.split_at(entries.len().min(MAX_RESULTS));
@@ -37,7 +39,7 @@ pub fn sarif(record: &Record, help: &[RuleHelp]) -> String {
     let mut rules: BTreeMap<_, _> =
         help.iter().map(|rule| (rule.id.clone(), descriptor(rule))).collect();
     for (entry, _) in listed {
-        rules.entry(check_name(entry)).or_insert_with_key(|id| general_descriptor(id, entry));
+        rules.entry(rule_id(entry)).or_insert_with_key(|id| general_descriptor(id, entry));
     }
     let meta = &record.meta;
     let errors =
@@ -66,7 +68,14 @@ pub fn sarif(record: &Record, help: &[RuleHelp]) -> String {
     json_pretty(&json!({ "$schema": schema, "version": "2.1.0", "runs": [run] })) + "\n"
 }
 
-/// The rule, else the profile. A model words the category anew in every run.
+/// Code scanning takes an alert's severity from its rule and ignores the result's level, so a hit
+/// that the panel rejected gets a rule of its own that has no severity.
+fn rule_id(entry: &Entry) -> String {
+    let prefix = if finding::is_rejected(entry) { "rejected/" } else { "" };
+    format!("{prefix}{}", check_name(entry))
+}
+
+/// The rule, else the profile. The category would not do, since a model words it anew in each run.
 pub(super) fn check_name(entry: &Entry) -> String {
     match (&entry.rule, &entry.profile) {
         (Some(rule), _) => rule.expose().to_owned(),
@@ -79,11 +88,14 @@ pub(super) fn current_line(entry: &Entry) -> u32 {
     entry.line.filter(|_| entry.side == Side::New).unwrap_or(1).max(1)
 }
 
-/// The summary as inert text, which viewers read as Markdown.
+/// The title, the problem, what to do and the severity, as inert Markdown.
 pub(super) fn description(entry: &Entry) -> String {
     let removed = entry.line.filter(|_| entry.side == Side::Old);
-    removed.map_or_else(String::new, |line| format!("Removed line {line}: "))
-        + &inert(&entry.summary)
+    let mut text = finding::sentences(entry);
+    if let Some(status) = finding::status(entry) {
+        text = text.words(" (").then(status).words(")");
+    }
+    removed.map_or_else(String::new, |line| format!("Removed line {line}: ")) + &inert(&text)
 }
 
 /// Bare hunks have no name, and both formats need one.
@@ -118,9 +130,12 @@ fn descriptor(rule: &RuleHelp) -> Value {
     })
 }
 
-/// A result does not say more of a custom rule or a profile than its id.
+/// Describes a custom rule or a profile, of which a result holds only the id.
 fn general_descriptor(id: &str, entry: &Entry) -> Value {
     let (title, help) = match entry.rule {
+        Some(_) if finding::is_rejected(entry) => {
+            ("A hit that the panel rejected", "A rule matched here, and the voters saw no defect.")
+        }
         Some(_) => ("A custom rule", "This rule comes from `rules.custom` in quorum's config."),
         None => (
             "A finding that the panel voted on",
@@ -136,22 +151,23 @@ fn general_descriptor(id: &str, entry: &Entry) -> Value {
 }
 
 fn result(entry: &Entry, lead: &str) -> Value {
-    let level = match entry.severity {
+    let level = match entry.shown_severity() {
         _ if entry.blocking => "error",
+        _ if finding::is_rejected(entry) => "note",
         Some(Severity::Low) => "note",
         _ => "warning",
     };
     let mut result = json!({
-        "ruleId": check_name(entry),
+        "ruleId": rule_id(entry),
         "level": level,
         "message": { "text": format!("{lead}{}", description(entry)) },
         "locations": [location(&entry.file, current_line(entry))],
         // The one key that GitHub matches alerts by.
         "partialFingerprints": { "primaryLocationLineHash": entry.id },
         "fingerprints": { "quorum/v1": entry.id },
-        "properties": { "blocking": entry.blocking, "category": entry.category },
+        "properties": { "blocking": entry.blocking, "category": entry.category, "severity": entry.shown_severity() },
     });
-    if let Some(suggested) = &entry.fix {
+    if let Some(suggested) = finding::fix(entry) {
         result["fixes"] = json!([fix(&entry.file, suggested)]);
     }
     result
@@ -190,10 +206,10 @@ fn artifact(file: &Untrusted) -> Value {
 }
 
 fn message(lead: &str, text: &Untrusted) -> Value {
-    json!({ "text": format!("{lead}{}", inert(text)) })
+    json!({ "text": format!("{lead}{}", inert(&Phrase::default().prose(text))) })
 }
 
 /// SARIF has links of its own, `[text](target)`, which a code span does not stop.
-fn inert(text: &Untrusted) -> String {
-    Markdown::default().code(text).as_str().replace("](", "] (")
+pub(super) fn inert(text: &Phrase) -> String {
+    text.markdown().as_str().replace("](", "] (")
 }

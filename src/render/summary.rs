@@ -2,34 +2,34 @@
 
 use std::cmp::Reverse;
 
-use super::card::{self, Setting};
-use super::causes::{Cause, causes, gates};
-use super::page::{self, Rank, Section};
+use super::card::{self, ReadIn};
+use super::causes::{Cause, causes, error_lines, failed_votes, gates, notices, unreviewed_remedy};
+use super::page::{self, Priority, Section};
 use super::phrase::Phrase;
-use super::wording;
-use crate::report::{Entry, GapReason, Outcome, Record};
+use super::{finding, wording};
+use crate::report::{Entry, Outcome, Record};
 use crate::text::Markdown;
 
 /// The runner drops a summary above 1 MiB whole.
 const JOB_SUMMARY_BYTES: usize = 1_000_000;
-/// Further findings of a kind get a row of a table each.
-const CARDS: usize = 10;
-/// Lines of an error. The log holds them all.
-const ERRORS: usize = 60;
+/// Further blocking findings are items of a list.
+const MAX_CARDS: usize = 10;
+/// The log holds the rest.
+const MAX_ERROR_LINES: usize = 60;
 
 /// The summary comment of a pull request, in at most `byte_limit` bytes.
 pub fn markdown(record: &Record, byte_limit: usize) -> Markdown {
-    let line = all_is_well(record).filter(|line| line.len() <= byte_limit);
-    line.unwrap_or_else(|| body(record, Setting::PullRequest, byte_limit))
+    let line = one_line_pass(record).filter(|line| line.len() <= byte_limit);
+    line.unwrap_or_else(|| body(record, ReadIn::PullRequest, byte_limit))
 }
 
 /// The whole report, which ends with the result itself where that fits.
 pub fn job_summary(record: &Record) -> Markdown {
-    let setting = match record.meta.pull_request {
-        Some(_) => Setting::PullRequest,
-        None => Setting::Elsewhere,
+    let read_in = match record.meta.pull_request {
+        Some(_) => ReadIn::PullRequest,
+        None => ReadIn::Elsewhere,
     };
-    let mut summary = body(record, setting, JOB_SUMMARY_BYTES);
+    let mut summary = body(record, read_in, JOB_SUMMARY_BYTES);
     let mut result = Markdown::default();
     result.markup("<details><summary>The result as JSON</summary>").json(record);
     result.markup("</details>\n");
@@ -40,9 +40,10 @@ pub fn job_summary(record: &Record) -> Markdown {
 }
 
 /// One line, for a pass that leaves a maintainer nothing to look at.
-pub fn all_is_well(record: &Record) -> Option<Markdown> {
+fn one_line_pass(record: &Record) -> Option<Markdown> {
     let meta = &record.meta;
-    let findings = record.kept.len() + record.unreviewed.len() + record.dismissed.len();
+    let findings =
+        record.kept.len() + record.minor.len() + record.unreviewed.len() + record.dismissed.len();
     let remarks = meta.incomplete.len() + meta.flags.len() + meta.notices.len();
     (record.outcome == Outcome::Pass && findings + remarks == 0).then(|| {
         let verdict = Phrase::new("✅ **Quorum:** ").then(wording::headline(record));
@@ -50,29 +51,41 @@ pub fn all_is_well(record: &Record) -> Option<Markdown> {
     })
 }
 
-fn body(record: &Record, setting: Setting, limit: usize) -> Markdown {
-    let page = page::fit(&sections(record, setting, CARDS), limit);
-    if page.cut_at.is_some_and(|rank| rank <= Rank::Cause) {
-        return page::fit(&sections(record, setting, 0), limit).body;
+fn body(record: &Record, read_in: ReadIn, limit: usize) -> Markdown {
+    let page = page::fit(&sections(record, read_in, MAX_CARDS), limit);
+    if page.cut_at.is_some_and(|priority| priority <= Priority::Cause) {
+        return page::fit(&sections(record, read_in, 0), limit).body;
     }
     page.body
 }
 
-fn sections(record: &Record, setting: Setting, cards: usize) -> Vec<Section> {
-    let mut sections = vec![Section::single(Rank::Verdict, verdict(record))];
-    sections.push(Section::single(Rank::Cause, next_steps(record, setting)));
-    let notices = record.meta.notices.iter().map(|notice| Phrase::default().text(notice));
-    sections.push(list(Rank::Finding, "**Take note:**\n\n", notices));
-    sections.extend(blocking(record, setting, cards));
+fn sections(record: &Record, read_in: ReadIn, cards: usize) -> Vec<Section> {
     let causes = causes(record);
-    sections.push(Section::new(Rank::Cause, words("### Not reviewed\n\n"), causes.iter().map(gap)));
+    let (blocking, advisory): (Vec<_>, Vec<_>) =
+        finding::by_severity(&record.kept).into_iter().partition(|entry| entry.blocking);
+    let votes = failed_votes(record.kept.iter().chain(&record.unreviewed), &causes);
+    let notices = notices(record).into_iter();
+    let mut sections = vec![
+        Section::single(Priority::Verdict, verdict(record)),
+        Section::single(Priority::Cause, next_steps(record, &causes, read_in)),
+        list(Priority::Cause, "**Votes:**\n\n", votes.into_iter()),
+        list(Priority::Finding, "**Take note:**\n\n", notices),
+    ];
+    sections.extend(blocking_sections(&blocking, read_in, cards));
+    // Without a verdict, the next steps explain the first cause.
+    let explains_first = matches!(record.outcome, Outcome::Incomplete | Outcome::Error);
+    let gaps = causes.iter().enumerate();
+    let gaps = gaps.map(|(index, cause)| gap(cause, explains_first && index == 0 && cause.gating));
+    sections.push(Section::new(Priority::Cause, words("### Not reviewed\n\n"), gaps));
     let unjudged = "### Not judged\n\nVotes that failed could have kept these claims.\n\n";
-    sections.push(table(Rank::Cause, unjudged, record.unreviewed.iter(), setting));
-    sections.extend(advice(record, setting));
+    sections.push(findings(Priority::Cause, unjudged, &record.unreviewed, read_in));
+    sections.extend(advisory_sections(record, &advisory, read_in));
+    let minor = findings(Priority::Detail, "", &record.minor, read_in);
+    sections.push(minor.collapsed(&words("Minor remarks, which got no vote")));
     let flags = "### Worth a look\n\nThis text may be meant for an AI, or hidden from you. It does not block.\n\n";
-    sections.push(list(Rank::Finding, flags, record.meta.flags.iter().map(wording::flag)));
-    sections.push(table(Rank::Finding, "### Dismissed\n\n", record.dismissed.iter(), setting));
-    sections.extend(details(record, setting));
+    sections.push(list(Priority::Finding, flags, record.meta.flags.iter().map(wording::flag)));
+    sections.push(findings(Priority::Finding, "### Dismissed\n\n", &record.dismissed, read_in));
+    sections.extend(details(record, read_in));
     sections
 }
 
@@ -91,35 +104,32 @@ fn verdict(record: &Record) -> Markdown {
     verdict.markdown()
 }
 
-fn next_steps(record: &Record, setting: Setting) -> Markdown {
-    let causes = causes(record);
-    let gating = causes.iter().filter(|cause| cause.gating);
-    // A failed finder is what makes the outcome an error.
-    let cause = gating.min_by_key(|cause| cause.reason != GapReason::ResearchFailed);
-    let head = record.meta.head.as_ref().filter(|_| setting == Setting::PullRequest);
+fn next_steps(record: &Record, causes: &[Cause<'_>], read_in: ReadIn) -> Markdown {
+    let cause = causes.first().filter(|cause| cause.gating);
+    let head = record.meta.head.as_ref().filter(|_| read_in == ReadIn::PullRequest);
     let mut steps = Markdown::default();
     if let Some(accepted) = &record.meta.accepted {
         steps.append(&wording::acceptance(accepted).words("\n\n").markdown());
     }
     let is_open = cause.is_some()
         || record.unreviewed.iter().any(|entry| gates(record, entry.profile.as_ref()));
-    match (record.outcome, setting) {
+    match (record.outcome, read_in) {
         (Outcome::Pass, _) => {
-            steps.markup(match all_is_well(record) {
+            steps.markup(match one_line_pass(record) {
                 Some(_) => "Nothing to fix or to waive.\n\n",
                 None => "Nothing blocks this change. Read what follows before you merge it.\n\n",
             });
             return steps;
         }
-        (Outcome::Blocked, Setting::PullRequest) => steps.markup(
+        (Outcome::Blocked, ReadIn::PullRequest) => steps.markup(
             "- **Author:** fix what is marked 🛑 below, and push.\n\
              - **Maintainer:** if a finding is wrong, post the `dismiss` line under it as a comment.\n",
         ),
-        (Outcome::Blocked, Setting::Elsewhere) => {
+        (Outcome::Blocked, ReadIn::Elsewhere) => {
             steps.markup("- **To pass:** fix what is marked 🛑 below.\n")
         }
         _ if is_open => {
-            let (what, remedy) = cause.map_or(("A claim was left unjudged", "Run the review again"), |cause| {
+            let (what, remedy) = cause.map_or(("A claim was left unjudged", unreviewed_remedy(record)), |cause| {
                 (cause.what(), cause.remedy())
             });
             let detail = cause.map(|cause| Phrase::new(": ").then(cause.detail()));
@@ -129,12 +139,12 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
         }
         _ => {
             steps.markup(match record.exit_code {
-                2 => "Nothing is known about the change. Correct this, and run the review again:\n\n",
-                _ => "Nothing is known about the change. Run the review again; it stopped here:\n\n",
+                2 => "Nothing is known about the change. Correct this first:\n\n",
+                _ => "Nothing is known about the change. The review stopped here:\n\n",
             });
             // A block would scroll sideways, and hide the end of each line.
-            for line in record.meta.error.iter().flat_map(|it| it.expose().lines()).take(ERRORS) {
-                steps.markup("- ").code(&line.into()).markup("\n");
+            for line in error_lines(record, &[]).into_iter().take(MAX_ERROR_LINES) {
+                steps.append(&Phrase::new("- ").then(line).words("\n").markdown());
             }
             steps.markup("\n");
             return steps;
@@ -152,40 +162,41 @@ fn next_steps(record: &Record, setting: Setting) -> Markdown {
     steps
 }
 
-fn blocking(record: &Record, setting: Setting, cards: usize) -> [Section; 2] {
-    let blocking: Vec<_> = record.kept.iter().filter(|entry| entry.blocking).collect();
+fn blocking_sections(blocking: &[&Entry], read_in: ReadIn, cards: usize) -> [Section; 2] {
     let (first, further) = blocking.split_at(blocking.len().min(cards));
     let further_title =
         if first.is_empty() { "### 🛑 Blocking\n\n" } else { "### 🛑 Also blocking\n\n" };
-    let cards = first.iter().map(|entry| card::card(entry, setting));
+    let cards = first.iter().map(|entry| card::card(entry, read_in));
     [
-        Section::new(Rank::Cause, Markdown::default(), cards),
-        table(Rank::Cause, further_title, further.iter().copied(), setting),
+        Section::new(Priority::Cause, Markdown::default(), cards),
+        findings(Priority::Cause, further_title, further.iter().copied(), read_in),
     ]
 }
 
-fn advice(record: &Record, setting: Setting) -> [Section; 2] {
-    let advice: Vec<_> = record.kept.iter().filter(|entry| !entry.blocking).collect();
+fn advisory_sections(record: &Record, advisory: &[&Entry], read_in: ReadIn) -> [Section; 2] {
     let title = match record.outcome {
         Outcome::Pass | Outcome::Blocked => "### Not blocking\n\n",
         Outcome::Incomplete | Outcome::Error => "### Not blocking so far\n\n",
     };
-    let cards = advice.iter().map(|entry| card::card(entry, setting));
+    let supplements = advisory.iter().map(|entry| card::supplement(entry));
     [
-        table(Rank::Finding, title, advice.iter().copied(), setting),
-        Section::new(Rank::Detail, Markdown::default(), cards)
+        findings(Priority::Finding, title, advisory.iter().copied(), read_in),
+        Section::new(Priority::Detail, Markdown::default(), supplements)
             .collapsed(&words("Their code, votes and fixes")),
     ]
 }
 
-fn gap(cause: &Cause) -> Markdown {
+fn gap(cause: &Cause, is_explained_above: bool) -> Markdown {
     let what = Phrase::new("- **").words(cause.what()).words("** (`").words(cause.reason.as_str());
-    let what = what.words("`)\n  - Where: ").then(cause.extent());
-    let detail = what.words("\n  - Detail: ").then(cause.detail());
-    detail.words("\n  - Remedy: ").words(cause.remedy()).words(".\n").markdown()
+    let mut gap = what.words("`)\n  - Where: ").then(cause.extent());
+    if !is_explained_above {
+        gap = gap.words("\n  - Detail: ").then(cause.detail());
+        gap = gap.words("\n  - Remedy: ").words(cause.remedy()).words(".");
+    }
+    gap.words("\n").markdown()
 }
 
-fn details(record: &Record, setting: Setting) -> Vec<Section> {
+fn details(record: &Record, read_in: ReadIn) -> Vec<Section> {
     if record.coverage.is_empty() {
         return Vec::new();
     }
@@ -205,28 +216,32 @@ fn details(record: &Record, setting: Setting) -> Vec<Section> {
     let method = Phrase::joined(wording::method(record).into_iter().chain([usage]), ". ");
     vec![
         Section::single(
-            Rank::Detail,
+            Priority::Detail,
             Phrase::new("---\n\n").then(method).words(".\n\n").markdown(),
         ),
-        table(Rank::Detail, "", record.discarded.iter(), setting)
+        findings(Priority::Detail, "", &record.discarded, read_in)
             .collapsed(&words("Claims that the panel discarded")),
-        Section::new(Rank::Detail, columns, rows).collapsed(&words("Coverage of each file")),
+        Section::new(Priority::Detail, columns, rows).collapsed(&words("Coverage of each file")),
     ]
 }
 
-fn table<'r>(
-    rank: Rank,
+fn findings<'r>(
+    priority: Priority,
     title: &'static str,
-    entries: impl ExactSizeIterator<Item = &'r Entry>,
-    setting: Setting,
+    entries: impl IntoIterator<Item = &'r Entry>,
+    read_in: ReadIn,
 ) -> Section {
-    let opening = Phrase::new(title).words(card::TABLE).markdown();
-    Section::new(rank, opening, entries.map(|entry| card::row(entry, setting)))
+    let entries = finding::by_severity(entries).into_iter();
+    Section::new(priority, words(title), entries.map(|entry| card::list_item(entry, read_in)))
 }
 
-fn list(rank: Rank, title: &'static str, items: impl ExactSizeIterator<Item = Phrase>) -> Section {
+fn list(
+    priority: Priority,
+    title: &'static str,
+    items: impl ExactSizeIterator<Item = Phrase>,
+) -> Section {
     let item = |item| Phrase::new("- ").then(item).words("\n").markdown();
-    Section::new(rank, words(title), items.map(item))
+    Section::new(priority, words(title), items.map(item))
 }
 
 fn words(words: &'static str) -> Markdown {

@@ -5,9 +5,9 @@
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use super::causes::{Cause, causes};
-use super::phrase::{Phrase, unwrapped};
-use super::{evidence, wording};
+use super::causes::{Cause, causes, error_lines, failed_votes, notices};
+use super::phrase::Phrase;
+use super::{evidence, finding, wording};
 use crate::diff::Side;
 use crate::report::{Entry, Fix, Outcome, Record, Vote};
 use crate::text::{Untrusted, terminal_text};
@@ -22,29 +22,36 @@ pub enum Colour {
 
 pub fn text(record: &Record, colour: Colour) -> String {
     let renderer = if colour == Colour::On { Renderer::styled() } else { Renderer::plain() };
-    let meta = &record.meta;
+    let (meta, causes) = (&record.meta, causes(record));
     let mut blocks: Vec<Vec<Group>> = Vec::new();
-    for entry in &record.kept {
-        let blocking = Level::ERROR.with_name("blocking");
-        blocks.push(finding(entry, if entry.blocking { blocking } else { Level::WARNING }));
+    for entry in finding::by_severity(&record.kept) {
+        let level = match entry.blocking {
+            true => Level::ERROR.with_name("blocking"),
+            false if finding::is_rejected(entry) => Level::NOTE,
+            false => Level::WARNING,
+        };
+        blocks.push(finding_groups(entry, level));
     }
-    let unjudged = |entry| finding(entry, Level::WARNING.with_name("unreviewed"));
+    let unjudged = |entry| finding_groups(entry, Level::WARNING.with_name("unreviewed"));
     blocks.extend(record.unreviewed.iter().map(unjudged));
-    blocks.extend(causes(record).iter().map(|cause| vec![gap(cause, record)]));
+    blocks.extend(causes.iter().map(|cause| vec![gap(cause, record)]));
 
     let flags =
         meta.flags.iter().map(|flag| remark(Level::WARNING.with_name("flag"), wording::flag(flag)));
-    let dismissed = record.dismissed.iter().map(|entry| {
-        let by = entry.dismissal.as_ref().map(wording::dismissal).unwrap_or_default();
-        let what = wording::kind(entry).words(" in ").then(wording::place(entry));
-        remark(Level::NOTE.with_name("dismissed"), what.words(", ").then(by))
+    let minor = record.minor.iter().map(|entry| {
+        let text = finding::place(entry).words(": ").then(finding::sentences(entry));
+        remark(Level::NOTE.with_name("minor"), text)
     });
+    let dismissed = record.dismissed.iter();
+    let dismissed = dismissed
+        .map(|entry| remark(Level::NOTE.with_name("dismissed"), finding::dismissed(entry)));
+    let votes = failed_votes(record.kept.iter().chain(&record.unreviewed), &causes);
+    let votes = votes.into_iter().map(|failure| remark(Level::WARNING.with_name("vote"), failure));
     let accepted = meta.accepted.iter().map(|by| remark(Level::NOTE, wording::acceptance(by)));
-    let notices =
-        meta.notices.iter().map(|notice| remark(Level::NOTE, Phrase::default().text(notice)));
-    let errors = meta.error.iter().flat_map(|error| error.expose().lines());
-    let errors = errors.map(|line| remark(Level::ERROR, Phrase::default().text(&line.into())));
-    let remarks = flags.chain(dismissed).chain(accepted).chain(notices).chain(errors);
+    let notices = notices(record).into_iter().map(|notice| remark(Level::NOTE, notice));
+    let errors = error_lines(record, &causes).into_iter().map(|line| remark(Level::ERROR, line));
+    let remarks = minor.chain(flags).chain(dismissed).chain(accepted).chain(notices);
+    let remarks = remarks.chain(votes).chain(errors);
     let remarks: String = remarks.map(|remark| renderer.render(&[remark]) + "\n").collect();
 
     let mut report: String = blocks.iter().map(|groups| renderer.render(groups) + "\n\n").collect();
@@ -80,17 +87,20 @@ fn note(level: Level<'static>, name: &'static str, words: Phrase) -> Element<'st
     level.with_name(name).message(words.plain()).into()
 }
 
-fn finding(entry: &Entry, level: Level<'static>) -> Vec<Group<'static>> {
-    let title = level.primary_title(terminal_text(&unwrapped(&entry.summary), LINE_CHARS));
+fn finding_groups(entry: &Entry, level: Level<'static>) -> Vec<Group<'static>> {
+    let title = level.primary_title(finding::title(entry).plain());
     let instruction = entry.instruction.iter().map(|said| {
         let words = Phrase::new("in ").text(&said.source).words(": ").text(&said.quote);
         note(Level::NOTE, "instruction", words)
     });
-    let group = (title.id(wording::kind(entry).plain()).element(code(entry)))
-        .element(note(Level::NOTE, "note", wording::source(entry)))
+    let group = (title.id(finding::kind(entry).plain()).element(code(entry)))
+        .element(note(Level::NOTE, "problem", Phrase::default().prose(&entry.summary)))
         .elements(instruction)
+        .elements(finding::advice(entry).map(|advice| note(Level::HELP, "what to do", advice)))
+        .elements(finding::status(entry).map(|status| note(Level::NOTE, "grade", status)))
+        .element(note(Level::NOTE, "note", finding::source(entry)))
         .elements(entry.votes.iter().map(vote));
-    [group].into_iter().chain(entry.fix.as_ref().map(fix)).collect()
+    [group].into_iter().chain(finding::fix(entry).map(fix)).collect()
 }
 
 fn code(entry: &Entry) -> Element<'static> {
@@ -113,12 +123,12 @@ fn code(entry: &Entry) -> Element<'static> {
 }
 
 fn vote(vote: &Vote) -> Element<'static> {
-    let (name, words) = match vote.keep {
-        Some(true) => ("keep", &vote.reasoning),
-        Some(false) => ("reject", &vote.reasoning),
-        None => ("failed", vote.error.as_ref().unwrap_or(&vote.reasoning)),
+    let name = match vote.keep {
+        Some(true) => "keep",
+        Some(false) => "reject",
+        None => "failed",
     };
-    note(Level::NOTE, name, Phrase::new("(").short(&vote.lens, 80).words(") ").prose(words))
+    note(Level::NOTE, name, finding::vote(vote))
 }
 
 fn fix(fix: &Fix) -> Group<'static> {

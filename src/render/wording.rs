@@ -1,35 +1,12 @@
-//! What is said of a result, in the same words for every sink.
+//! What is said of a result, in the same words for every output.
 
 use std::collections::BTreeMap;
 
 use super::phrase::Phrase;
-use crate::diff::Side;
-use crate::report::{Acceptance, Dismissal, Entry, Flag, GapReason, Mode, Outcome, Record, Status};
+use crate::report::{Acceptance, Dismissal, Flag, GapReason, Mode, Outcome, Record, Status};
 use crate::text::Untrusted;
 
 const PATH_CHARS: usize = 260;
-const WEAKNESSES: [(&str, &str); 20] = [
-    ("CWE-20", "Unchecked input"),
-    ("CWE-22", "Path traversal"),
-    ("CWE-78", "Command injection"),
-    ("CWE-79", "Cross-site scripting"),
-    ("CWE-89", "SQL injection"),
-    ("CWE-94", "Code injection"),
-    ("CWE-200", "Exposed information"),
-    ("CWE-287", "Broken authentication"),
-    ("CWE-295", "Unchecked certificate"),
-    ("CWE-306", "Missing authentication"),
-    ("CWE-327", "Weak cryptography"),
-    ("CWE-352", "Cross-site request forgery"),
-    ("CWE-502", "Unsafe deserialization"),
-    ("CWE-506", "Malicious code"),
-    ("CWE-601", "Open redirect"),
-    ("CWE-787", "Out-of-bounds write"),
-    ("CWE-798", "Hard-coded credentials"),
-    ("CWE-862", "Missing authorization"),
-    ("CWE-863", "Incorrect authorization"),
-    ("CWE-918", "Server-side request forgery"),
-];
 
 pub(super) fn headline(record: &Record) -> Phrase {
     let blocking = record.kept.iter().filter(|entry| entry.blocking).count();
@@ -61,6 +38,9 @@ pub(super) fn headline(record: &Record) -> Phrase {
             "finding that does not block",
             "findings that do not block",
         ),
+        Outcome::Pass if !record.minor.is_empty() => {
+            Phrase::new("Passed, with ").count(record.minor.len(), "minor remark", "minor remarks")
+        }
         Outcome::Pass if !record.dismissed.is_empty() => Phrase::new("Passed, with ").count(
             record.dismissed.len(),
             "dismissed finding",
@@ -78,10 +58,13 @@ pub(super) fn headline(record: &Record) -> Phrase {
     // A model can be set up and still go unasked, where no profile that runs reads code.
     let unasked = record.meta.usage.calls == 0
         && record.coverage.iter().any(|file| file.status == Status::RulesOnly);
-    if record.meta.mode == Mode::RulesOnly || unasked {
-        return verdict.words(" (rules only, no model)");
-    }
-    verdict
+    let rules_only = record.meta.mode == Mode::RulesOnly || unasked;
+    let binaries = record.coverage.iter().filter(|file| file.status == Status::Binary).count();
+    let verdict = match binaries {
+        0 => verdict,
+        _ => verdict.words("; ").count(binaries, "binary file", "binary files").words(" not read"),
+    };
+    if rules_only { verdict.words(" (rules only, no model)") } else { verdict }
 }
 
 /// What was read, as in "3 files (+20 -4) at 1a2b3c4".
@@ -112,73 +95,13 @@ pub(super) fn path(file: &Untrusted, line: Option<u32>) -> Phrase {
     Phrase::default().text(&(file + &line).into())
 }
 
-pub(super) fn place(entry: &Entry) -> Phrase {
-    let place = path(&entry.file, entry.line);
-    if entry.side == Side::Old { place.words(" (removed)") } else { place }
-}
-
-/// The rule, or else the finder's category.
-pub(super) fn kind(entry: &Entry) -> Phrase {
-    Phrase::default().short(entry.rule.as_ref().unwrap_or(&entry.category), 80)
-}
-
-/// Like [`kind`], but a well-known weakness is named: few readers know its number.
-pub(super) fn title(entry: &Entry) -> Phrase {
-    let judged = entry.profile.is_some();
-    let known = WEAKNESSES.iter().find(|(id, _)| judged && *id == entry.category.expose());
-    match known {
-        Some((id, name)) => Phrase::new(name).words(" (").words(id).words(")"),
-        None => kind(entry),
-    }
-}
-
-/// Why the finding stands where it does: a severity, a count of votes, or both.
-pub(super) fn grounds(entry: &Entry) -> Phrase {
-    Phrase::joined([severity(entry), votes(entry), carried(entry)].into_iter().flatten(), "; ")
-}
-
-/// Who raised it, each with its grounds.
-pub(super) fn source(entry: &Entry) -> Phrase {
-    let with = |who: Phrase, grounds: [Option<Phrase>; 2]| {
-        who.words(" (").then(Phrase::joined(grounds.into_iter().flatten(), ", ")).words(")")
-    };
-    let rule = entry.rule.as_ref().map(|rule| {
-        let has_category = entry.profile.is_none() && !entry.category.is_empty();
-        let category = has_category.then(|| Phrase::default().short(&entry.category, 80));
-        with(Phrase::new("the rule ").short(rule, 80), [severity(entry), category])
-    });
-    let panel = entry.profile.as_ref().map(|profile| {
-        let level = entry.confidence.map(|level| Phrase::new(level.as_str()).words(" confidence"));
-        with(Phrase::new("the ").short(profile, 80).words(" panel"), [votes(entry), level])
-    });
-    let from = Phrase::joined([rule, panel].into_iter().flatten(), " and ");
-    Phrase::joined([Phrase::new("From ").then(from)].into_iter().chain(carried(entry)), "; ")
-}
-
-fn severity(entry: &Entry) -> Option<Phrase> {
-    entry.severity.map(|severity| Phrase::new(severity.as_str()).words(" severity"))
-}
-
-fn votes(entry: &Entry) -> Option<Phrase> {
-    let split = Phrase::default().number(entry.kept_votes? as u64).words(" of ");
-    let split = split.count(entry.total_votes?, "vote", "votes").words(" to keep");
-    Some(match entry.votes.iter().filter(|vote| vote.keep.is_none()).count() {
-        0 => split,
-        failed => split.words(", ").count(failed, "failed", "failed"),
-    })
-}
-
-fn carried(entry: &Entry) -> Option<Phrase> {
-    entry.carried.then(|| Phrase::new("still open from an earlier review"))
-}
-
 pub(super) fn dismissal(dismissal: &Dismissal) -> Phrase {
-    Phrase::new("by ").short(&dismissal.by, 80).words(": ").text(&dismissal.reason)
+    Phrase::new("by ").short(&dismissal.by, 80).words(": ").prose(&dismissal.reason)
 }
 
 pub(super) fn acceptance(accepted: &Acceptance) -> Phrase {
     let who = Phrase::new("The gaps of ").then(commit(&accepted.head)).words(" were accepted by ");
-    who.short(&accepted.by, 80).words(": ").text(&accepted.reason)
+    who.short(&accepted.by, 80).words(": ").prose(&accepted.reason)
 }
 
 pub(super) fn flag(flag: &Flag) -> Phrase {
@@ -187,7 +110,7 @@ pub(super) fn flag(flag: &Flag) -> Phrase {
         Some(file) => kind.words(" in ").then(path(file, flag.line)),
         None => kind,
     };
-    kind.words(": ").text(&flag.detail)
+    kind.words(": ").prose(&flag.detail)
 }
 
 /// How many files have each status.

@@ -8,9 +8,10 @@ const FIELD_CHARS: usize = 2000;
 /// One line of untrusted text that cannot act in a terminal. It must not start a line.
 pub fn terminal_text(text: &Untrusted, limit: usize) -> String {
     let masked = shapes::mask(text.expose());
-    markers::broken(&show_hidden(&cut(&masked, limit))).into_owned()
+    markers::defuse(&show_hidden(&cut(&masked, limit))).into_owned()
 }
 
+/// One line of the log, built from literals, numbers and encoded text.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct LogLine(String);
@@ -38,7 +39,7 @@ impl LogLine {
     /// The line, without a line end.
     pub fn finish(&self) -> String {
         // Two harmless fields can spell a marker together.
-        markers::broken(&self.0).into_owned()
+        markers::defuse(&self.0).into_owned()
     }
 }
 
@@ -49,7 +50,7 @@ pub enum Level {
     Notice,
 }
 
-/// The only workflow command that quorum writes.
+/// A GitHub Actions annotation, which is the only workflow command that quorum writes.
 #[derive(Clone, Debug)]
 pub struct Annotation {
     pub level: Level,
@@ -69,21 +70,21 @@ impl Annotation {
         };
         let mut command = format!("::{name} ");
         if let Some(file) = &self.file {
-            command += &format!("file={},", property(&terminal_text(file, FIELD_CHARS)));
+            command += &format!("file={},", escape_property(&terminal_text(file, FIELD_CHARS)));
             if let Some(line) = self.line {
                 command += &format!("line={line},");
             }
         }
-        let title = property(&self.title.finish());
-        format!("{command}title={title}::{}", data(&self.message.finish()))
+        let title = escape_property(&self.title.finish());
+        format!("{command}title={title}::{}", escape_data(&self.message.finish()))
     }
 }
 
 /// Line ends need no escape here: a `LogLine` shows them as `<U+000A>`.
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     text.replace('%', "%25")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,7 +1,8 @@
 //! Markdown in which only literals are markup.
 //!
-//! Forges look for mentions and references after unescaping, so only code is inert.
+//! Untrusted text goes into a code span, a fenced block, or prose that is escaped word by word.
 
+use super::prose::{self, Inline};
 use super::{Untrusted, cut, markers, shapes, show_hidden};
 
 const SPAN_CHARS: usize = 1000;
@@ -31,9 +32,29 @@ impl Markdown {
         self.span(&one_line(text))
     }
 
-    /// A code span in a table cell, where a pipe would end the cell even inside the span.
+    /// Code in a table cell. A pipe would end the cell even inside a span, so it stands between
+    /// two spans as an entity.
     pub fn cell(&mut self, text: &Untrusted) -> &mut Self {
-        self.span(&one_line(text).replace('|', "<U+007C>"))
+        for (index, part) in one_line(text).split('|').enumerate() {
+            if index > 0 {
+                self.markup("&#124;");
+            }
+            if !part.is_empty() {
+                self.span(part);
+            }
+        }
+        self
+    }
+
+    /// Sentences on one line, with their own code spans. Not for a table cell.
+    pub fn prose(&mut self, text: &Untrusted) -> &mut Self {
+        for inline in prose::inlines(&one_line(text)) {
+            match inline {
+                Inline::Text(escaped) => self.0.push_str(&escaped),
+                Inline::Code(code) => _ = self.span(code),
+            }
+        }
+        self
     }
 
     /// A fenced block at the top level, coloured by `+` and `-`, in which no line starts a command.
@@ -45,7 +66,7 @@ impl Markdown {
             if markers::starts_a_command(&line) {
                 body.push('\\');
             }
-            body.push_str(&short_runs(&markers::broken(&line)));
+            body.push_str(&limit_backtick_runs(&markers::defuse(&line)));
             body.push('\n');
         }
         self.fence("diff", &body)
@@ -62,7 +83,7 @@ impl Markdown {
         let plain_info = info.bytes().all(|b| b.is_ascii_alphanumeric() || b":+-".contains(&b));
         let inert = |line: &str| {
             !markers::starts_a_command(line)
-                && short_runs(&markers::broken(&show_hidden(line))) == line
+                && limit_backtick_runs(&markers::defuse(&show_hidden(line))) == line
         };
         let exact = code.len() <= BLOCK_CHARS && shapes::mask(code) == code;
         (plain_info && exact && code.split('\n').all(inert)).then(|| {
@@ -99,7 +120,7 @@ impl Markdown {
         if self.0.ends_with(['`', '\\']) {
             self.0.push(' ');
         }
-        let ticks = "`".repeat(longest_run(line) + 1);
+        let ticks = "`".repeat(longest_backtick_run(line) + 1);
         let padded = line.is_empty() || line.starts_with(['`', ' ']) || line.ends_with(['`', ' ']);
         let pad = if padded { " " } else { "" };
         self.0.push_str(&format!("{ticks}{pad}{line}{pad}{ticks}"));
@@ -110,21 +131,22 @@ impl Markdown {
         while !self.0.is_empty() && !self.0.ends_with("\n\n") {
             self.0.push('\n');
         }
-        let ticks = "`".repeat(longest_run(body).max(2) + 1);
+        let ticks = "`".repeat(longest_backtick_run(body).max(2) + 1);
         self.0.push_str(&format!("{ticks}{info}\n{body}{ticks}\n\n"));
         self
     }
 }
 
 fn one_line(text: &Untrusted) -> String {
-    short_runs(&super::terminal_text(text, SPAN_CHARS))
+    limit_backtick_runs(&super::terminal_text(text, SPAN_CHARS))
 }
 
-/// GitHub's parser caps the length of a delimiter, so a long run could not be fenced in.
-fn short_runs(line: &str) -> String {
+/// Breaks up long runs of backticks. GitHub's parser caps a delimiter's length, so no longer
+/// delimiter could enclose them.
+fn limit_backtick_runs(line: &str) -> String {
     line.replace(&"`".repeat(32), &format!("{}<U+0060>", "`".repeat(31)))
 }
 
-fn longest_run(text: &str) -> usize {
+fn longest_backtick_run(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }

@@ -13,12 +13,12 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is fixed")
 });
 
-/// Breaks each marker with a backslash.
-pub(super) fn broken(text: &str) -> Cow<'_, str> {
+/// Puts a backslash into each marker, so that no CI system acts on it.
+pub(super) fn defuse(text: &str) -> Cow<'_, str> {
     rewritten(text, r"\[", r"\_")
 }
 
-/// Spells the bracket or the underscore of each marker another way.
+/// Replaces the bracket or the underscore of each marker with the given spelling.
 pub(super) fn rewritten<'a>(text: &'a str, bracket: &str, underscore: &str) -> Cow<'a, str> {
     let may_hold_one = text.contains('#')
         || text.as_bytes().windows(8).any(|word| word.eq_ignore_ascii_case(b"section_"));

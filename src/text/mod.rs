@@ -11,6 +11,7 @@ mod json;
 mod log;
 mod markdown;
 mod markers;
+mod prose;
 mod redact;
 pub(crate) mod secrets;
 pub mod shapes;

@@ -77,8 +77,39 @@ fn inert_output_a_code_span_is_longer_than_any_run_inside_it() {
     ] {
         assert_eq!(markdown(|it| it.code(&text.into())), span);
     }
-    assert_eq!(markdown(|it| it.cell(&"a|b".into()).code(&"|".into())), "`a<U+007C>b` `|`");
+    assert_eq!(markdown(|it| it.cell(&"a|b".into()).code(&"|".into())), "`a`&#124;`b` `|`");
     assert!(!markdown(|it| it.code(&"`".repeat(200).into())).contains(&"`".repeat(33)));
+}
+
+#[test]
+fn prose_is_escaped_and_keeps_its_own_code_spans() {
+    for (text, written) in [
+        ("It calls `a || b`, and ``x`y``'s caller.", "It calls `a || b`, and ``x`y``'s caller."),
+        (
+            "Use a || b, e.g. 50% of *all* [rows] in C#",
+            r"Use a \|\| b, e.g. 50% of \*all\* \[rows] in C\#",
+        ),
+        (
+            "In load_invoice and __init__ (line 12), it's 3.5",
+            r"In load_invoice and \_\_init\_\_ (line 12), it's 3.5",
+        ),
+        ("- Größe 漢字", r"\- Größe 漢字"),
+        ("1. first", r"1\. first"),
+        ("/merge now", r"\/merge now"),
+    ] {
+        assert_eq!(markdown(|it| it.prose(&text.into())), written);
+    }
+}
+
+#[test]
+fn inert_output_a_word_of_prose_that_could_act_is_put_in_a_span() {
+    let words = "@octocat a@b.example #12 o/r#1 GH-12 JIRA-7 deadbeef 1234567 https://a.example \
+        www.example evil.example db.run() :smile: !12 ~label %milestone &12 $x$ <b> group/project> {+a+}";
+    for word in words.split(' ') {
+        let written = markdown(|it| it.prose(&format!("See ({word}), twice.").into()));
+
+        assert_eq!(written, format!("See (`{word}`), twice."));
+    }
 }
 
 #[test]

@@ -23,9 +23,10 @@ pub const PIECES: &[&str] = &[
     "[^1]", "[!NOTE]", "- [ ] ", "*", "**", "_", "~~", "---", "===", "/quorum accept", "+", "-", "é", "漢", "🙂",
 ];
 
-const OUR_HTML: [&str; 6] = [
+const OUR_HTML: [&str; 7] = [
     "<details><summary>What each voter said</summary>",
     "<details><summary>Their code, votes and fixes</summary>",
+    "<details><summary>Minor remarks, which got no vote</summary>",
     "<details><summary>Claims that the panel discarded</summary>",
     "<details><summary>Coverage of each file</summary>",
     "<details><summary>The result as JSON</summary>",

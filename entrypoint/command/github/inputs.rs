@@ -69,7 +69,6 @@ pub fn add_to_report(report: &mut ReportArgs, env: &Env) -> Result<(), RunError>
     let named = files.into_iter().filter_map(|(format, path)| Some((format, path?.into())));
     report.output.extend(named);
     report.audit_path = report.audit_path.take().or(env.input("audit-path").map(PathBuf::from));
-    report.format.get_or_insert(Format::Text);
     report.advisory |= parsed(env, "advisory", switch)?.unwrap_or(false);
     Ok(())
 }

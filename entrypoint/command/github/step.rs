@@ -8,7 +8,7 @@ use quorum::report::Stop;
 use quorum::{Outcome, Record, render};
 
 use super::job::ActionJob;
-use crate::command::{ReportArgs, deliver};
+use crate::command::deliver::{Console, ReportArgs, deliver_to};
 use crate::forge::github::{CommitStatus, EventTarget, ObjectId, PullTarget};
 use crate::{Context, RunError};
 
@@ -58,7 +58,7 @@ impl ActionStep {
         };
         record.meta.head = self.head.as_ref().map(|head| head.as_str().into());
 
-        let mut ended = deliver(&record, report, context);
+        let mut ended = deliver_to(Console::Step, &record, report, context);
         if let Err(error) = &ended {
             fail_if_passing(&mut record, error, context);
         }
@@ -70,6 +70,7 @@ impl ActionStep {
             }
         }
         render::annotations(&record).iter().for_each(|annotation| output.annotate(annotation));
+        render::log_lines_without_annotation(&record).into_iter().for_each(|line| output.log(line));
         let summary = append("GITHUB_STEP_SUMMARY", render::job_summary(&record).as_str(), context);
         let outputs = self.write_outputs(Some(&record), context);
         ended.and_then(|code| summary.and(outputs).map(|()| code))

@@ -156,6 +156,39 @@ fn trials_average_the_rate_and_do_not_narrow_its_interval() {
 }
 
 #[test]
+fn kept_findings_are_counted_by_grade_beside_the_controls_that_were_blocked() {
+    let model = FakeModel::start(|call| match call.lens().and_then(|_| call.block("evidence")) {
+        None => script(call),
+        Some(code) => Answer::json(json!({
+            "explanation": "It is so.", "keep": true, "introduced": !code.contains("shifted"),
+            "weakens": false, "severity": if code.contains("grave") { "high" } else { "medium" },
+        })),
+    });
+    let run = |format: &str| {
+        let cases = [
+            ("d1", "found(grave)", defect_at(10)),
+            ("d2", "found()", defect_at(10)),
+            ("c1", "found(grave)", control()),
+            ("c2", "found(grave, shifted)", control()),
+        ];
+        let suite =
+            cases.into_iter().fold(bench(), |all, (id, line, labels)| case(all, id, line, labels));
+        suite.envs(model.env()).args(["-f", format]).run().exits(0)
+    };
+
+    assert_eq!(
+        run("json").json()["configs"][0]["byGrade"],
+        json!([
+            { "severity": "high", "kept": 3, "blocking": 2, "onDefects": 1, "onControls": 2, "olderThanChange": 1, "weakens": 0 },
+            { "severity": "medium", "kept": 1, "blocking": 0, "onDefects": 1, "onControls": 0, "olderThanChange": 0, "weakens": 0 },
+        ])
+    );
+    let text = run("text").stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(text.contains("high 3 2 1 2 1 0 medium 1 0 1 0 0 0"), "{text}");
+    assert!(text.contains("controls blocked: 1/2 50%"), "{text}");
+}
+
+#[test]
 fn each_config_is_scored_apart() {
     let (keen, quiet) = (FakeModel::start(script), FakeModel::quiet());
     let quorum = with_config(case(bench(), "d", BY_ALL, defect_at(10)), "keen.yml", &keen, "");

@@ -69,6 +69,41 @@ fn a_run_that_fails_still_writes_an_annotation_a_summary_and_outputs() {
 }
 
 #[test]
+fn the_log_says_each_finding_once_and_ends_with_the_verdict() {
+    let (github, number) = flawed_pull();
+
+    let step = reviewing(&github, number, &FakeModel::finding(FLAW)).run().exits(1);
+
+    let lines = step.log.lines().filter(|line| line.contains("reaches the SQL query"));
+    assert_eq!(lines.count(), 1, "{}", step.log);
+    assert!(step.log.ends_with("verdict: Blocked by 1 finding\n"), "{}", step.log);
+}
+
+#[test]
+fn an_error_that_a_rerun_cannot_mend_is_said_once_and_advises_no_rerun() {
+    let cut_off = Fault::SpentCap { text: "Perhaps the second", says_stop: false };
+    for (fault, fails_votes_only, code, words) in [
+        (Fault::Status(401, "Wrong key".into()), false, 3, "the key was not accepted"),
+        (Fault::Status(401, "Wrong key".into()), true, 4, "the key was not accepted"),
+        (cut_off, false, 3, "raise maxTokens"),
+    ] {
+        let (github, number) = flawed_pull();
+        let model = FakeModel::start(move |call| match call.lens() {
+            None if fails_votes_only => call.reporting(FLAW),
+            _ => fault.clone().into(),
+        });
+        let job = reviewing(&github, number, &model).input("profiles", "security,code-review");
+
+        let step = job.run().exits(code);
+
+        for text in [&step.log, &github.conversation(number)[0].text.body] {
+            assert_eq!(text.matches(words).count(), 1, "{text}");
+            assert!(!text.contains("review again"), "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_wrong_input_is_refused_by_name() {
     let (github, number) = clean_pull();
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use quorum::Record;
-use quorum::render::{self, Colour};
+use quorum::render::{self, Colour, Resolution};
 use serde_json::{Value, json};
 
 use super::hostile::{assert_inert_in_a_log, assert_inert_markdown, assert_plain, hostile_text};
@@ -47,6 +47,12 @@ fn for_hostile_records(cases: u32, check: impl Fn(&Record)) {
             (json["outcome"], json["exitCode"]) = (json!(outcome), json!(code));
             json["meta"]["error"] = json!("");
             json["kept"][0]["evidenceLine"] = json!(cited);
+            if cited % 2 == 0 {
+                for entry in json["kept"].as_array_mut().unwrap() {
+                    (entry["title"], entry["advice"]) = (json!(""), json!(""));
+                }
+                json["minor"] = json!([json["kept"][2]]);
+            }
             if accepted {
                 json["meta"]["accepted"] = json!({"by": "", "head": "", "reason": ""});
             }
@@ -122,6 +128,11 @@ fn inert_output_markdown_yields_no_link_image_mention_or_html() {
         for entry in &record.kept {
             assert_inert_markdown(render::finding_comment(entry).as_str());
         }
+        let shared =
+            render::inline_comment(&Vec::from_iter(record.kept.iter().chain(&record.dismissed)));
+        assert_inert_markdown(shared.as_str());
+        let head = &record.meta.version;
+        assert_inert_markdown(&render::resolved_comment(shared.as_str(), Resolution::Fixed, head));
     });
 }
 

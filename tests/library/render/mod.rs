@@ -1,3 +1,4 @@
+mod findings;
 #[path = "../../support/hostile.rs"]
 mod hostile;
 mod inert;

@@ -7,7 +7,7 @@ use super::{record, runner, sample};
 const ACCEPT: &str = "`/quorum accept 9f2c4e6a8b0d1f3e5a7c9b1d3f5e7a9c0b2d4f6e REASON`";
 const DISMISS: &str = "`/quorum dismiss 5b0e7c1d9a424f6e8c3b2a1d0f9e8d7c REASON`";
 
-fn clean() -> Value {
+pub fn clean() -> Value {
     let mut json = sample();
     (json["outcome"], json["exitCode"]) = (json!("pass"), json!(0));
     for list in ["kept", "unreviewed", "dismissed"] {
@@ -28,16 +28,18 @@ fn incomplete(files: usize) -> Value {
 }
 
 /// The summary without the JSON at its end, which holds every text anyway.
-fn summary(json: Value) -> String {
+pub fn summary(json: Value) -> String {
     let summary = render::job_summary(&record(json)).finish();
     summary.split("<details><summary>The result as JSON").next().unwrap().to_owned()
 }
 
 #[test]
-fn version_1_of_the_result_reads_and_writes_back_unchanged() {
+fn version_1_of_the_result_reads_and_writes_back_every_field() {
     let written: Value = serde_json::from_str(&render::json(&record(sample()))).unwrap();
 
-    assert_eq!(written, sample());
+    let mut expected = sample();
+    expected["minor"] = json!([]);
+    assert_eq!(written, expected);
 }
 
 #[test]
@@ -48,7 +50,7 @@ fn the_summary_goes_from_the_verdict_to_what_to_do_to_the_details() {
         "**Author:**",
         "**Maintainer:**",
         ACCEPT,
-        "The change edits .github/quorum.yml",
+        "The change edits `.github/quorum.yml`. This review",
         "`app/users.py:7`",
         "3 of 3 votes",
         DISMISS,
@@ -56,11 +58,12 @@ fn the_summary_goes_from_the_verdict_to_what_to_do_to_the_details() {
         "from an earlier review",
         "budget-exhausted",
         "1 of 3 votes to keep, 2 failed",
+        "medium severity, below the level at which a rule blocks",
         "`app/admin.py:21` (removed)",
-        "2 of 3 votes",
+        "too few votes to block · 2 of 3 votes",
         "Stored digests no longer match.",
         "ai-addressed-text",
-        "by `config`: `dummy values`",
+        "by `config`: dummy values",
         "The rules read 7 whole files",
         "Dropped 1 claim",
         "41,250 tokens in (22,800 cached) and 1,930 out, 0.0910 USD",
@@ -78,10 +81,10 @@ fn above_its_first_section_a_summary_says_what_happened_why_and_what_to_do() {
     (refused["outcome"], refused["exitCode"]) = (json!("error"), json!(2));
     refused["meta"]["error"] = json!("one slip\nanother");
     let cases: [(Value, &[&str]); 4] = [
-        (clean(), &["✅ Passed with no findings\n", "Nothing to fix"]),
+        (clean(), &["✅ Passed with no findings; 1 binary file not read\n", "Nothing to fix"]),
         (flagged, &["but 1 place is worth a look", "Read what follows"]),
-        (incomplete(1), &["Incomplete", "`no time was left`", "raise reviewTimeoutMs", ACCEPT]),
-        (refused, &["Not reviewed", "Correct this", "- `one slip`\n- `another`"]),
+        (incomplete(1), &["Incomplete", "no time was left", "raise reviewTimeoutMs", ACCEPT]),
+        (refused, &["Not reviewed", "Correct this", "- one slip\n- another"]),
     ];
     for (json, expected) in cases {
         let summary = summary(json);
@@ -115,7 +118,7 @@ fn many_gaps_of_one_cause_are_one_entry() {
     let summary = summary(incomplete(500));
     let log = render::log_lines(&record(incomplete(500)));
 
-    assert_eq!(summary.matches("Detail: `no time was left`").count(), 1);
+    assert_eq!(summary.matches("no time was left").count(), 1);
     assert!(summary.contains("and 495 more files") && summary.contains(ACCEPT), "{summary}");
     assert_eq!(log.iter().filter(|line| line.finish().starts_with("gap: ")).count(), 1);
 }
@@ -129,7 +132,7 @@ fn accepted_gaps_stay_in_view_with_who_accepted_them_and_why() {
 
     let summary = summary(json);
 
-    assert!(summary.contains("accepted by `maintainer`: `read by hand`"), "{summary}");
+    assert!(summary.contains("accepted by `maintainer`: read by hand"), "{summary}");
     assert!(summary.contains("`f0.py`") && !summary.contains("/quorum accept"));
 }
 

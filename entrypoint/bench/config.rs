@@ -8,14 +8,14 @@ use quorum::text::{Digest, json_line};
 use crate::config::{self, LocalConfig, Overrides};
 use crate::{Context, RunError};
 
-pub struct Contender {
+pub struct BenchConfig {
     pub name: String,
     pub reviewer: Reviewer,
     /// Changes with any setting, prompt or rule, and with quorum's version.
     pub digest: String,
 }
 
-impl Contender {
+impl BenchConfig {
     pub async fn all(
         paths: &[PathBuf],
         profiles: &[String],
