@@ -177,3 +177,13 @@ fn a_dismissed_or_resolved_comment_no_longer_says_blocking_or_offers_a_dismissal
         assert!(!closed.contains("Blocking") && !closed.contains("/quorum"), "{closed}");
     }
 }
+
+#[test]
+fn findings_on_the_same_lines_share_one_comment() {
+    let hit = entry(3, json!({ "title": "Weak hash", "advice": "Use a newer one.", "fix": null }));
+    let kept = record(keeping([hit, graded("Query built from a name", "high", None)])).kept;
+
+    let comment = render::inline_comment(&[&kept[0], &kept[1]]).finish();
+
+    assert_eq!(comment.trim_end(), include_str!("shared-comment.md").trim_end());
+}
