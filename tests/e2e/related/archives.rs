@@ -209,7 +209,10 @@ fn an_endless_archive_takes_only_a_share_of_the_review_s_time() {
 #[test]
 fn a_redirect_to_another_plain_origin_or_a_second_one_is_not_followed() {
     let (sender, visits) = std::sync::mpsc::channel();
-    let visit = move || std::future::ready(sender.send(()).unwrap());
+    let visit = move || {
+        sender.send(()).unwrap();
+        std::future::ready("an archive")
+    };
     let elsewhere = Listening::start(axum::Router::new().fallback(visit), None);
     let forges = Forges::new(&[], &[]);
     forges.spoil(&Spoiled::Redirect(format!("{}/archive", elsewhere.origin)));
