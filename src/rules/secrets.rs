@@ -72,7 +72,10 @@ impl Family for Secrets {
             let mut tokens = leaked_tokens(line.text).peekable();
             if tokens.peek().is_none() {
                 let values = password::find(line.text).map(|found| found.range);
-                for value in values.filter(|at| !old.contains(&line.text[at.clone()])) {
+                let is_new_secret = |value: &str| {
+                    !old.contains(value) && !shapes::find(value).any(|it| it.kind.is_aws_key_id())
+                };
+                for value in values.filter(|at| is_new_secret(&line.text[at.clone()])) {
                     let summary = "A generated value is written here as a password or key.";
                     scan.report(Hit::line(GENERIC, at, summary).focus(value.start));
                 }

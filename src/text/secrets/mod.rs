@@ -29,9 +29,9 @@ impl FoundSecrets {
     /// Adds the secrets of consecutive lines.
     pub fn scan(&mut self, lines: &[&str]) {
         for key in private_key::find(lines) {
-            key.runs.iter().for_each(|(_, run)| self.add_key_material(run));
+            key.runs.iter().for_each(|(_, run)| self.add_key_line(run));
         }
-        aws_secrets(lines).into_iter().for_each(|secret| self.add_key_material(secret));
+        aws_secrets(lines).into_iter().for_each(|secret| self.add(secret));
         for line in lines {
             password::find(line).for_each(|found| self.add(&line[found.range]));
         }
@@ -44,7 +44,7 @@ impl FoundSecrets {
             self.values.extend(passwords.map(|range| line[range].to_owned()));
             let runs = private_key::base64_runs(line).flat_map(|run| run.split('='));
             for run in runs.filter(|run| run.len() >= MIN_KEY_RUN_BYTES && looks_generated(run)) {
-                self.add_key_material(run);
+                self.add(run);
             }
         }
     }
@@ -63,8 +63,14 @@ impl FoundSecrets {
         self.runs.extend(runs.flat_map(pieces));
     }
 
-    fn add_key_material(&mut self, base64: &str) {
-        if looks_generated(base64) { self.runs.extend(pieces(base64)) } else { self.add(base64) }
+    /// A line of a key is masked whole, unless it is mostly words: code between the key's markers.
+    fn add_key_line(&mut self, base64: &str) {
+        let generated: usize = generated_runs(base64).iter().map(|run| run.len()).sum();
+        if generated * 2 > base64.len() {
+            self.runs.extend(pieces(base64))
+        } else {
+            self.add(base64)
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Match};
 
-use super::randomness::{is_placeholder, looks_generated, looks_generated_with_marks};
+use super::randomness::{has_words, is_placeholder, looks_generated, looks_generated_with_marks};
 
 const LENGTHS: Range<usize> = 12..257;
 /// How far after the name its value may start.
@@ -152,8 +152,10 @@ fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bo
     // Code between two strings starts and ends with an operator, and a string that began on an
     // earlier line makes it look quoted.
     let is_operator = |c: char| "+,;.%|&()[]{}<>=:".contains(c);
+    let may_be_code =
+        text.starts_with(is_operator) && text.ends_with(is_operator) && has_words(text);
     line[value.end..].starts_with(&line[before.len()..value.start])
-        && !(interpolates || text.starts_with(is_operator) && text.ends_with(is_operator))
+        && !(interpolates || may_be_code)
         && quotes.is_outside(line, before.len())
 }
 

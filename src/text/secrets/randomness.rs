@@ -65,11 +65,16 @@ pub(super) fn looks_generated_with_marks(value: &str) -> bool {
     };
     let runs = || bytes.chunk_by(|a, b| class(a) == class(b));
     let words = runs().filter(|run| run.len() >= MIN_WORD && run[0].is_ascii_alphabetic());
-    let is_dense = bytes.iter().any(u8::is_ascii_uppercase) && runs().count() * 2 >= bytes.len();
+    let is_dense = runs().count() * 2 >= bytes.len() && entropy(value) >= 3.0;
+    let is_mixed = bytes.iter().any(u8::is_ascii_uppercase) && (is_dense || looks_generated(value));
+    let has_long_run = || {
+        let mut pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
+        pieces.any(|piece| piece.len() >= MIN_JUDGED_BYTES && looks_generated(piece))
+    };
     let is_pattern = ["a-z", "A-Z", "0-9", "a-f", "(?"].iter().any(|sign| value.contains(sign));
     bytes.iter().any(u8::is_ascii_lowercase)
         && words.map(<[u8]>::len).sum::<usize>() * 2 < bytes.len()
-        && (looks_generated(value) || is_dense && entropy(value) >= 3.0)
+        && (is_mixed || has_long_run())
         && !is_pattern
 }
 
@@ -95,6 +100,14 @@ pub fn generated_runs(value: &str) -> Vec<Range<usize>> {
         runs.retain(|run| run.len() >= MIN_RUN_BESIDE_A_LONG_ONE);
     }
     runs
+}
+
+/// Whether it holds a word or a call, as code would.
+pub(super) fn has_words(value: &str) -> bool {
+    value.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|piece| {
+        let word = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        is_name(word) && (word.len() >= MIN_WORD || word.len() > 1 && piece.ends_with('('))
+    })
 }
 
 /// Whether it is written as people write names: in one case or in camel case, with digits last.

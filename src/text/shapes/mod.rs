@@ -62,9 +62,12 @@ impl Token {
         // A signed address holds the id of an AWS key, and is made to be shared.
         let is_public =
             self.kind.is_aws_key_id() && text[..self.range.start].ends_with("X-Amz-Credential=");
+        // The ids before the secret part of a webhook or an App token may count up by chance.
+        let tail = &text[self.tail..self.range.end];
+        let secret = tail.rsplit(['/', '.']).next().filter(|last| last.len() >= MIN_TAIL);
         self.well_formed
             && self.kind.secrecy != Secrecy::Seldom
-            && !is_placeholder(&text[self.tail..self.range.end])
+            && !is_placeholder(secret.unwrap_or(tail))
             && !is_public
     }
 }
