@@ -133,7 +133,7 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
         quote @ ('"' | '\'' | '`') => line[end..].starts_with(quote),
         _ if name.start() > MAX_DISTANCE => false,
         _ => {
-            let key = line[..name.start()].trim_start().trim_start_matches(['-', ' ']);
+            let key = line[..name.start()].trim_start_matches(['\u{FEFF}', '\t', ' ', '-']);
             let key = key.strip_prefix("export ").unwrap_or(key);
             key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
                 && !line[name.end()..start].contains(" =")
