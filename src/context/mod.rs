@@ -69,6 +69,8 @@ pub struct DiffExcerpt {
 #[derive(Clone, Copy)]
 pub struct CodeBudget {
     pub bytes: usize,
+    /// How much of that may go to code other than the definitions around the changed lines.
+    pub other_bytes: usize,
     pub without_comments: bool,
 }
 
@@ -165,7 +167,13 @@ impl<'a> CodeContext<'a> {
         let around: Vec<_> = around.into_iter().flatten().collect();
 
         enclosing::take_first(&mut selection, &around);
-        let kept = selection.left() / 16;
+        // Other code is worth less than the change itself, so a small change gets less of it.
+        let diff_bytes = shown.iter().flat_map(|excerpt| {
+            let file = &self.diff.files()[excerpt.file];
+            excerpt.positions.clone().map(move |at| file.line(at).text.len())
+        });
+        let others = (diff_bytes.sum::<usize>() / 2).max(room.other_bytes);
+        let kept = selection.left().saturating_sub(others).max(selection.left() / 16);
         self.look_up(in_turns(names.into_iter().flatten()), &mut selection, kept).await;
         focuses.iter().for_each(|focus| self.take_imports(focus, &mut selection));
         enclosing::take_rest(&mut selection, &around);
@@ -196,14 +204,15 @@ impl<'a> CodeContext<'a> {
 
         enclosing::take_first(&mut selection, &around);
         let asked_for = look_up.iter().map(|word| focus.asked_for(self.parsed, word));
-        let kept = selection.left() / 3;
+        let unspent = selection.left().saturating_sub(room.other_bytes);
+        let kept = unspent + (selection.left() - unspent) / 3;
         self.look_up(asked_for.collect(), &mut selection, kept).await;
         if cited.is_some() && !paths::is_prose(source.path.expose()) {
             let names = [
                 focus.called(self.parsed),
                 focus.defined(self.parsed, Relation::Caller, |_| false),
             ];
-            self.look_up(in_turns(names.into_iter()), &mut selection, 0).await;
+            self.look_up(in_turns(names.into_iter()), &mut selection, unspent).await;
         }
         enclosing::take_rest(&mut selection, &around);
         selection.finish()

@@ -12,6 +12,12 @@ use crate::model::token_bound;
 use crate::report::Candidate;
 use crate::text::Untrusted;
 
+/// What a request spends on uses and on other definitions: a fifth of `relatedCodeBytes`, or more
+/// of a small setting. They are sent with every vote, so they would be most of a review's cost.
+fn other_bytes(panel: &Panel<'_>) -> usize {
+    (panel.config.limits.related_code_bytes / 5).max(4096)
+}
+
 #[derive(Default)]
 pub(super) struct RelatedBlock {
     pub text: String,
@@ -36,7 +42,7 @@ impl RelatedBlock {
 
     pub async fn for_finder(panel: &Panel<'_>, shown: &[DiffExcerpt], room: usize) -> Self {
         let bytes = Self::capacity(panel, &panel.finder_fence, room);
-        let budget = CodeBudget { bytes, without_comments: false };
+        let budget = CodeBudget { bytes, other_bytes: other_bytes(panel), without_comments: false };
         let code = panel.change.context.for_finder(shown, budget);
         let code = tokio::time::timeout_at(panel.config.deadline, code).await;
         Self::new(&panel.change.listings, code.unwrap_or_default(), bytes)
@@ -50,7 +56,11 @@ impl RelatedBlock {
     ) -> Self {
         let Candidate { anchor, look_up, without_comments, .. } = candidate;
         let bytes = Self::capacity(panel, &panel.voter_fence, room);
-        let budget = CodeBudget { bytes, without_comments: *without_comments };
+        let budget = CodeBudget {
+            bytes,
+            other_bytes: other_bytes(panel),
+            without_comments: *without_comments,
+        };
         let code = panel.change.context.for_voter(anchor, shown, look_up, budget);
         let code = tokio::time::timeout_at(panel.config.deadline, code).await;
         Self::new(&panel.change.listings, code.unwrap_or_default(), bytes)

@@ -105,7 +105,7 @@ pub fn generated_runs(value: &str) -> Vec<Range<usize>> {
 /// Whether it holds a word or a call, as code would.
 pub(super) fn has_words(value: &str) -> bool {
     value.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|piece| {
-        let word = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        let word = piece.trim_matches(|c: char| !c.is_ascii_alphanumeric());
         is_name(word) && (word.len() >= MIN_WORD || word.len() > 1 && piece.ends_with('('))
     })
 }
