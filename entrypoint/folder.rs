@@ -26,9 +26,7 @@ pub async fn complete(change: &mut Change, path: &Path, exclude: &Globs) -> Resu
     let root = open(path, flags, Mode::empty()).map_err(|error| {
         RunError::refused(format!("cannot open the --tree folder {}: {error}", path.display()))
     })?;
-    let folder = Folder { root, path: path.to_owned() };
-    change.notices.extend(change.diff.complete_from(&folder, exclude).await);
-    change.tree = Some(Arc::new(folder));
+    change.set_tree(Arc::new(Folder { root, path: path.to_owned() }), exclude).await;
     Ok(())
 }
 
@@ -89,7 +87,7 @@ impl Folder {
 #[async_trait]
 impl Tree for Folder {
     async fn paths(&self) -> Result<Vec<String>, TreeError> {
-        self.list().map_err(|error| TreeError(format!("cannot list --tree: {error}").into()))
+        self.list().map_err(|error| TreeError::new(format!("cannot list --tree: {error}")))
     }
 
     async fn read(

@@ -85,7 +85,7 @@ impl RulesConfig {
     pub(super) fn resolve(&self, texts: &Texts, problems: &mut Vec<Problem>) -> RuleSet {
         let known = problems.len();
         let custom = self.custom.iter().enumerate().map(|(at, name)| match texts.get(name)? {
-            Ok(yaml) => Some(CustomRules { name: name.clone(), yaml: yaml.clone() }),
+            Ok(yaml) => Some(CustomRules::new(name, yaml)),
             Err(problem) => {
                 problems.push(Problem::new(format!("rules.custom[{at}]"), problem));
                 None
@@ -100,15 +100,14 @@ impl RulesConfig {
             reason: entry.reason.trim().to_owned(),
         });
         let severity = self.severity.iter().map(|(rule, grade)| (rule.clone(), grade.severity()));
-        let built = RuleSet::new(RuleSettings {
-            blocking_severity: self.blocking_severity.severity(),
-            severity: severity.collect(),
-            suppress: suppress.collect(),
-            custom: custom.unwrap_or_default(),
-            suggestions: self.suggestions,
-        });
-        built.unwrap_or_else(|found| {
-            for problem in found {
+        let mut settings = RuleSettings::default();
+        settings.blocking_severity = self.blocking_severity.severity();
+        settings.severity = severity.collect();
+        settings.suppress = suppress.collect();
+        settings.custom = custom.unwrap_or_default();
+        settings.suggestions = self.suggestions;
+        RuleSet::new(settings).unwrap_or_else(|error| {
+            for problem in error.problems {
                 let path = format!("rules.{}", problem.key);
                 let names_a_rule = problem.key.starts_with("severity.") || path.ends_with(".rule");
                 let is_told = problems[known..].iter().any(|told| told.path.starts_with(&path));

@@ -27,7 +27,8 @@ impl GitTree {
 
     async fn ids(&self) -> Result<&HashMap<String, String>, TreeError> {
         let list = || async {
-            let entries = self.side.entries(&self.git).await.map_err(|e| TreeError(e.message))?;
+            let entries =
+                self.side.entries(&self.git).await.map_err(|e| TreeError::new(e.message))?;
             let files = entries.into_iter().filter(|entry| entry.mode.is_file());
             Ok(files.map(|entry| (entry.path.expose().to_owned(), entry.id)).collect())
         };
@@ -53,7 +54,7 @@ impl Tree for GitTree {
         let store = idle().pop().unwrap_or_else(|| Arc::new(ObjectStore::new(self.git.clone())));
         let blobs = store.blobs(&listed, max_bytes).await;
         idle().push(store);
-        let mut blobs = blobs.map_err(|error| TreeError(error.message))?.into_iter();
+        let mut blobs = blobs.map_err(|error| TreeError::new(error.message))?.into_iter();
         Ok(paths.iter().map(|path| ids.get(path).and_then(|_| blobs.next()?)).collect())
     }
 }

@@ -17,8 +17,11 @@ const FILES_AT_ONCE: usize = 16;
 impl Diff {
     /// Gives each file its whole text before and after, from the files after the change. Returns
     /// notices about those that stay without.
-    #[doc(hidden)]
-    pub async fn complete_from(&mut self, tree: &dyn Tree, exclude: &Globs) -> Vec<Untrusted> {
+    pub(crate) async fn complete_from(
+        &mut self,
+        tree: &dyn Tree,
+        exclude: &Globs,
+    ) -> Vec<Untrusted> {
         let wanted = (0..self.files.len()).filter(|&at| is_wanted(&self.files[at], exclude));
         let wanted: Vec<_> = wanted.collect();
         let mut notices = Vec::new();

@@ -10,6 +10,8 @@ mod hunk;
 pub mod kind;
 mod parse;
 mod test_code;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use anchor::{Anchor, Side};

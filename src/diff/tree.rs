@@ -2,7 +2,9 @@
 
 use async_trait::async_trait;
 
-use crate::text::Untrusted;
+use crate::text::{Untrusted, terminal_text};
+
+const MAX_MESSAGE_CHARS: usize = 1000;
 
 /// The files after the change, at one commit or under one folder. Related code comes from them.
 #[async_trait]
@@ -26,5 +28,13 @@ pub trait Tree: Send + Sync {
 }
 
 /// Why a [`Tree`] could not be read. It becomes a notice in the result.
-#[derive(Clone, Debug)]
-pub struct TreeError(pub Untrusted);
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", terminal_text(.0, MAX_MESSAGE_CHARS))]
+pub struct TreeError(pub(super) Untrusted);
+
+impl TreeError {
+    /// The message reaches the result, so it must hold no key.
+    pub fn new(message: impl Into<Untrusted>) -> Self {
+        Self(message.into())
+    }
+}

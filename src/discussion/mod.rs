@@ -5,6 +5,8 @@
 mod acted_on;
 mod danger;
 mod hidden;
+#[cfg(test)]
+mod tests;
 
 pub use acted_on::{ActedOn, acted_on};
 

@@ -3,6 +3,8 @@
 //! A flag shows a person where to look. It never blocks.
 
 mod addressed;
+#[cfg(test)]
+mod tests;
 
 use rayon::prelude::*;
 

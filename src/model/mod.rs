@@ -14,6 +14,8 @@ mod provider_state;
 mod reply;
 mod size;
 mod spent;
+#[cfg(test)]
+mod tests;
 
 use async_trait::async_trait;
 

@@ -9,23 +9,36 @@ const SECURITY: &str = "security";
 const TRUST_BOUNDARY: &str = "trust-boundary";
 const CODE_REVIEW: &str = "code-review";
 
+/// One kind of review: what its finder looks for, who votes, and what blocks.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Profile {
+    /// Its name in the result. No two profiles of a review may share one.
     pub id: String,
     /// Whether its findings and gaps decide the exit code.
     pub gating: bool,
+    /// The grade from which a finding of high confidence blocks, if the profile gates.
     pub block_at: BlockAt,
     /// Where it does not gate, a candidate below this gets one vote, and a low one none.
+    #[doc(hidden)]
     pub full_panel_at: Severity,
+    #[doc(hidden)]
     pub policy: Policy,
     /// The files that it reads. `None` is all.
+    #[doc(hidden)]
     pub paths: Option<Globs>,
+    #[doc(hidden)]
     pub suppress: Vec<CategorySuppression>,
+    /// What the finder looks for. Quorum adds the format of the reply.
     pub research_prompt: String,
+    /// How a voter judges a claim.
     pub vote_prompt: String,
+    /// One voter for each.
     pub lenses: Vec<Lens>,
+    /// Instructions for the finder and the voters.
     pub guidelines: Vec<Guideline>,
     /// Read every part a second time with its comments blanked, not only a flagged one.
+    #[doc(hidden)]
     pub without_comments: bool,
     pub(super) scale: SeverityScale,
     extra_input: Option<ExtraInput>,
@@ -49,18 +62,40 @@ pub struct CategorySuppression {
 
 /// The question that one voter answers.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Lens {
+    /// Its name beside the vote in the result.
     pub id: String,
+    /// A yes keeps the claim.
     pub question: String,
     /// Takes the place of the panel's provider.
+    #[doc(hidden)]
     pub provider: Option<Provider>,
 }
 
+impl Lens {
+    /// A voter who keeps a claim where the answer to `question` is yes.
+    pub fn new(id: impl Into<String>, question: impl Into<String>) -> Self {
+        Self { id: id.into(), question: question.into(), provider: None }
+    }
+}
+
+/// A convention of the project. Models take it as an instruction, so it must be trusted text.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Guideline {
+    /// The convention, in plain words.
     pub text: String,
     /// `None` applies it to every file.
+    #[doc(hidden)]
     pub paths: Option<Globs>,
+}
+
+impl Guideline {
+    /// A guideline for every file.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), paths: None }
+    }
 }
 
 /// Who finds and who votes.
@@ -83,11 +118,14 @@ impl Roles {
 }
 
 impl Profile {
+    #[doc(hidden)]
     pub const BUILT_IN: [&str; 3] = [SECURITY, TRUST_BOUNDARY, CODE_REVIEW];
+    #[doc(hidden)]
     pub const DEFAULT: [&str; 2] = [SECURITY, TRUST_BOUNDARY];
 
+    /// `security`, `trust-boundary` or `code-review`. `None` for any other id.
     pub fn built_in(id: &str) -> Option<Self> {
-        let base = Self::custom(id);
+        let base = Self::new(id, "");
         Some(match id {
             SECURITY => Self {
                 block_at: BlockAt::High,
@@ -156,8 +194,9 @@ impl Profile {
         })
     }
 
-    /// The start of a user's own profile, which still needs a research prompt.
-    pub fn custom(id: &str) -> Self {
+    /// A profile of your own. It gates, blocks at [`BlockAt::Any`], and has one voter, who is asked
+    /// whether the claim is true.
+    pub fn new(id: impl Into<String>, research_prompt: impl Into<String>) -> Self {
         Self {
             id: id.into(),
             gating: true,
@@ -166,7 +205,7 @@ impl Profile {
             paths: None,
             suppress: Vec::new(),
             policy: Policy::default(),
-            research_prompt: String::new(),
+            research_prompt: research_prompt.into(),
             vote_prompt: include_str!("prompts/vote.md").into(),
             lenses: lenses(&[(
                 "accuracy",
@@ -180,6 +219,7 @@ impl Profile {
     }
 
     /// Only such a profile is ever shown the discussion.
+    #[doc(hidden)]
     pub fn reads_discussion(&self) -> bool {
         self.extra_input == Some(ExtraInput::Discussion)
     }
@@ -263,10 +303,5 @@ fn is_plain(path: &str) -> bool {
 }
 
 fn lenses(questions: &[(&str, &str)]) -> Vec<Lens> {
-    let lens = |&(id, question): &(&str, &str)| Lens {
-        id: id.into(),
-        question: question.into(),
-        provider: None,
-    };
-    questions.iter().map(lens).collect()
+    questions.iter().map(|&(id, question)| Lens::new(id, question)).collect()
 }

@@ -12,6 +12,7 @@ pub struct Progress {
     pub votes: usize,
 }
 
+/// Told of each step of a review.
 pub type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 
 pub(super) struct ProgressTracker {

@@ -2,7 +2,7 @@
 //! introduces, and a file that it cannot read within its bounds is a gap.
 //!
 //! To add a rule, implement `Family` in a file of its own, list it in `families`, and give it a
-//! case that fires and a near miss in `tests/library/rules/cases`.
+//! case that fires and a near miss in `tests/cases`.
 
 mod code;
 mod credential_file;
@@ -23,6 +23,8 @@ mod set;
 mod settings;
 mod side;
 mod symlink_escape;
+#[cfg(test)]
+mod tests;
 mod trojan_source;
 mod workflow;
 
@@ -31,7 +33,7 @@ pub use lockfile::compact_lockfile;
 pub use rule::Rule;
 pub use run::{MAX_FINDINGS_IN_FILE, RulesOutcome};
 pub use set::RuleSet;
-pub use settings::{CustomRules, RuleProblem, RuleSettings, Suppression};
+pub use settings::{CustomRules, RuleProblem, RuleSettings, RulesError, Suppression};
 
 use rule::Family;
 use scan::{Hit, Scan};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Family, Rule, RuleProblem, RuleSettings, Suppression};
+use super::{Family, Rule, RuleProblem, RuleSettings, RulesError, Suppression};
 use crate::diff::Anchor;
 use crate::report::{Description, Dismissal, Finding, RuleHit, Severity};
 use crate::text::{Digest, Untrusted};
@@ -31,9 +31,8 @@ impl Default for RuleSet {
 }
 
 impl RuleSet {
-    /// Reports every problem at once.
-    #[doc(hidden)]
-    pub fn new(settings: RuleSettings) -> Result<Self, Vec<RuleProblem>> {
+    /// Fails on an unknown rule id or a custom rule that is not valid, and names every problem.
+    pub fn new(settings: RuleSettings) -> Result<Self, RulesError> {
         let mut problems = Vec::new();
         let (mut families, mut rules) = (Vec::new(), BTreeMap::new());
         for family in super::families(&settings.custom, &mut problems) {
@@ -66,7 +65,7 @@ impl RuleSet {
             }
         }
         if !problems.is_empty() {
-            return Err(problems);
+            return Err(RulesError { problems });
         }
         Ok(Self(Arc::new(LoadedRules { settings, families, rules })))
     }

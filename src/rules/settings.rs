@@ -1,18 +1,25 @@
 //! What trusted config says about the rules.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use crate::report::Severity;
 use crate::text::{Globs, Untrusted};
 
+/// How the rules differ from their defaults. [`RuleSet::new`](super::RuleSet::new) checks it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct RuleSettings {
-    /// `None`: no rule blocks.
+    /// The lowest severity at which a rule's finding blocks: `Critical` by default. With `None`, no
+    /// rule blocks.
     pub blocking_severity: Option<Severity>,
-    /// `None` turns a rule off.
+    /// Another severity for a rule, by its id. `None` turns the rule off.
     pub severity: BTreeMap<String, Option<Severity>>,
+    #[doc(hidden)]
     pub suppress: Vec<Suppression>,
+    /// Rules of your own, which run beside the built-in ones.
     pub custom: Vec<CustomRules>,
+    /// Whether rules offer fixes.
     pub suggestions: bool,
 }
 
@@ -38,10 +45,35 @@ pub struct Suppression {
 
 /// A file of ast-grep rules.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct CustomRules {
-    pub name: String,
-    pub yaml: String,
+    pub(super) name: String,
+    pub(super) yaml: String,
 }
+
+impl CustomRules {
+    /// `yaml` holds one rule in each document. `name` stands for it in an error.
+    pub fn new(name: impl Into<String>, yaml: impl Into<String>) -> Self {
+        Self { name: name.into(), yaml: yaml.into() }
+    }
+}
+
+/// Everything that is wrong in [`RuleSettings`], one problem a line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RulesError {
+    #[doc(hidden)]
+    pub problems: Vec<RuleProblem>,
+}
+
+impl fmt::Display for RulesError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = |problem: &RuleProblem| format!("{}: {}", problem.key, problem.message.expose());
+        f.write_str(&self.problems.iter().map(line).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for RulesError {}
 
 /// Something wrong in [`RuleSettings`].
 #[derive(Clone, Debug)]

@@ -148,3 +148,6 @@ fn most_open_brackets(text: &str) -> usize {
     });
     depths.max().unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests;

@@ -15,6 +15,8 @@ mod prose;
 mod redact;
 pub(crate) mod secrets;
 pub mod shapes;
+#[cfg(test)]
+mod tests;
 mod untrusted;
 
 pub use cut::{cut, excerpt};

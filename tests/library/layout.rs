@@ -41,8 +41,12 @@ fn a_module_imports_only_from_lower_layers() {
         row.captures_iter(&page).map(|row| (row[2].into(), row[1].into())).collect();
     let import = Regex::new(r"\bcrate::(\w+|\{)").unwrap();
     let source = root().join("src");
+    let has_layer = |file: &PathBuf| {
+        let exempt = ["lib.rs", "tests.rs", "tests", "test_support"];
+        !file.strip_prefix(&source).unwrap().iter().any(|part| exempt.iter().any(|it| part == *it))
+    };
 
-    for file in files(&source, "rs").into_iter().filter(|file| !file.ends_with("lib.rs")) {
+    for file in files(&source, "rs").into_iter().filter(has_layer) {
         let own = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
         let code = read(&file);
         let code = code.lines().filter(|line| !line.trim_start().starts_with("//"));

@@ -1,26 +1,21 @@
-//! The library, through its functions.
+//! The library, as a program or the binary uses it. Tests of private code stand beside that code.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_macros, clippy::unwrap_used)]
-mod caller;
+
+mod api;
 mod custom_model;
 
 #[allow(dead_code)]
 #[path = "../support/repo.rs"]
 mod repo;
+#[allow(dead_code)]
+#[path = "../../src/test_support/tokens.rs"]
+mod tokens;
 
-mod diff_compare;
 mod diff_git;
-mod diff_parse;
-mod discussion;
-mod encoders;
-mod flags;
 mod gate;
 mod layout;
-mod limits;
 mod masks;
 mod parts;
 mod render;
-mod replies;
-mod rules;
-mod syntax;
 mod thread;

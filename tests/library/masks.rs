@@ -9,7 +9,7 @@ use quorum::{
     Change, Diff, Failure, Model, Prompt, Provider, Record, Reply, Reviewer, Settings, async_trait,
 };
 
-use crate::rules::tokens::{alphanumeric, drawn_from, private_key};
+use crate::tokens::{alphanumeric, drawn_from, private_key};
 
 #[derive(Default)]
 struct Listener(Mutex<String>);

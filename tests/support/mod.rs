@@ -13,4 +13,5 @@ pub mod repo;
 pub mod model;
 pub mod run;
 pub mod runner;
+#[path = "../../src/test_support/tokens.rs"]
 pub mod tokens;

@@ -140,7 +140,7 @@ impl Builder<'_> {
         children: &mut Vec<String>,
     ) -> Option<Profile> {
         let Some(parent) = extends else {
-            return Some(Profile::built_in(id).unwrap_or_else(|| Profile::custom(id)));
+            return Some(Profile::built_in(id).unwrap_or_else(|| Profile::new(id, "")));
         };
         children.push(id.into());
         let problem = if Profile::BUILT_IN.contains(&id) {
@@ -195,7 +195,9 @@ impl Builder<'_> {
                 provider.cloned().flatten()
             });
             let question = self.filled(&format!("{at}.question"), &lens.question);
-            Lens { id: lens.id.clone(), question, provider }
+            let mut lens = Lens::new(&lens.id, question);
+            lens.provider = provider;
+            lens
         });
         lenses.collect()
     }
@@ -209,7 +211,9 @@ impl Builder<'_> {
                 String::new()
             }
         };
-        Guideline { text, paths: self.paths(at, section.paths.as_deref()) }
+        let mut guideline = Guideline::new(text);
+        guideline.paths = self.paths(at, section.paths.as_deref());
+        guideline
     }
 
     fn paths(&mut self, at: &str, patterns: Option<&[String]>) -> Option<Globs> {

@@ -74,7 +74,7 @@ impl Tree for ArchiveTree {
     async fn searchable_paths(&self) -> Result<Vec<String>, TreeError> {
         let blobs = self.blobs.get_or_try_init(|| self.download()).await;
         let blobs =
-            blobs.map_err(|why| TreeError(format!("the archive was not read: {why}").into()))?;
+            blobs.map_err(|why| TreeError::new(format!("the archive was not read: {why}")))?;
         let archived = self.head.ids().filter(|(_, id)| blobs.holds(id));
         Ok(archived.map(|(path, _)| path.to_owned()).collect())
     }

@@ -51,7 +51,7 @@ impl Tree for ListedTree {
             .unzip();
         let contents: Vec<_> = (fetch::blobs(&*self.store, &entries, max_bytes).try_collect())
             .await
-            .map_err(|error| TreeError(error.message))?;
+            .map_err(|error| TreeError::new(error.message))?;
         let mut files = vec![None; paths.len()];
         for (at, content) in places.into_iter().zip(contents) {
             if let Content::Bytes(bytes) = content {

@@ -2,6 +2,8 @@
 //! which answers in an earlier form keeps working.
 
 mod object;
+#[cfg(test)]
+mod tests;
 mod thoughts;
 
 use serde_json::{Map, Value};

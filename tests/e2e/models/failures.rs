@@ -1,9 +1,8 @@
 //! One table takes every protocol through success and each failure.
 
-use quorum::model::needs_fix;
 use serde_json::{Value, json};
 
-use super::{DEFECT, assert_hidden, gaps, parts, review};
+use super::{DEFECT, assert_hidden, gaps, needs_fix, parts, review};
 use crate::support::model::Protocol::{self, Anthropic, Gemini, Ollama, OpenAi};
 use crate::support::model::{Answer, Call, Fault, KEY, Setup};
 

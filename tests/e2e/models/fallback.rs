@@ -1,9 +1,8 @@
 //! `fallback`: who takes a request that a provider refuses or stays down for.
 
-use quorum::model::needs_fix;
 use serde_json::{Value, json};
 
-use super::{DEFECT, defective, gaps, parts};
+use super::{DEFECT, defective, gaps, needs_fix, parts};
 use crate::support::model::Protocol::{Anthropic, Gemini};
 use crate::support::model::{Call, FakeModel, Fault, KEY, MODEL, Setup};
 use crate::support::run::{Quorum, diff_adding, quorum};

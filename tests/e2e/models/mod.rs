@@ -71,3 +71,8 @@ fn gaps(result: &Value) -> Vec<&str> {
 fn assert_hidden(ran: &Ran, secret: &str) {
     assert!(!ran.stdout.contains(secret) && !ran.stderr.contains(secret), "{secret} is in {ran:?}");
 }
+
+/// Whether a gap tells its reader that the error will come again.
+fn needs_fix(detail: &str) -> bool {
+    detail.contains("a rerun alone is unlikely to help")
+}

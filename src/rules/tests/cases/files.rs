@@ -1,8 +1,7 @@
-use quorum::diff::Mode::{Executable, Symlink};
-use quorum::report::Severity::{High, Low, Medium};
-
-use crate::rules::case::{Case, fires, near_miss};
-use crate::rules::tokens::alphanumeric;
+use crate::diff::Mode::{Executable, Symlink};
+use crate::report::Severity::{High, Low, Medium};
+use crate::rules::tests::case::{Case, fires, near_miss};
+use crate::test_support::tokens::alphanumeric;
 
 fn tags(text: &str) -> String {
     text.chars().map(|c| char::from_u32(0xE0000 + u32::from(c)).unwrap()).collect()

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use quorum::rules::RuleSet;
-use quorum::text::shapes::{KINDS, Secrecy};
+use crate::rules::RuleSet;
+use crate::text::shapes::{KINDS, Secrecy};
 
 const START: &str = "<!-- From here on, this page is made from the rules: UPDATE_DOCS=1 cargo test rules_page -->\n";
 
@@ -34,6 +34,7 @@ fn reference() -> String {
 }
 
 #[test]
+#[allow(clippy::disallowed_methods)]
 fn the_rules_page_says_what_the_rules_say() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
     let page = std::fs::read_to_string(path).unwrap();

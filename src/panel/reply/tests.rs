@@ -1,4 +1,4 @@
-use quorum::panel::reply::{ReplyError, findings, vote};
+use crate::panel::reply::{ReplyError, findings, vote};
 
 const NONE: &str = r#"{"findings": []}"#;
 const ENTRY: &str = r#"{"file":"a.py","line":1,"category":"c","quote":"q","summary":"s"}"#;

@@ -1,7 +1,7 @@
-use quorum::report::Fix;
-use quorum::rules::RuleSet;
-
-use super::case::{change, run};
+use super::case::run;
+use crate::report::Fix;
+use crate::rules::RuleSet;
+use crate::test_support::diffs::change;
 
 const PATH: &str = ".github/workflows/ci.yml";
 const START: &str = "on: issues\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n";

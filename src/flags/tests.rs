@@ -1,7 +1,7 @@
-use quorum::Diff;
-use quorum::discussion::ScannedDiscussion;
-use quorum::flags::raise;
-use quorum::report::FlagCode::{self, AiAddressedText, HiddenCharacters};
+use crate::Diff;
+use crate::discussion::ScannedDiscussion;
+use crate::flags::raise;
+use crate::report::FlagCode::{self, AiAddressedText, HiddenCharacters};
 
 fn adding(lines: &str) -> String {
     let added: String = lines.split('\n').map(|line| format!("+{line}\n")).collect();

@@ -1,11 +1,11 @@
 //! The syntax rules' fixes and bounds, and the user's own rules.
 
-use quorum::diff::Diff;
-use quorum::report::{Finding, GapReason, Severity};
-use quorum::rules::{CustomRules, RuleSet, RuleSettings};
-use quorum::syntax::MAX_PARSE_BYTES;
-
-use super::case::{change, hunks_of, run};
+use super::case::run;
+use crate::diff::Diff;
+use crate::report::{Finding, GapReason, Severity};
+use crate::rules::{CustomRules, RuleSet, RuleSettings};
+use crate::syntax::MAX_PARSE_BYTES;
+use crate::test_support::diffs::{change, hunks_of};
 
 fn findings(rules: &RuleSet, diff: &Diff) -> Vec<Finding> {
     run(rules, diff).outcome.findings
@@ -19,8 +19,8 @@ fn replacement(rules: &RuleSet, diff: &Diff) -> Option<String> {
 
 fn custom(yaml: &str) -> Result<RuleSet, String> {
     let custom = vec![CustomRules { name: "review/rules.yml".into(), yaml: yaml.into() }];
-    RuleSet::new(RuleSettings { custom, ..RuleSettings::default() }).map_err(|problems| {
-        problems.iter().map(|problem| problem.message.expose()).collect::<Vec<_>>().join("\n")
+    RuleSet::new(RuleSettings { custom, ..RuleSettings::default() }).map_err(|error| {
+        error.problems.iter().map(|problem| problem.message.expose()).collect::<Vec<_>>().join("\n")
     })
 }
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use quorum::diff::{
+
+use super::parse::shown;
+use crate::diff::{
     Body, Content, FileDiff, GuardedTree, LineKind, Mode, Pair, Snapshot, Tree, TreeError, kind,
 };
-use quorum::text::{Digest, Globs};
-use quorum::{Diff, async_trait};
-
-use crate::diff_parse::shown;
+use crate::text::{Digest, Globs};
+use crate::{Diff, async_trait};
 
 fn file(path: &str, bytes: impl AsRef<[u8]>) -> Option<Snapshot> {
     let (blob, content) = (Digest::default().field(&bytes).hex(), bytes.as_ref().to_vec());

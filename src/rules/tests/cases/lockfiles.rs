@@ -1,7 +1,6 @@
-use quorum::report::Severity::Medium;
-
-use crate::rules::case::{Case, fires, near_miss};
-use crate::rules::tokens::{alphanumeric, hex};
+use crate::report::Severity::Medium;
+use crate::rules::tests::case::{Case, fires, near_miss};
+use crate::test_support::tokens::{alphanumeric, hex};
 
 const SOURCE: &str = "lockfile-source";
 const INTEGRITY: &str = "lockfile-integrity";

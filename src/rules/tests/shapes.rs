@@ -1,13 +1,14 @@
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
-use quorum::diff::Diff;
-use quorum::rules::RuleSet;
-use quorum::text::shapes::{KINDS, Secrecy, find, mask};
-use quorum::text::{MASK, Redactor};
-use quorum::{Change, Reviewer, Settings};
 
-use super::case::{change, hunks_of, run};
-use super::tokens::{alphanumeric, github_token, password, private_key};
+use super::case::run;
+use crate::diff::Diff;
+use crate::rules::RuleSet;
+use crate::test_support::diffs::{change, hunks_of};
+use crate::test_support::tokens::{alphanumeric, github_token, password, private_key};
+use crate::text::shapes::{KINDS, Secrecy, find, mask};
+use crate::text::{MASK, Redactor};
+use crate::{Change, Reviewer, Settings};
 
 fn is_well_formed(token: &str) -> bool {
     find(token).next().unwrap().well_formed

@@ -1,6 +1,6 @@
 //! What each encoder writes. That no input can act in a sink is a property, in `render/inert.rs`.
 
-use quorum::text::{
+use crate::text::{
     Annotation, Level, LogLine, Markdown, Redactor, Untrusted, cut, excerpt, first_hidden,
     json_line, readings, remove_hidden, show_hidden,
 };

@@ -1,5 +1,5 @@
-use quorum::Diff;
-use quorum::discussion::{Discussion, Post, acted_on};
+use crate::Diff;
+use crate::discussion::{Discussion, Post, acted_on};
 
 fn discussion(posts: &[(&str, bool)]) -> Discussion {
     let post = |&(text, bystander): &(&str, bool)| Post {

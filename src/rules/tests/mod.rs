@@ -1,22 +1,22 @@
 //! The rules: every one on every case, then what the cases cannot show.
 
-pub mod case;
+mod case;
 mod cases;
 mod code;
 mod compact;
 mod fixes;
+mod limits;
 mod lockfiles;
 mod page;
 mod settings;
 mod shapes;
-#[allow(dead_code)]
-#[path = "../../support/tokens.rs"]
-pub mod tokens;
 
 use std::collections::BTreeSet;
 
-use case::{Expect, Reading, change, run};
-use quorum::rules::RuleSet;
+use case::{DiffForm, Expect, run};
+
+use crate::rules::RuleSet;
+use crate::test_support::diffs::{change, hunks_of};
 
 /// These need a discussion or a finder's reply, and are tested with those.
 const RAISED_BY_THE_REVIEW: [&str; 2] = ["injection-acted-on", "refused-path"];
@@ -36,11 +36,11 @@ fn every_rule_has_a_case_that_fires_and_a_near_miss() {
 #[test]
 fn every_rule_runs_on_every_case_and_reports_only_what_is_marked() {
     let (rules, cases) = (RuleSet::default(), cases::all());
-    let readings = [Reading::Whole, Reading::Hunks, Reading::WithCrlfAndBom];
+    let forms = [DiffForm::Whole, DiffForm::Hunks, DiffForm::WithCrlfAndBom];
 
     let wrong: Vec<_> = cases
         .iter()
-        .flat_map(|case| readings.iter().filter_map(|&reading| case.check(&rules, reading).err()))
+        .flat_map(|case| forms.iter().filter_map(|&form| case.check(&rules, form).err()))
         .collect();
 
     assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n\n"));
@@ -76,7 +76,7 @@ fn no_rule_panics_on_a_case_that_is_cut_or_has_a_stray_character() {
             let cut = &text[text.floor_char_boundary(random.usize(..=at))..];
             let diff = change(&case.path, Some(cut), Some(&text));
 
-            for diff in [case::hunks_of(&diff), diff, change(&case.path, None, Some(&text))] {
+            for diff in [hunks_of(&diff), diff, change(&case.path, None, Some(&text))] {
                 let found = run(&rules, &diff).outcome.findings;
                 assert!(found.iter().all(|finding| {
                     rules.rule(finding.rule().unwrap().rule.expose()).is_some()

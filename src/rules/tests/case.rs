@@ -1,13 +1,12 @@
 //! A case is one changed file, written as a diff of all its lines: ` ` is unchanged, `-` removed,
 //! `+` added, and `!` added and reported. A case without ` ` or `-` lines is a new file.
 
-use std::fmt::Write;
-
-use quorum::diff::{Body, Content, Diff, LineKind, Mode, Snapshot};
-use quorum::report::{Gap, Ledger, Owner, Severity};
-use quorum::rules::{RuleSet, RulesOutcome};
-use quorum::syntax::Parsed;
-use quorum::text::Globs;
+use crate::diff::{Diff, Mode};
+use crate::report::{Gap, Ledger, Owner, Severity};
+use crate::rules::{RuleSet, RulesOutcome};
+use crate::syntax::Parsed;
+use crate::test_support::diffs::{hunks_of, snapshot};
+use crate::text::Globs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
@@ -16,7 +15,7 @@ pub enum Expect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum DiffForm {
     Whole,
     Hunks,
     WithCrlfAndBom,
@@ -87,10 +86,10 @@ impl Case {
         self.saved_as(str::to_owned)
     }
 
-    pub fn check(&self, rules: &RuleSet, reading: Reading) -> Result<(), String> {
-        let diff = match reading {
-            Reading::Hunks if !self.needs_whole_file => hunks_of(&self.diff()),
-            Reading::WithCrlfAndBom if self.is_text() => {
+    pub fn check(&self, rules: &RuleSet, form: DiffForm) -> Result<(), String> {
+        let diff = match form {
+            DiffForm::Hunks if !self.needs_whole_file => hunks_of(&self.diff()),
+            DiffForm::WithCrlfAndBom if self.is_text() => {
                 self.saved_as(|text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")))
             }
             _ => self.diff(),
@@ -116,7 +115,7 @@ impl Case {
         let gaps: Vec<_> = gaps.iter().map(|gap| gap.detail.expose()).collect();
         let (path, others, text) = (&self.path, &self.others, self.after());
         Err(format!(
-            "{path}, {reading:?}: expected {expected:?} and {others:?}, found {found:?}, gaps {gaps:?}\n{text}"
+            "{path}, {form:?}: expected {expected:?} and {others:?}, found {found:?}, gaps {gaps:?}\n{text}"
         ))
     }
 
@@ -143,50 +142,6 @@ impl Case {
         };
         Diff::compare(vec![(side(self.side(" -")), side(self.after()))], &Globs::default())
     }
-}
-
-pub fn snapshot(path: &str, mode: Mode, text: &str) -> Snapshot {
-    let blob = quorum::text::Digest::default().field(text).hex();
-    Snapshot { path: path.into(), mode, blob, content: Content::Bytes(text.into()) }
-}
-
-/// A change to one file, with both texts at hand.
-pub fn change(path: &str, old: Option<&str>, new: Option<&str>) -> Diff {
-    let side = |text| snapshot(path, Mode::Regular, text);
-    Diff::compare(vec![(old.map(side), new.map(side))], &Globs::default())
-}
-
-/// The same change as git would print it, and so without the whole texts.
-pub fn hunks_of(diff: &Diff) -> Diff {
-    let Some(file) = diff.files().first() else { return diff.clone() };
-    let path = file.path().expose();
-    let mode = match file.after().map(|after| after.mode) {
-        Some(Mode::Symlink) => "120000",
-        Some(Mode::Executable) => "100755",
-        _ => "100644",
-    };
-    let (header, old) = match file.before() {
-        Some(_) => (format!("index 1111111..2222222 {mode}"), format!("a/{path}")),
-        None => (format!("new file mode {mode}"), "/dev/null".to_owned()),
-    };
-    let mut text = format!("diff --git a/{path} b/{path}\n{header}\n");
-    match file.body() {
-        Body::Binary => writeln!(text, "Binary files {old} and b/{path} differ").unwrap(),
-        Body::Text => writeln!(text, "--- {old}\n+++ b/{path}").unwrap(),
-        _ => return diff.clone(),
-    }
-    for hunk in file.hunks() {
-        let lines: Vec<_> = hunk.lines.clone().map(|at| file.line(at)).collect();
-        let range = |start: u32, other| {
-            let count = lines.iter().filter(|line| line.kind != other).count();
-            format!("{},{count}", if count == 0 { start.saturating_sub(1) } else { start })
-        };
-        let (old, new) =
-            (range(lines[0].old, LineKind::Added), range(lines[0].new, LineKind::Removed));
-        writeln!(text, "@@ -{old} +{new} @@").unwrap();
-        lines.iter().for_each(|line| writeln!(text, "{}{}", line.kind.sign(), line.text).unwrap());
-    }
-    Diff::parse(text.as_bytes()).unwrap()
 }
 
 pub struct Ran {

@@ -1,10 +1,10 @@
 //! Changes to lock files that add and remove lines, each judged whole and from its hunks.
 
-use quorum::report::Severity;
-use quorum::rules::RuleSet;
-
-use super::case::{change, hunks_of, run};
+use super::case::run;
 use super::cases::lockfiles::SAMPLES;
+use crate::report::Severity;
+use crate::rules::RuleSet;
+use crate::test_support::diffs::{change, hunks_of};
 
 /// The summaries of the findings above `low`, and a word for each gap: whole, and from hunks.
 fn judged(path: &str, old: &str, new: &str) -> [Vec<String>; 2] {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use quorum::model::{CallErrorKind, Caller, ReplySchema};
-use quorum::{Failure, Model, Prompt, Provider, Reply, async_trait};
+use crate::model::{CallErrorKind, Caller, ReplySchema};
+use crate::{Failure, Model, Prompt, Provider, Reply, async_trait};
 
 static SCHEMA: ReplySchema = ReplySchema { name: "any", json: "{}" };
 

@@ -1,9 +1,8 @@
 //! Comments and fingerprints, on whole files and on hunks.
 
-use quorum::diff::Diff;
-use quorum::syntax::{Parsed, blank_comments, code_fingerprint};
-
-use crate::rules::case::{change, hunks_of};
+use crate::diff::Diff;
+use crate::syntax::{Parsed, blank_comments, code_fingerprint};
+use crate::test_support::diffs::{change, hunks_of};
 
 fn blanked(diff: &Diff) -> String {
     blank_comments(&Parsed::default(), &diff.files()[0]).join("\n")

@@ -1,10 +1,10 @@
-use quorum::diff::Diff;
-use quorum::report::{Finding, GapReason, Severity};
-use quorum::rules::{MAX_FINDINGS_IN_FILE, RuleSet, RuleSettings, Suppression};
-use quorum::text::Globs;
-
-use super::case::{change, hunks_of, run};
-use super::tokens::{alphanumeric, github_token};
+use super::case::run;
+use crate::diff::Diff;
+use crate::report::{Finding, GapReason, Severity};
+use crate::rules::{MAX_FINDINGS_IN_FILE, RuleSet, RuleSettings, Suppression};
+use crate::test_support::diffs::{change, hunks_of};
+use crate::test_support::tokens::{alphanumeric, github_token};
+use crate::text::Globs;
 
 const WORKFLOW: &str = ".github/workflows/ci.yml";
 
@@ -55,8 +55,12 @@ fn every_problem_of_the_settings_is_reported_at_once() {
         ..suppressing("nope", "a", " ")
     };
 
-    let keys: Vec<_> =
-        RuleSet::new(settings).unwrap_err().into_iter().map(|problem| problem.key).collect();
+    let keys: Vec<_> = RuleSet::new(settings)
+        .unwrap_err()
+        .problems
+        .into_iter()
+        .map(|problem| problem.key)
+        .collect();
 
     assert_eq!(keys, ["severity.secrets", "suppress[0].rule", "suppress[0].reason"]);
 }

@@ -1,6 +1,5 @@
-use quorum::report::Severity::Low;
-
-use crate::rules::case::{Case, fires, near_miss};
+use crate::report::Severity::Low;
+use crate::rules::tests::case::{Case, fires, near_miss};
 
 pub fn cases() -> Vec<Case> {
     [sql(), commands(), code(), markup(), paths(), decoders(), tls(), hashes(), ruby(), php()]

@@ -1,6 +1,5 @@
-use quorum::report::Severity::{High, Low, Medium};
-
-use crate::rules::case::{self, Case, fires, near_miss};
+use crate::report::Severity::{High, Low, Medium};
+use crate::rules::tests::case::{self, Case, fires, near_miss};
 
 const PATH: &str = ".github/workflows/ci.yml";
 

@@ -1,9 +1,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use quorum::report::Severity::{High, Medium};
 
-use crate::rules::case::{Case, fires, near_miss};
-use crate::rules::tokens::{alphanumeric, github_token, hex, password, private_key};
+use crate::report::Severity::{High, Medium};
+use crate::rules::tests::case::{Case, fires, near_miss};
+use crate::test_support::tokens::{alphanumeric, github_token, hex, password, private_key};
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {

@@ -1,7 +1,6 @@
-use quorum::rules::compact_lockfile;
-
-use super::case::{change, hunks_of};
 use super::cases::lockfiles::SAMPLES;
+use crate::rules::compact_lockfile;
+use crate::test_support::diffs::{change, hunks_of};
 
 fn compact(path: &str, old: &str, new: &str) -> Option<Vec<String>> {
     let records = compact_lockfile(&change(path, Some(old), Some(new)).files()[0])?;

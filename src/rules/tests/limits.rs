@@ -3,12 +3,12 @@
 
 use std::collections::HashSet;
 
-use quorum::diff::{Anchor, Diff, Mode};
-use quorum::rules::RuleSet;
-use quorum::text::{Audience, Globs, Redactor};
-
-use crate::rules::case::{change, run, snapshot};
-use crate::rules::tokens::{alphanumeric, github_token};
+use super::case::run;
+use crate::diff::{Anchor, Diff, Mode};
+use crate::rules::RuleSet;
+use crate::test_support::diffs::{change, snapshot};
+use crate::test_support::tokens::{alphanumeric, github_token};
+use crate::text::{Audience, Globs, Redactor};
 
 #[test]
 fn bounded_spend_past_10_000_findings_one_stands_for_a_files_and_still_blocks() {

@@ -1,7 +1,7 @@
 //! Reading what git and diff write.
 
-use quorum::diff::{Body, MAX_DIFF_BYTES, Mode};
-use quorum::{Diff, DiffError};
+use crate::diff::{Body, MAX_DIFF_BYTES, Mode};
+use crate::{Diff, DiffError};
 
 const EDIT: &str = "\
 diff --git a/src/app.py b/src/app.py

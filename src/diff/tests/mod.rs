@@ -1,0 +1,4 @@
+//! Reading a patch, and comparing two trees.
+
+mod compare;
+mod parse;
