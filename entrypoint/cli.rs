@@ -22,13 +22,13 @@ Exit codes:
 #[command(after_help = EXIT_CODES, disable_help_subcommand = true)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
     review: command::review::ReviewArgs,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Review a GitHub pull request: the Action's entry
     Github(command::github::GithubArgs),
     /// Review a GitLab merge request, from a job of its pipeline
@@ -53,15 +53,15 @@ impl Cli {
     pub async fn run(self, context: &Context) -> Result<ExitCode, RunError> {
         match self.command {
             None => command::review::run(&self.review, context).await,
-            Some(Command::Github(args)) => command::github::run(&args, context).await,
-            Some(Command::Gitlab(args)) => command::gitlab::run(&args, context).await,
-            Some(Command::Report(args)) => command::report::run(&args, context),
-            Some(Command::Rules(args)) => command::rules::run(&args, context),
-            Some(Command::Init(args)) => command::init::run(&args, context).await,
-            Some(Command::Doctor(args)) => command::doctor::run(&args, context).await,
-            Some(Command::Bench(args)) => crate::bench::run(&args, context).await,
-            Some(Command::Schema { of }) => command::schema::run(of, context),
-            Some(Command::Completions { shell }) => completions(shell, &context.output),
+            Some(CliCommand::Github(args)) => command::github::run(&args, context).await,
+            Some(CliCommand::Gitlab(args)) => command::gitlab::run(&args, context).await,
+            Some(CliCommand::Report(args)) => command::report::run(&args, context),
+            Some(CliCommand::Rules(args)) => command::rules::run(&args, context),
+            Some(CliCommand::Init(args)) => command::init::run(&args, context).await,
+            Some(CliCommand::Doctor(args)) => command::doctor::run(&args, context).await,
+            Some(CliCommand::Bench(args)) => crate::bench::run(&args, context).await,
+            Some(CliCommand::Schema { of }) => command::schema::run(of, context),
+            Some(CliCommand::Completions { shell }) => completions(shell, &context.output),
         }
     }
 }

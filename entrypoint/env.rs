@@ -42,7 +42,7 @@ impl Env {
         Self(variables.filter(|(_, value)| !value.is_empty()).collect())
     }
 
-    /// Another process's environment, to learn how settings would fare there.
+    /// An environment with this one variable, to check settings as another process would load them.
     pub fn with_only(name: &str, value: &str) -> Self {
         Self([(name.to_owned(), value.to_owned())].into())
     }

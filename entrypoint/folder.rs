@@ -56,7 +56,7 @@ impl Folder {
         Some(bytes)
     }
 
-    /// Shallow files first, so that the limit falls on the depths of a dependency folder.
+    /// Lists breadth first, so that the limit leaves out deep files, which are mostly dependencies.
     fn list(&self) -> io::Result<Vec<String>> {
         let mut paths = Vec::new();
         let mut folders = VecDeque::from([String::new()]);

@@ -1,4 +1,4 @@
-//! The `quorum` binary: everything that touches the world.
+//! The `quorum` binary: the command line, files, processes and the forges.
 
 mod bench;
 mod claude_code;

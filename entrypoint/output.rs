@@ -135,7 +135,7 @@ impl Output {
         appended.map_err(|error| RunError::failed(unwritable(path, &error)))
     }
 
-    /// Learns that a file can be written before a model is paid. Creates it, and changes no byte.
+    /// Checks that a file can be written, before any tokens are spent. It may create it empty.
     pub fn reserve_file(&self, path: &Path) -> Result<(), RunError> {
         let file = create(path, OFlags::APPEND);
         file.map(drop).map_err(|error| RunError::refused(unwritable(path, &error)))
@@ -144,7 +144,7 @@ impl Output {
     fn log_masked(&self, line: String) {
         // A mask starts with a bracket, which can complete a marker, so it is encoded again.
         let line = terminal_text(&self.redactor.redact(&line.into()), usize::MAX) + "\n";
-        // With no stderr there is nobody to tell, and the exit code still holds the verdict.
+        // A failed write to stderr cannot be reported. The exit code still holds the verdict.
         let write = || drop(io::stderr().write_all(line.as_bytes()));
         match self.bar.get() {
             Some(bar) if !std::thread::panicking() => bar.suspend(write),

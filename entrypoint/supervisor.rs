@@ -1,4 +1,4 @@
-//! However a run ends, its exit code is true: a signal is 130, and a panic on any thread is 3.
+//! Keeps an interrupted run from exiting 0: a signal exits 130, and a panic on any thread 3.
 //!
 //! The command has a thread of its own, so the main thread hears a signal even while the command
 //! waits for input or computes.
@@ -19,7 +19,7 @@ use crate::{Context, Output, RunError};
 
 const CRASHED: u8 = 3;
 const INTERRUPTED: u8 = 130;
-/// After a signal, first the command and then its tasks get this long to drop their children.
+/// After a signal, first the command and then its tasks get this long to kill child processes.
 const GRACE: Duration = Duration::from_millis(400);
 const STACK_BYTES: usize = 16 << 20;
 
@@ -93,7 +93,7 @@ async fn watch(context: Context) -> io::Result<ExitCode> {
         code = &mut finished => return Ok(code.unwrap_or(ExitCode::from(CRASHED))),
     }
     drop(cancel);
-    // Not on this thread, since a full pipe would hold it.
+    // Logged on another thread, since a full pipe would block this one.
     tokio::task::spawn_blocking(move || {
         output.end_progress();
         output.log(LogLine::new("error: interrupted by a signal, so there is no verdict"));

@@ -19,14 +19,14 @@ pub struct Agreement {
     /// By lens.
     pub errors: BTreeMap<String, usize>,
     pub all_erred: usize,
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<LensPair>,
     /// The number of independent voters that the correlated lenses are worth.
     pub effective_votes: Option<f64>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Pair {
+pub struct LensPair {
     pub lenses: [String; 2],
     pub both_erred: usize,
     pub expected_if_independent: f64,
@@ -74,7 +74,7 @@ impl Agreement {
                 let both_erred = together(&[first, second]);
                 let scale = (a * (n - a) * b * (n - b)).sqrt();
                 let correlation = (n * both_erred as f64 - a * b) / scale;
-                pairs.push(Pair {
+                pairs.push(LensPair {
                     lenses: [first.into(), second.into()],
                     both_erred,
                     expected_if_independent: rounded(a * b / n),

@@ -80,7 +80,7 @@ impl ReportArgs {
         }
     }
 
-    /// Refuses a file that cannot be written, before a model is paid.
+    /// Refuses a file that cannot be written, before any tokens are spent.
     pub fn reserve_files(&self, output: &Output) -> Result<(), RunError> {
         for (at, path) in self.paths().enumerate() {
             if self.paths().take(at).any(|earlier| is_same_file(earlier, path)) {
@@ -94,7 +94,7 @@ impl ReportArgs {
         Ok(())
     }
 
-    /// The exit code. Advisory mode hides a verdict, never a mistake in the set-up or a crash.
+    /// The exit code. Advisory mode turns a verdict into 0, but not a usage error or a crash.
     pub fn exit_code(&self, record: &Record, output: &Output) -> ExitCode {
         let code = record.exit_code;
         if !self.advisory || matches!(code, 0 | REFUSED) || supervisor::has_crashed() {
@@ -131,7 +131,7 @@ pub fn deliver(
     deliver_to(Console::Shell, record, args, context)
 }
 
-/// Writes the result to every destination and gives the exit code. One that fails fails the run.
+/// Writes the result to every destination and gives the exit code. A failed write is an error.
 pub fn deliver_to(
     console: Console,
     record: &Record,

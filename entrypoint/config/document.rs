@@ -20,9 +20,9 @@ use super::Problem;
 const MAX_NODES: usize = 20_000;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 32;
-/// Each problem costs one more reading.
+/// Limits the problems that are reported, since the tree is read again after each.
 const MAX_PROBLEMS: usize = 50;
-/// So does each value that is blank or has to be converted.
+/// Limits the blank and converted values, each of which also takes another reading.
 const MAX_CORRECTIONS: usize = 200;
 
 /// A value of the config, with its line. The root stands for the whole file.
@@ -181,7 +181,7 @@ fn syntax_problem(error: &serde_saphyr::Error) -> Problem {
     Problem::new("", message).at(error.location().map_or(1, |at| at.line()))
 }
 
-/// What a refused value can only mean: a number in quotes, or a keyword in capitals.
+/// Converts a refused value that has one possible meaning: a quoted number, or a keyword in capitals.
 ///
 /// Figment's own lossy mode would also take `no` for false, and round `"0.3"` to 32 bits. A count
 /// with a point stays refused, since `200.000` is two hundred thousand to some.

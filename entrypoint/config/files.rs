@@ -1,4 +1,4 @@
-//! The trusted place that a config and the files it names come from. No name leads out of it.
+//! Reads a config and the files that it names from one trusted folder or commit, and never outside it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -14,9 +14,9 @@ use super::{Problem, globs};
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct RulesConfig {
     /// The lowest severity at which a rule's finding blocks.
-    blocking_severity: Blocking,
+    blocking_severity: BlockingSeverity,
     /// Another severity for a rule, by its id, or `off`.
-    severity: BTreeMap<String, Grade>,
+    severity: BTreeMap<String, RuleSeverity>,
     /// Findings to list under `dismissed`, where they do not block.
     suppress: Vec<SuppressConfig>,
     /// Files of ast-grep rules, named from the config's folder.
@@ -27,7 +27,7 @@ pub struct RulesConfig {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Blocking {
+enum BlockingSeverity {
     Critical,
     High,
     Medium,
@@ -37,7 +37,7 @@ enum Blocking {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Grade {
+enum RuleSeverity {
     Critical,
     High,
     Medium,
@@ -67,7 +67,7 @@ pub struct FlagsConfig {
 impl Default for RulesConfig {
     fn default() -> Self {
         Self {
-            blocking_severity: Blocking::Critical,
+            blocking_severity: BlockingSeverity::Critical,
             severity: BTreeMap::new(),
             suppress: Vec::new(),
             custom: Vec::new(),
@@ -99,7 +99,7 @@ impl RulesConfig {
             paths: globs(&format!("rules.suppress[{at}].paths"), &entry.paths, problems),
             reason: entry.reason.trim().to_owned(),
         });
-        let severity = self.severity.iter().map(|(rule, grade)| (rule.clone(), grade.severity()));
+        let severity = self.severity.iter().map(|(rule, level)| (rule.clone(), level.severity()));
         let mut settings = RuleSettings::default();
         settings.blocking_severity = self.blocking_severity.severity();
         settings.severity = severity.collect();
@@ -121,7 +121,7 @@ impl RulesConfig {
     }
 }
 
-impl Blocking {
+impl BlockingSeverity {
     fn severity(self) -> Option<Severity> {
         match self {
             Self::Critical => Some(Severity::Critical),
@@ -133,7 +133,7 @@ impl Blocking {
     }
 }
 
-impl Grade {
+impl RuleSeverity {
     fn severity(self) -> Option<Severity> {
         match self {
             Self::Critical => Some(Severity::Critical),

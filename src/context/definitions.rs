@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::index::FileId;
 use super::paths::{self, folder, is_package_root, is_peripheral, is_same_language, shared_depth};
-use super::repository::FileId;
 use super::search::{CandidateFile, Question, Searcher, SymbolQuery};
 use super::selection::Relation;
 use super::source::SourceFile;

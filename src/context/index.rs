@@ -7,8 +7,10 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use super::repository::FileId;
 use crate::syntax::{declared_name, words};
+
+/// The position of a file in the repository's list of paths.
+pub(super) type FileId = usize;
 
 /// A file's place in its segment must fit in a byte.
 pub(super) const SEGMENT_FILES: usize = 128;

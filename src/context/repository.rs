@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tokio::time::Instant;
 
 use super::CodeContext;
-use super::index::{SEGMENT_FILES, Segment, WordIndex};
+use super::index::{FileId, SEGMENT_FILES, Segment, WordIndex};
 use super::source::SourceFile;
 use crate::diff::{Body, GuardedTree, kind};
 use crate::syntax::MAX_PARSE_BYTES;
@@ -19,9 +19,6 @@ const MAX_SEARCHED_BYTES: usize = 1 << 30;
 const MAX_INDEX_ENTRIES: usize = 24_000_000;
 /// One batch is read while two are indexed.
 const BATCHES_AT_ONCE: usize = 3;
-
-/// The place of a file in [`RepositoryIndex::paths`].
-pub(super) type FileId = usize;
 
 pub(super) struct RepositoryIndex {
     /// Sorted. None is refused or excluded.

@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::enclosing::{MAX_FUNCTION_LINES, nearby};
-use super::repository::{FileId, RepositoryIndex};
+use super::index::FileId;
+use super::repository::RepositoryIndex;
 use super::resolve::Resolver;
 use super::selection::{Excerpt, Selection};
 use super::source::SourceFile;
@@ -24,7 +25,7 @@ const MAX_FILES: usize = 128;
 const MAX_UNSEARCHED_FILES: usize = 64;
 const MAX_IMPORTS: usize = 64;
 /// Enough for a signature and a few lines.
-const LEAST_SHARE: usize = 700;
+const MIN_SHARE_BYTES: usize = 700;
 
 /// The repository as one request searches it.
 #[derive(Clone, Copy)]
@@ -91,7 +92,7 @@ impl<'c> Searcher<'c> {
                 }
                 let next = self.next(context, &mut query, selection, &mut files_left).await;
                 let Some(excerpt) = next else { continue };
-                let share = (room(selection) / (count - nth)).max(LEAST_SHARE);
+                let share = (room(selection) / (count - nth)).max(MIN_SHARE_BYTES);
                 selection.take(&excerpt, share.min(room(selection)));
                 taken.push(excerpt);
                 match query.question {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::index::FileId;
 use super::paths::is_prose;
-use super::repository::FileId;
 use crate::diff::{FileDiff, is_refused};
 use crate::syntax::{
     DefinitionKind, Import, Language, MAX_PARSE_BYTES, Outline, Parsed, blank_text,

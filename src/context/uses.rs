@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::definitions::{MAX_NAMESAKES, has_global_names};
 use super::enclosing::nearby;
+use super::index::FileId;
 use super::paths::{self, folder, is_peripheral, is_same_language, is_same_package, shared_depth};
-use super::repository::FileId;
 use super::resolve::Resolver;
 use super::search::{CandidateFile, MAX_USES, Question, Searcher, SymbolQuery};
 use super::selection::{Relation, Selection};

@@ -40,13 +40,13 @@ pub struct Hunk {
 #[derive(Clone, Default)]
 pub struct Lines {
     text: String,
-    rows: Vec<Row>,
+    rows: Vec<StoredLine>,
     hunks: Vec<Hunk>,
     next: (u32, u32),
 }
 
 #[derive(Clone, Copy)]
-struct Row {
+struct StoredLine {
     kind: LineKind,
     old: u32,
     new: u32,
@@ -64,7 +64,7 @@ impl Lines {
         let (old, new) = self.next;
         self.text.push_str(text);
         let end = u32::try_from(self.text.len()).expect("a diff is capped far below 4 GiB");
-        self.rows.push(Row { kind, old, new, end });
+        self.rows.push(StoredLine { kind, old, new, end });
         self.next = (
             old.saturating_add(u32::from(kind != LineKind::Added)),
             new.saturating_add(u32::from(kind != LineKind::Removed)),
@@ -75,7 +75,7 @@ impl Lines {
     }
 
     pub(super) fn get(&self, at: usize) -> Line<'_> {
-        let Row { kind, old, new, end } = self.rows[at];
+        let StoredLine { kind, old, new, end } = self.rows[at];
         let start = at.checked_sub(1).map_or(0, |before| self.rows[before].end);
         Line { kind, old, new, text: &self.text[start as usize..end as usize] }
     }

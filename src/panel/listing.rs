@@ -73,7 +73,7 @@ pub(super) struct Listings<'a> {
 pub(super) struct Listing {
     header: String,
     text: String,
-    rows: Vec<Row>,
+    rows: Vec<ListingRow>,
     positions: usize,
     /// It holds unchanged lines beyond the hunks, so it needs no related code from its own file.
     pub has_unchanged: bool,
@@ -82,7 +82,7 @@ pub(super) struct Listing {
 }
 
 #[derive(Clone, Copy)]
-struct Row {
+struct ListingRow {
     end: u32,
     /// The token bound of all rows up to and with this one.
     cost: u32,
@@ -294,7 +294,7 @@ impl Listing {
             let (row, rest) = line.split_at(line.floor_char_boundary(ROW_BYTES));
             let cost = (self.cost_before(self.len()) + token_bound(row)) as u32;
             self.text.push_str(row);
-            self.rows.push(Row {
+            self.rows.push(ListingRow {
                 end: self.text.len() as u32,
                 cost,
                 position: position as u32,

@@ -77,11 +77,11 @@ impl HttpModel {
         while !completion.is_closed
             && let Some(events) = body.next().await?
         {
-            events.iter().for_each(|event| completion.read(protocol, event));
+            events.iter().for_each(|event| read_event(protocol, event, &mut completion));
         }
         completion.is_closed |= body.decoder.saw_done();
 
-        let reported = completion.tokens(protocol);
+        let reported = reported_tokens(protocol, &completion.usage);
         // Some gateways write zeros where they did not count.
         let tokens = Some(reported).filter(|tokens| tokens.input > 0);
         let prompt_check =
@@ -173,5 +173,25 @@ fn overlay(base: &mut Value, top: Value) {
             }
         }
         (base, top) => *base = top,
+    }
+}
+
+fn read_event(protocol: Protocol, event: &Value, completion: &mut Completion) {
+    let result = match protocol {
+        Protocol::OpenAi(_) => openai::read(event, completion),
+        Protocol::Anthropic => anthropic::read(event, completion),
+        Protocol::Gemini => gemini::read(event, completion),
+        Protocol::Ollama => ollama::read(event, completion),
+    };
+    completion.note(result);
+}
+
+/// The counts that the server left out are 0.
+fn reported_tokens(protocol: Protocol, usage: &Value) -> Tokens {
+    match protocol {
+        Protocol::OpenAi(_) => openai::tokens(usage),
+        Protocol::Anthropic => anthropic::tokens(usage),
+        Protocol::Gemini => gemini::tokens(usage),
+        Protocol::Ollama => ollama::tokens(usage),
     }
 }

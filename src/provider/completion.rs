@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::wire::{Protocol, is_present};
-use super::{anthropic, gemini, ollama, openai};
-use crate::model::{Failure, FailureKind, Tokens};
+use crate::model::{Failure, FailureKind};
 
 #[derive(Default)]
 pub(super) struct Completion {
@@ -25,14 +24,8 @@ pub(super) struct Completion {
 }
 
 impl Completion {
-    pub fn read(&mut self, protocol: Protocol, event: &Value) {
-        let result = match protocol {
-            Protocol::OpenAi(_) => openai::read(event, self),
-            Protocol::Anthropic => anthropic::read(event, self),
-            Protocol::Gemini => gemini::read(event, self),
-            Protocol::Ollama => ollama::read(event, self),
-        };
-        // Reading goes on after a failure, since the usage comes last.
+    /// Keeps the first failure. Reading goes on after one, since the usage comes last.
+    pub fn note(&mut self, result: Result<(), Failure>) {
         self.failure = self.failure.take().or(result.err());
     }
 
@@ -41,16 +34,6 @@ impl Completion {
         let fields = usage.as_object().into_iter().flatten();
         for (name, value) in fields.filter(|(_, value)| is_present(value)) {
             self.usage[name] = value.clone();
-        }
-    }
-
-    /// The counts as reported. Those that the server left out are 0.
-    pub fn tokens(&self, protocol: Protocol) -> Tokens {
-        match protocol {
-            Protocol::OpenAi(_) => openai::tokens(&self.usage),
-            Protocol::Anthropic => anthropic::tokens(&self.usage),
-            Protocol::Gemini => gemini::tokens(&self.usage),
-            Protocol::Ollama => ollama::tokens(&self.usage),
         }
     }
 

@@ -7,7 +7,7 @@ use reqwest::{Client, RequestBuilder};
 use url::{Url, form_urlencoded};
 
 use super::is_loopback;
-use super::wire::WireRequest;
+use super::wire::{KeyHeader, WireRequest};
 use crate::text::MASK;
 
 /// A shorter header value or path segment is not masked, since it would match ordinary words.
@@ -101,15 +101,6 @@ impl BaseUrl {
         }
         url
     }
-}
-
-/// The one header in which a key travels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyHeader {
-    Bearer,
-    ApiKey,
-    XApiKey,
-    XGoogApiKey,
 }
 
 pub struct Endpoint {

@@ -21,13 +21,15 @@ mod wire;
 
 pub use adapter::HttpModel;
 pub use anthropic::refusal as anthropic_refusal;
-pub use endpoint::{BaseUrl, Endpoint, EndpointError, KeyHeader};
+pub use endpoint::{BaseUrl, Endpoint, EndpointError};
 pub use error::classify;
 pub use network::{Network, NetworkError, is_loopback};
 pub use preset::{KeySource, PRESETS, Preset};
 pub use refused::{refused_fields, runs_tools};
 pub use truncation::{TruncationCheck, check_reply_cap};
-pub use wire::{OpenAiDialect, Protocol, RequestOptions, StructuredOutput, SystemPrompt};
+pub use wire::{
+    KeyHeader, OpenAiDialect, Protocol, RequestOptions, StructuredOutput, SystemPrompt,
+};
 
 /// Whether a version such as `0.12.6-rc1` is below `floor`. `None` if it is no version.
 pub fn is_older(version: &str, floor: [u64; 3]) -> Option<bool> {

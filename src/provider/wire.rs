@@ -7,8 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::KeyHeader;
 use crate::model::{Failure, FailureKind, Prompt};
+
+/// The one header in which a key travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyHeader {
+    Bearer,
+    ApiKey,
+    XApiKey,
+    XGoogApiKey,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {

@@ -3,7 +3,7 @@
 use crate::diff::Side;
 use crate::report::Entry;
 
-pub(super) struct Row<'e> {
+pub(super) struct EvidenceLine<'e> {
     pub sign: char,
     /// In the file of the finding's side. `None` for a line that only the other side has.
     pub number: Option<u32>,
@@ -11,7 +11,7 @@ pub(super) struct Row<'e> {
     pub cited: bool,
 }
 
-pub(super) fn rows(entry: &Entry) -> Vec<Row<'_>> {
+pub(super) fn rows(entry: &Entry) -> Vec<EvidenceLine<'_>> {
     let Some(line) = entry.line.filter(|_| !entry.evidence.is_empty()) else { return Vec::new() };
     let other_side = if entry.side == Side::New { '-' } else { '+' };
     let lines = entry.evidence.expose().split('\n').map(|line| match line.chars().next() {
@@ -22,7 +22,7 @@ pub(super) fn rows(entry: &Entry) -> Vec<Row<'_>> {
     let mut numbers = line.saturating_sub(before.count() as u32)..=u32::MAX;
     let row = |(at, (sign, text))| {
         let number = if sign == other_side { None } else { numbers.next() };
-        Row { sign, number, text, cited: at == entry.evidence_line }
+        EvidenceLine { sign, number, text, cited: at == entry.evidence_line }
     };
     lines.enumerate().map(row).collect()
 }

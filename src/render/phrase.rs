@@ -6,10 +6,10 @@ const FIGURES: &str = "0123456789.,";
 
 #[derive(Clone, Default)]
 #[must_use]
-pub(super) struct Phrase(Vec<Piece>);
+pub(super) struct Phrase(Vec<PhrasePart>);
 
 #[derive(Clone)]
-enum Piece {
+enum PhrasePart {
     Words(&'static str),
     /// A name or a command, which Markdown shows as code.
     Text(Untrusted),
@@ -26,12 +26,12 @@ impl Phrase {
     }
 
     pub fn words(mut self, words: &'static str) -> Self {
-        self.0.push(Piece::Words(words));
+        self.0.push(PhrasePart::Words(words));
         self
     }
 
     pub fn text(mut self, text: &Untrusted) -> Self {
-        self.0.push(Piece::Text(text.clone()));
+        self.0.push(PhrasePart::Text(text.clone()));
         self
     }
 
@@ -42,7 +42,7 @@ impl Phrase {
 
     /// Untrusted sentences. Their line breaks become spaces.
     pub fn prose(mut self, text: &Untrusted) -> Self {
-        self.0.push(Piece::Prose(unwrapped(text)));
+        self.0.push(PhrasePart::Prose(unwrapped(text)));
         self
     }
 
@@ -74,8 +74,8 @@ impl Phrase {
 
     pub fn log(&self, start: &'static str) -> LogLine {
         self.0.iter().fold(LogLine::new(start), |line, piece| match piece {
-            Piece::Words(words) => line.words(words),
-            Piece::Text(text) | Piece::Prose(text) => line.text(text),
+            PhrasePart::Words(words) => line.words(words),
+            PhrasePart::Text(text) | PhrasePart::Prose(text) => line.text(text),
         })
     }
 
@@ -99,9 +99,9 @@ impl Phrase {
         let mut markdown = Markdown::default();
         for piece in &self.0 {
             match piece {
-                Piece::Words(words) => markdown.markup(words),
-                Piece::Text(text) => span(&mut markdown, text),
-                Piece::Prose(text) => markdown.prose(text),
+                PhrasePart::Words(words) => markdown.markup(words),
+                PhrasePart::Text(text) => span(&mut markdown, text),
+                PhrasePart::Prose(text) => markdown.prose(text),
             };
         }
         markdown

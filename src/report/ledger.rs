@@ -94,7 +94,7 @@ impl<'a> Ledger<'a> {
         Self { diff, owner, files, gaps: Vec::new(), known: HashSet::new() }
     }
 
-    /// Says what became of the lines at these positions.
+    /// Records that the lines at these positions were read, carried or need no reading.
     pub fn mark(&mut self, file: FileIndex, lines: Range<usize>, how: ReadStatus) {
         let progress = &mut self.files[file];
         progress.marked.push(lines);
@@ -116,7 +116,7 @@ impl<'a> Ledger<'a> {
         self.files[file].outside_paths = true;
     }
 
-    /// Some of the file was not read.
+    /// Records a gap for a file of which some lines were not read.
     pub fn unread(&mut self, file: FileIndex, reason: GapReason, detail: Untrusted) {
         self.files[file].unread = true;
         if self.known.insert((Some(file), reason)) {
@@ -124,7 +124,7 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Something else was left undone, such as a vote.
+    /// Records a gap that is not about unread lines, such as a failed vote.
     pub fn gap(&mut self, file: Option<FileIndex>, reason: GapReason, detail: Untrusted) {
         let profile = match &self.owner {
             Owner::Rules => None,
@@ -149,7 +149,7 @@ impl<'a> Ledger<'a> {
     fn add_gaps_for_unmarked(&mut self) {
         for (index, file) in self.diff.files().iter().enumerate() {
             let progress = &mut self.files[index];
-            // Bytes that never arrived are one gap, the rules', not one for every owner.
+            // An unreadable file is reported once, as a gap of the rules, and not again for each profile.
             let is_rules = matches!(self.owner, Owner::Rules);
             // The rules read an excluded file too, so `exclude` lifts only the gap of compiled code.
             let is_lifted = progress.excluded && file.adds_binary_code();

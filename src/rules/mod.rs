@@ -5,8 +5,10 @@
 //! case that fires and a near miss in `tests/cases`.
 
 mod code;
+mod configured;
 mod credential_file;
 mod data;
+mod family;
 mod install_script;
 mod lockfile;
 mod moved;
@@ -35,7 +37,7 @@ pub use run::{MAX_FINDINGS_IN_FILE, RulesOutcome};
 pub use set::RuleSet;
 pub use settings::{CustomRules, RuleProblem, RuleSettings, RulesError, Suppression};
 
-use rule::Family;
+use family::Family;
 use scan::{Hit, Scan};
 use side::FileSide;
 

@@ -23,7 +23,7 @@ impl RemovedCode {
             let was_test = is_test_code(file.renamed_from().unwrap_or(file.path()).expose());
             let counts =
                 if was_test { &mut removed.from_tests } else { &mut removed.from_elsewhere };
-            let scan = Scan::new(rules, file, parsed);
+            let scan = Scan::new(rules.configured(), file, parsed);
             for loaded in rules.families() {
                 let mut lost = HashMap::<_, usize>::new();
                 for key in loaded.family.move_keys(&scan, Side::Old) {

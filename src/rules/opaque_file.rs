@@ -18,9 +18,9 @@ const ARCHIVES: [&str; 21] = [
 ];
 
 /// In characters. Enough for a command that fetches and runs something.
-const SHORTEST_BLOB: usize = 120;
+const MIN_BLOB_BYTES: usize = 120;
 /// A blob can be wrapped, as MIME does at 76.
-const SHORTEST_BLOB_LINE: usize = 60;
+const MIN_BLOB_LINE_BYTES: usize = 60;
 
 const DECODES: &str = r#"(?:b(?:64|32|85|16)decode|base64_decode|decode64|atob|unhexlify|fromhex|frombase64string|gzinflate)\s*\(|buffer\.from\s*\([^)]*["'](?:base64|hex)["']"#;
 const RUNS: &str = r"(?:(?:^|[^.\w])(?:eval|exec|function)|\b(?:execsync|system|popen|runinthiscontext|runinnewcontext|iex|invoke-expression))\s*\(";
@@ -138,14 +138,14 @@ fn blob_lines(side: &FileSide<'_>) -> Vec<u32> {
     let is_encoded = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
     let (mut found, mut length) = (Vec::new(), 0);
     for (number, line) in side.numbered_lines() {
-        let longest = match line.len() < SHORTEST_BLOB_LINE {
+        let longest = match line.len() < MIN_BLOB_LINE_BYTES {
             true => 0,
             false => {
                 line.as_bytes().split(|byte| !is_encoded(byte)).map(<[u8]>::len).max().unwrap_or(0)
             }
         };
-        length = if longest >= SHORTEST_BLOB_LINE { length + longest } else { 0 };
-        found.extend((length >= SHORTEST_BLOB).then_some(number));
+        length = if longest >= MIN_BLOB_LINE_BYTES { length + longest } else { 0 };
+        found.extend((length >= MIN_BLOB_BYTES).then_some(number));
     }
     found
 }

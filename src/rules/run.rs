@@ -91,7 +91,7 @@ impl RuleSet {
         let is_on =
             |loaded: &&LoadedFamily| loaded.ids.iter().any(|id| self.severity(id).is_some());
         let scans = self.families().iter().filter(is_on).map(|loaded| {
-            let mut scan = Scan::new(self, file, parsed);
+            let mut scan = Scan::new(self.configured(), file, parsed);
             loaded.family.check(&mut scan);
             (loaded, scan)
         });

@@ -1,7 +1,7 @@
 //! What one family of rules finds in one file. Severity, suppression and bounds are applied later, alike
 //! for every rule.
 
-use super::RuleSet;
+use super::configured::ConfiguredRules;
 use crate::diff::{FileDiff, LineKind};
 use crate::report::{Fix, Severity};
 use crate::syntax::Parsed;
@@ -10,7 +10,7 @@ use crate::text::Untrusted;
 pub(super) struct Scan<'a> {
     pub file: &'a FileDiff,
     pub parsed: &'a Parsed,
-    set: &'a RuleSet,
+    rules: &'a ConfiguredRules,
     pub(super) hits: Vec<Hit>,
     pub(super) unread: Option<Untrusted>,
     /// The whole file was at hand, but only its hunks could be parsed.
@@ -18,8 +18,8 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(set: &'a RuleSet, file: &'a FileDiff, parsed: &'a Parsed) -> Self {
-        Self { file, parsed, set, hits: Vec::new(), unread: None, fell_back_to_hunks: false }
+    pub fn new(rules: &'a ConfiguredRules, file: &'a FileDiff, parsed: &'a Parsed) -> Self {
+        Self { file, parsed, rules, hits: Vec::new(), unread: None, fell_back_to_hunks: false }
     }
 
     pub fn path(&self) -> &'a str {
@@ -28,16 +28,16 @@ impl<'a> Scan<'a> {
 
     /// Only to save work: the hits of a rule that is off are dropped anyway.
     pub fn is_on(&self, rule: &str) -> bool {
-        self.set.severity(rule).is_some()
+        self.rules.severity(rule).is_some()
     }
 
     pub fn is_suppressed(&self, rule: &str) -> bool {
-        self.set.suppression(rule, self.path()).is_some()
+        self.rules.suppression(rule, self.path()).is_some()
     }
 
     /// Only to save work: fixes that config does not want are dropped anyway.
     pub fn wants_fixes(&self) -> bool {
-        self.set.suggests()
+        self.rules.settings.suggestions
     }
 
     pub fn report(&mut self, hit: Hit) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use super::configured::ConfiguredRules;
 use super::{Family, Rule, RuleProblem, RuleSettings, RulesError, Suppression};
 use crate::diff::Anchor;
 use crate::report::{Description, Dismissal, Finding, RuleHit, Severity};
@@ -14,9 +15,8 @@ use crate::text::{Digest, Untrusted};
 pub struct RuleSet(Arc<LoadedRules>);
 
 struct LoadedRules {
-    settings: RuleSettings,
+    configured: ConfiguredRules,
     families: Vec<LoadedFamily>,
-    rules: BTreeMap<String, Rule>,
 }
 
 pub(super) struct LoadedFamily {
@@ -67,30 +67,32 @@ impl RuleSet {
         if !problems.is_empty() {
             return Err(RulesError { problems });
         }
-        Ok(Self(Arc::new(LoadedRules { settings, families, rules })))
+        Ok(Self(Arc::new(LoadedRules {
+            configured: ConfiguredRules { settings, rules },
+            families,
+        })))
     }
 
     /// Every rule, those that are off too, in the order of their ids.
     #[doc(hidden)]
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.0.rules.values()
+        self.configured().rules.values()
     }
 
     #[doc(hidden)]
     pub fn rule(&self, id: &str) -> Option<&Rule> {
-        self.0.rules.get(id)
+        self.configured().rules.get(id)
     }
 
     /// The severity in force. `None` for a rule that is off or unknown.
     #[doc(hidden)]
     pub fn severity(&self, id: &str) -> Option<Severity> {
-        let default = Some(self.rule(id)?.severity);
-        self.0.settings.severity.get(id).copied().unwrap_or(default)
+        self.configured().severity(id)
     }
 
     #[doc(hidden)]
     pub fn blocks(&self, severity: Severity) -> bool {
-        self.0.settings.blocking_severity.is_some_and(|blocking| severity >= blocking)
+        self.configured().settings.blocking_severity.is_some_and(|blocking| severity >= blocking)
     }
 
     /// A finding of `rule`, dismissed if config suppresses it. `None` if the rule is off.
@@ -104,6 +106,7 @@ impl RuleSet {
     ) -> Option<Finding> {
         let severity = self.severity(rule)?.min(at_most.unwrap_or(Severity::Critical));
         let dismissal = self
+            .configured()
             .suppression(rule, anchor.path().expose())
             .map(|suppression| Dismissal::new("config".into(), suppression.reason.as_str().into()));
         let blocks = self.blocks(severity);
@@ -125,7 +128,7 @@ impl RuleSet {
     #[doc(hidden)]
     pub fn digest(&self) -> String {
         let RuleSettings { blocking_severity, severity: _, suppress, custom, suggestions } =
-            &self.0.settings;
+            &self.configured().settings;
         let name = |severity: Option<Severity>| severity.map_or("none", Severity::as_str);
         let graded =
             self.rules().flat_map(|rule| [rule.id.as_str(), name(self.severity(&rule.id))]);
@@ -146,20 +149,17 @@ impl RuleSet {
         &self.0.families
     }
 
-    pub(super) fn suggests(&self) -> bool {
-        self.0.settings.suggestions
+    pub(super) fn configured(&self) -> &ConfiguredRules {
+        &self.0.configured
     }
 
-    pub(super) fn suppression(&self, rule: &str, path: &str) -> Option<&Suppression> {
-        let mut matching =
-            self.0.settings.suppress.iter().filter(|s| s.rule == rule && s.paths.matches(path));
-        // `tests/../src/a.py` is no test.
-        matching.next().filter(|_| !path.split('/').any(|step| step == ".."))
+    pub(super) fn suggests(&self) -> bool {
+        self.configured().settings.suggestions
     }
 }
 
 impl fmt::Debug for RuleSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "RuleSet({} rules)", self.0.rules.len())
+        write!(f, "RuleSet({} rules)", self.configured().rules.len())
     }
 }

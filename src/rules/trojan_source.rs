@@ -13,7 +13,7 @@ const ID: &str = "trojan-source";
 
 const BLACK_FLAG: char = '\u{1F3F4}';
 /// One selector styles a character, and editors sometimes double it.
-const SHORTEST_SELECTOR_RUN: usize = 3;
+const MIN_SELECTOR_RUN: usize = 3;
 /// A line with so many ranges of other characters than ASCII is a generated table.
 const FEWEST_RANGES_IN_TABLE: usize = 100;
 
@@ -163,7 +163,7 @@ fn selector_run(line: &str) -> Option<usize> {
         } else {
             0
         };
-        run == SHORTEST_SELECTOR_RUN
+        run == MIN_SELECTOR_RUN
     });
     last.map(|(at, _)| at)
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// A longer run of token characters is data, and is cut like any text.
-const LONGEST_TOKEN: usize = 256;
+const MAX_TOKEN_BYTES: usize = 256;
 
 /// At most `limit` characters, ending in `…` where something was left out.
 pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
@@ -13,7 +13,7 @@ pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
             let kept = &text[..end];
             let whole = kept.trim_end_matches(is_token);
             let splits_token = text[end..].starts_with(is_token) && !whole.is_empty();
-            let retreat = splits_token && end - whole.len() <= LONGEST_TOKEN;
+            let retreat = splits_token && end - whole.len() <= MAX_TOKEN_BYTES;
             Cow::Owned(format!("{}…", if retreat { whole } else { kept }))
         }
         _ => Cow::Borrowed(text),
@@ -28,11 +28,11 @@ pub fn excerpt(text: &str, focus: usize, limit: usize) -> Cow<'_, str> {
     }
     let token_start = text[..start].trim_end_matches(is_token).len();
     let start =
-        if start - token_start <= LONGEST_TOKEN.min(limit / 3) { token_start } else { start };
+        if start - token_start <= MAX_TOKEN_BYTES.min(limit / 3) { token_start } else { start };
     Cow::Owned(format!("…{}", cut(&text[start..], limit.saturating_sub(1))))
 }
 
-/// A password can hold any mark that does not end a value.
+/// Whether it can be part of a token or a password: anything but a quote, bracket or separator.
 fn is_token(c: char) -> bool {
     c.is_ascii_graphic() && !"\"'`()[]{}<>;,\\|".contains(c)
 }

@@ -18,11 +18,11 @@ pub const MASK: &str = "[redacted]";
 
 /// A shorter value is a dummy such as `none`, and masking it would damage ordinary words.
 const MIN_VALUE_BYTES: usize = 8;
-/// Building an automaton takes fifty times the bytes of its values, and a change can be all secrets.
+/// Limits the values in one automaton, since building it takes fifty times their bytes.
 const MAX_AUTOMATON_BYTES: usize = 2 << 20;
 /// An excerpt is taken from this much on each side of its focus.
 const EXCERPT_REACH: usize = 12 << 10;
-/// Secrets are looked for this much further, so that the end of the reach cuts none in two.
+/// Secrets are searched this far beyond the excerpt, so that one across its edge is masked.
 const EXCERPT_MARGIN: usize = 4 << 10;
 
 /// Who reads the masked text.

@@ -1,7 +1,8 @@
 //! Keeps a comment from changing the review's own check.
 //!
 //! A job for a review or a reply on a line shows as a check of the pull request, and only a
-//! workflow's newest run counts. So in a workflow that also reviews, such a job must not pass idly.
+//! workflow's newest run counts. So in a workflow that also reviews, such a job repeats the
+//! review's result, since a plain success would turn a red check green.
 
 use super::Reaction;
 use super::inputs::MissingKey;

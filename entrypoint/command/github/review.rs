@@ -1,4 +1,4 @@
-//! Gathers the config, the change and the discussion side by side, and reviews.
+//! Fetches the config, the change and the discussion concurrently, and runs the review.
 
 use futures_util::future::{OptionFuture, join3};
 use quorum::text::{Annotation, Level, LogLine};
@@ -60,7 +60,7 @@ pub async fn in_workflow(
     Ok(record)
 }
 
-/// A fresh review. Saved findings and dismissals belong to a workflow's job.
+/// Reviews without saved findings and dismissals, which only a workflow's own job reads.
 pub async fn from_laptop(job: &ActionJob<'_>, target: &PullTarget) -> Result<Record, RunError> {
     let (setup, change, _) = gather(job, target).await?;
     Ok(setup.reviewer.review(&change).await)

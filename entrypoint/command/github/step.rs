@@ -31,7 +31,7 @@ impl ActionStep {
         let target = named.resolve(&job.client).await;
         self.head = match &target {
             Ok(target) => Some(target.head.clone()),
-            // An earlier pass must not outlive a review that failed.
+            // Set the commit's status here too, so that a failed review replaces an earlier pass.
             Err(error) if error.stop == Stop::Failed => named.head().cloned(),
             Err(_) => None,
         };

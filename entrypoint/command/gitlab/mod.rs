@@ -32,7 +32,7 @@ pub struct GitlabArgs {
 
 pub async fn run(args: &GitlabArgs, context: &Context) -> Result<ExitCode, RunError> {
     let mut report = args.report.clone();
-    // People read a job's log.
+    // The default is text, since standard output goes to the job's log.
     report.format.get_or_insert(Format::Text);
     deliver(&recorded(review(&report, context), &context.output).await, &report, context)
 }

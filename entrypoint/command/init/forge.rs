@@ -3,7 +3,7 @@
 use super::model::KeyNeed;
 use crate::RunError;
 
-/// What the templates name until the user says where quorum comes from.
+/// The placeholder for the Action or the image, which the templates keep unless the user names one.
 const ACTION: &str = "OWNER/quorum@v1";
 const IMAGE: &str = concat!("ghcr.io/OWNER/quorum:", env!("CARGO_PKG_VERSION"), "-gitlab");
 

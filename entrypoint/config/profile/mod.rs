@@ -17,7 +17,7 @@ use super::{Problem, globs};
 
 const MAX_PROFILES: usize = 32;
 const MAX_LENSES: usize = 15;
-/// Of one profile. Each is a copy of a file of up to 1 MiB.
+/// The limit for all guidelines of one profile, since each can copy a file of 1 MiB.
 const MAX_GUIDELINE_BYTES: usize = 1 << 20;
 
 /// A key with no value, as in `code-review:`, asks for the profile as it is.

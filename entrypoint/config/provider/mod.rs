@@ -1,7 +1,7 @@
 //! From `providers`, `roles`, variables and inputs to the models of a review.
 //!
 //! With no model setting at all there are none. Any setting that is incomplete is a problem, so a
-//! slip never turns a model review into one by the rules alone.
+//! typo never turns a model review into one by the rules alone.
 
 mod build;
 mod check;

@@ -15,7 +15,7 @@ use crate::forge::transport::Repeat;
 
 /// A run cannot start again before it ends. These add up to about half an hour.
 const POLLS: u32 = 36;
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const MAX_PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
 struct RunList {
@@ -76,7 +76,7 @@ pub async fn rerun(
             ));
         }
         if runs.iter().any(|run| run.conclusion.is_none()) {
-            tokio::time::sleep(Duration::from_secs(1u64 << poll).min(LONGEST_PAUSE)).await;
+            tokio::time::sleep(Duration::from_secs(1u64 << poll).min(MAX_PAUSE)).await;
             continue;
         }
         for run in &runs {

@@ -1,10 +1,10 @@
 //! The merge base of two commits, whether it is the only one, and the messages of the commits since.
 
 use quorum::Change;
-use quorum::text::Untrusted;
 use serde::Deserialize;
 
-use super::history::{self, RestCommit};
+use super::commits::{Ancestry, RestCommit};
+use super::history;
 use crate::forge::failure::ApiError;
 use crate::forge::github::client::GitHubClient;
 use crate::forge::github::names::ObjectId;
@@ -14,14 +14,6 @@ use crate::forge::objects::merge_bases_gap;
 const WITHOUT_FILES: &str = "?per_page=1&page=2";
 /// GitHub may stop counting here, so larger counts prove nothing.
 const MAX_COUNTED_COMMITS: usize = 10_000;
-
-pub(super) struct Ancestry {
-    pub merge_base: ObjectId,
-    pub has_one_merge_base: bool,
-    pub messages: Vec<Untrusted>,
-    /// The commits that the head has and the base lacks. Not all may have a message here.
-    pub commit_count: usize,
-}
 
 #[derive(Deserialize)]
 struct CompareReply {

@@ -4,40 +4,14 @@
 use std::collections::{HashMap, HashSet};
 
 use futures_util::future::try_join_all;
-use quorum::text::Untrusted;
-use serde::Deserialize;
 
-use super::ancestry::Ancestry;
+use super::commits::{Ancestry, RestCommit};
 use crate::forge::failure::ApiError;
 use crate::forge::github::client::GitHubClient;
 use crate::forge::github::names::ObjectId;
-use crate::forge::objects::commit_message;
 
 /// Each round reads 100 commits of each side.
 const MAX_ROUNDS: usize = 40;
-
-#[derive(Deserialize)]
-pub(super) struct RestCommit {
-    pub sha: ObjectId,
-    pub parents: Vec<ParentCommit>,
-    commit: CommitDetails,
-}
-
-impl RestCommit {
-    pub fn message(&self) -> Untrusted {
-        commit_message(&self.sha, &self.commit.message)
-    }
-}
-
-#[derive(Deserialize)]
-pub(super) struct ParentCommit {
-    sha: ObjectId,
-}
-
-#[derive(Deserialize)]
-struct CommitDetails {
-    message: Untrusted,
-}
 
 /// The commits read so far, by id.
 #[derive(Default)]

@@ -2,6 +2,7 @@
 //! branch, so only the merge base comes from them; the rest is built from trees and blobs.
 
 mod ancestry;
+mod commits;
 mod history;
 
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use super::trees::{FileLists, TreeListing, file_lists};
 use crate::RunError;
 use crate::forge::failure::ApiError;
 use crate::forge::objects::{change_between, unlisted};
-use ancestry::Ancestry;
+use commits::Ancestry;
 
 /// The files and commits of a change. Its blobs are read later, once `exclude` is known.
 pub struct GitHubComparison {
