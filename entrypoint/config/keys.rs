@@ -1,5 +1,6 @@
 //! The config file, as it is written. Its JSON Schema is generated from these types.
 
+use quorum::report::Severity;
 use quorum::review::Settings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,11 @@ pub struct Config {
     /// The tokens of all calls of one review.
     #[schemars(range(min = 1))]
     pub max_review_tokens: u64,
+    /// The tokens of all reviews of one pull request.
+    #[schemars(range(min = 1))]
+    pub max_pull_request_tokens: Option<u64>,
+    /// A finding below this severity gets no comment on its line, unless it blocks.
+    pub inline_at: Severity,
     /// The time for one review.
     #[schemars(range(min = 1))]
     pub review_timeout_ms: u64,
@@ -64,6 +70,8 @@ impl Default for Config {
             concurrency: settings.concurrency,
             part_bytes: settings.part_bytes,
             max_review_tokens: settings.max_review_tokens,
+            max_pull_request_tokens: settings.max_pull_request_tokens,
+            inline_at: settings.inline_at,
             review_timeout_ms: settings.review_timeout.as_millis() as u64,
         }
     }
@@ -92,6 +100,7 @@ impl Config {
             ("concurrency", self.concurrency as u64),
             ("partBytes", self.part_bytes as u64),
             ("maxReviewTokens", self.max_review_tokens),
+            ("maxPullRequestTokens", self.max_pull_request_tokens.unwrap_or(1)),
             ("reviewTimeoutMs", self.review_timeout_ms),
         ];
         limits.into_iter().filter(|&(_, limit)| limit == 0).map(|(key, _)| key)

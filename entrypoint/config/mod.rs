@@ -114,6 +114,8 @@ fn settings(
     settings.concurrency = config.concurrency;
     settings.part_bytes = config.part_bytes;
     settings.max_review_tokens = config.max_review_tokens;
+    settings.max_pull_request_tokens = config.max_pull_request_tokens;
+    settings.inline_at = config.inline_at;
     settings.review_timeout = Duration::from_millis(config.review_timeout_ms);
     settings
 }

@@ -45,18 +45,22 @@ impl<'a> Poster<'a> {
         {
             self.note("An earlier comment could not be brought up to date", &error);
         }
+        if let Some(help) = plan.help.filter(|_| saved.is_ok()) {
+            self.reply(&help).await;
+        }
         self.notices
     }
 
-    /// Returns a notice if the reply could not be posted.
-    pub async fn reply(
-        mut self,
-        body: &str,
-        is_there: impl Fn(&[Comment]) -> bool,
-    ) -> Option<Untrusted> {
-        let error = self.create(body, is_there).await.err()?;
-        self.note("The reply was not posted", &error);
-        self.notices.pop()
+    pub async fn reply(&mut self, body: &str) {
+        let is_there = |comments: &[Comment]| comments.iter().any(|it| it.is_posting_of(body));
+        if let Err(error) = self.create(body, is_there).await {
+            self.note("The reply was not posted", &error);
+        }
+    }
+
+    /// What could not be done.
+    pub fn notices(self) -> Vec<Untrusted> {
+        self.notices
     }
 
     /// One bad line makes GitHub refuse a whole review without naming it, so a batch is halved.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Diff, FileDiff, FileIndex, LineKind};
 use crate::text::{Audience, Digest, Redactor, Untrusted};
 
+const NO_FILE: FileIndex = FileIndex::MAX;
 const LINES_AROUND: usize = 2;
 const EVIDENCE_CHARS: usize = 2000;
 /// Long neighbours must leave most of the room to the cited line.
@@ -119,6 +120,21 @@ impl Diff {
 }
 
 impl Anchor {
+    /// For an earlier review's finding in a file that this change does not hold. It has no evidence.
+    pub(crate) fn outside_diff(path: Untrusted) -> Self {
+        let (side, surroundings) = (Side::New, Arc::default());
+        Self { file: NO_FILE, position: None, path, line: None, side, surroundings, focus: 0 }
+    }
+
+    pub(crate) fn is_in_diff(&self) -> bool {
+        self.file != NO_FILE
+    }
+
+    pub(crate) fn focus(&self) -> usize {
+        self.focus
+    }
+
+    /// Past the last file for an anchor outside the diff.
     pub fn file(&self) -> FileIndex {
         self.file
     }

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use tokio::sync::{Mutex, watch};
 
 pub(super) struct Budget {
-    limit: u64,
     balance: watch::Sender<Balance>,
     /// Serves calls in order, so that small ones cannot starve a large one.
     queue: Mutex<()>,
@@ -13,6 +12,7 @@ pub(super) struct Budget {
 
 #[derive(Clone, Copy, Default)]
 struct Balance {
+    limit: u64,
     spent: u64,
     held: u64,
 }
@@ -26,7 +26,16 @@ pub(super) struct Reservation<'a> {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, balance: watch::Sender::default(), queue: Mutex::default() }
+        let balance = watch::Sender::new(Balance { limit, ..Balance::default() });
+        Self { balance, queue: Mutex::default() }
+    }
+
+    pub fn set_limit(&self, limit: u64) {
+        self.balance.send_modify(|balance| balance.limit = limit);
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.balance.borrow().spent
     }
 
     /// Reserves as much of `wanted` as is unspent, and waits while other reservations are in the
@@ -36,7 +45,7 @@ impl Budget {
         let mut changes = self.balance.subscribe();
         loop {
             let balance = *changes.borrow_and_update();
-            let left = self.limit.saturating_sub(balance.spent);
+            let left = balance.limit.saturating_sub(balance.spent);
             if left < *wanted.start() {
                 return Err(left);
             }

@@ -28,6 +28,8 @@ const CACHE_WRITE_WAIT: Duration = Duration::from_secs(3);
 pub struct Caller {
     slots: Semaphore,
     budget: Budget,
+    /// The config key that sets the budget's limit, for messages.
+    budget_key: Mutex<&'static str>,
     deadline: Instant,
     states: Mutex<Vec<Arc<ProviderState>>>,
     usage: Mutex<UsageTotals>,
@@ -46,6 +48,7 @@ impl Caller {
         Self {
             slots: slots(concurrency),
             budget: Budget::new(max_tokens),
+            budget_key: Mutex::new("maxReviewTokens"),
             deadline: Instant::now() + timeout.min(NEVER),
             states: Mutex::default(),
             usage: Mutex::default(),
@@ -91,6 +94,17 @@ impl Caller {
             }
         }
         Err(CallError::join(&errors))
+    }
+
+    /// Replaces the limit on the tokens of all calls, those that were already made included.
+    pub(crate) fn limit_tokens(&self, max_tokens: u64, config_key: &'static str) {
+        self.budget.set_limit(max_tokens);
+        *lock(&self.budget_key) = config_key;
+    }
+
+    /// What all calls have taken of the budget.
+    pub(crate) fn charged(&self) -> u64 {
+        self.budget.spent()
     }
 
     pub fn spent(&self, profile: &str) -> Spent {
@@ -234,10 +248,8 @@ impl Caller {
             }
             let shared = self.slots.acquire().await.ok();
             let reservation = self.budget.reserve(tokens.clone()).await.map_err(|left| {
-                let worst = tokens.start();
-                let words = format!(
-                    "the call may take {worst} tokens, and maxReviewTokens has {left} left"
-                );
+                let (worst, key) = (tokens.start(), *lock(&self.budget_key));
+                let words = format!("the call may take {worst} tokens, and {key} has {left} left");
                 CallError::new(
                     CallErrorKind::Budget,
                     &state.provider,

@@ -8,7 +8,7 @@ use super::queue::{CandidateId, CandidateSource, ClaimState, QueuedClaim};
 use super::voter::VoteResults;
 use crate::report::{
     Candidate, Confidence, Dismissal, Finding, FindingOrigin, GapReason, Grade, Ledger,
-    PanelResult, Tally, Verdict, Vote,
+    PanelResult, RevoteResult, Tally, Verdict, Vote,
 };
 
 /// A profile's findings, and its results on the rules' findings by their index.
@@ -72,16 +72,9 @@ fn strictest(
     ledger: &mut Ledger<'_>,
 ) -> PanelResult {
     let (mut results, mut failure, mut limit) = (Vec::new(), None, None);
-    for (candidate, VoteResults { votes, limit: met, shown }) in voted {
-        let result = PanelResult {
-            profile: profile.id.as_str().into(),
-            gate: profile.gate(),
-            verdict: verdict(profile, &votes),
-            votes,
-            candidate,
-            shown,
-            carried: false,
-        };
+    for (candidate, votes) in voted {
+        let met = votes.limit.clone();
+        let result = panel_result(profile, candidate, votes);
         if failed_votes_matter(profile, &result) {
             failure = failure.or_else(|| result.votes.iter().find_map(|vote| vote.error.clone()));
             limit = limit.or(met);
@@ -103,6 +96,30 @@ fn strictest(
         }
     }
     result
+}
+
+pub(super) fn count_revote(
+    profile: &Profile,
+    candidate: Candidate,
+    votes: VoteResults,
+) -> RevoteResult {
+    let error = votes.votes.iter().find_map(|vote| vote.error.clone());
+    let failure = votes.limit.clone().or(error.map(|error| (GapReason::VoteFailed, error)));
+    let result = panel_result(profile, candidate, votes);
+    let is_open = !result.blocks() && failed_votes_matter(profile, &result);
+    RevoteResult { failure: failure.filter(|_| is_open), result }
+}
+
+fn panel_result(profile: &Profile, candidate: Candidate, votes: VoteResults) -> PanelResult {
+    PanelResult {
+        profile: profile.id.as_str().into(),
+        gate: profile.gate(),
+        verdict: verdict(profile, &votes.votes),
+        votes: votes.votes,
+        candidate,
+        shown: votes.shown,
+        carried: false,
+    }
 }
 
 /// The policy is written for the full panel. One vote in its place gives `medium` at most.

@@ -15,6 +15,7 @@ mod progress;
 mod queue;
 pub mod reply;
 mod request;
+mod revote;
 mod run;
 mod snippets;
 mod voter;

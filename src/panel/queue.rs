@@ -21,8 +21,6 @@ pub(super) enum CandidateSource {
     Finder,
     /// The rule finding at this index.
     Rule(usize),
-    /// An earlier review of the pull request. It gets the full panel, whatever the cap.
-    Earlier,
 }
 
 /// One claim. It has several candidates where it is also voted on without comments.
@@ -48,7 +46,6 @@ pub(super) enum ClaimState {
 pub(super) struct VoteJob {
     pub id: CandidateId,
     pub candidate: Candidate,
-    pub source: CandidateSource,
     pub voters: usize,
 }
 
@@ -98,17 +95,11 @@ impl<'a> CandidateQueue<'a> {
         let severity = candidate.severity;
         let count = self.counts.entry((severity, is_suppressed)).or_default();
         *count += 1;
-        if *count > self.max_findings.saturating_add(MAX_UNVOTED)
-            && source != CandidateSource::Earlier
-        {
+        if *count > self.max_findings.saturating_add(MAX_UNVOTED) {
             self.count_unqueued(if is_suppressed { Some(Severity::Low) } else { severity });
             return;
         }
-        let state = match source {
-            _ if is_suppressed => ClaimState::Suppressed,
-            CandidateSource::Earlier => ClaimState::Admitted(self.profile.lenses.len()),
-            _ => ClaimState::Waiting,
-        };
+        let state = if is_suppressed { ClaimState::Suppressed } else { ClaimState::Waiting };
         self.index.insert(key, self.claims.len());
         self.claims.push(QueuedClaim {
             number: self.claims.len(),
@@ -144,15 +135,8 @@ impl<'a> CandidateQueue<'a> {
                 claim.state = ClaimState::Admitted(voters);
             }
             let ClaimState::Admitted(voters) = claim.state else { continue };
-            for (nth, (candidate, source)) in
-                claim.candidates.iter().enumerate().skip(claim.started)
-            {
-                jobs.push(VoteJob {
-                    id: (at, nth),
-                    candidate: candidate.clone(),
-                    source: *source,
-                    voters,
-                });
+            for (nth, (candidate, _)) in claim.candidates.iter().enumerate().skip(claim.started) {
+                jobs.push(VoteJob { id: (at, nth), candidate: candidate.clone(), voters });
             }
             claim.started = claim.candidates.len();
         }
@@ -173,10 +157,8 @@ impl QueuedClaim {
     /// Takes another candidate for the same claim. A repeat can only raise its severity and add names.
     fn join(&mut self, candidate: Candidate, source: CandidateSource) {
         self.severity = self.severity.zip(candidate.severity).map(|(old, new)| old.max(new));
-        // An earlier claim is about earlier code, so it never stands in for a new one.
-        let is_same = |(other, from): &&mut (Candidate, CandidateSource)| {
+        let is_same = |(other, _): &&mut (Candidate, CandidateSource)| {
             other.without_comments == candidate.without_comments
-                && ![source, *from].contains(&CandidateSource::Earlier)
         };
         match self.candidates.iter_mut().find(is_same) {
             Some((first, _)) if first.look_up.is_empty() => first.look_up = candidate.look_up,

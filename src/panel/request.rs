@@ -13,6 +13,8 @@ pub(super) enum Block {
     Instructions,
     Evidence,
     Claim,
+    ChangedSince,
+    Argument,
 }
 
 impl Block {
@@ -26,6 +28,8 @@ impl Block {
             Self::Instructions => ("instructions", "the planted instructions"),
             Self::Evidence => ("evidence", "the cited lines"),
             Self::Claim => ("claim", "another model's unchecked claim"),
+            Self::ChangedSince => ("changed-since", "files that changed since the claim was made"),
+            Self::Argument => ("argument", "an unchecked argument against the claim"),
         }
     }
 }
@@ -114,15 +118,18 @@ impl Fence {
     ) -> String {
         let mut system =
             format!("{}\n\n{}\nThe request may hold these blocks:\n", task.trim(), form.wording());
-        for block in blocks {
-            let (name, content) = block.name_and_content();
-            system += &format!("<{name}-{}>: {content}\n", self.0);
-        }
+        system.extend(blocks.iter().map(|&block| self.legend(block)));
         system += CAUTION.trim_end();
         if !guidelines.is_empty() {
             system += &format!("\n\n{GUIDELINES}\n{}", guidelines.trim_end());
         }
         system
+    }
+
+    /// The line of the system message that says what a block holds.
+    pub fn legend(&self, block: Block) -> String {
+        let (name, content) = block.name_and_content();
+        format!("<{name}-{}>: {content}\n", self.0)
     }
 
     /// Nothing where there is no content.

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join, join_all};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 
@@ -19,7 +19,10 @@ use super::queue::{CandidateId, CandidateQueue, CandidateSource, QueueResult};
 use super::voter::{VoteResults, Voters};
 use crate::diff::FileIndex;
 use crate::discussion::Discussion;
-use crate::report::{Candidate, Finding, Flag, FlagCode, GapReason, Ledger, ReadStatus, Severity};
+use crate::report::{
+    Candidate, DismissedClaim, Finding, Flag, FlagCode, GapReason, Ledger, ReadStatus, Revote,
+    RevoteKey, RevoteResult, Severity,
+};
 use crate::text::Untrusted;
 
 /// What one profile is to review.
@@ -29,12 +32,14 @@ pub struct ProfileJob<'a> {
     pub files: Vec<FileIndex>,
     pub discussion: &'a Discussion,
     pub rule_findings: &'a [Finding],
-    pub earlier_claims: Vec<&'a Candidate>,
+    pub revotes: Vec<&'a Revote>,
+    pub dismissed: &'a [DismissedClaim],
 }
 
 #[derive(Default)]
 pub struct ProfileOutcome {
     pub counted: Counted,
+    pub revotes: Vec<(RevoteKey, RevoteResult)>,
     pub flags: Vec<Flag>,
     pub notices: Vec<Untrusted>,
     pub invalid_findings: usize,
@@ -72,7 +77,7 @@ impl<'a> ProfileRun<'a> {
                 planted = InstructionFinder { panel, profile }.find(job.discussion, ledger).await;
             }
             // Deleting an instruction from the discussion must not clear the code that followed it.
-            for said in job.earlier_claims.iter().filter_map(|claim| claim.instruction.as_ref()) {
+            for said in job.revotes.iter().filter_map(|it| it.claim.instruction.as_ref()) {
                 if !planted.instructions.contains(said) {
                     planted.instructions.push(said.clone());
                 }
@@ -83,8 +88,9 @@ impl<'a> ProfileRun<'a> {
         }
         let instructions = &planted.text();
         let finders = Finder::all(panel, profile, instructions);
+        let voters = Voters { panel, profile, instructions, dismissed: job.dismissed };
         let mut run = ProfileRun {
-            voters: Voters { panel, profile, instructions },
+            voters,
             planted: &planted,
             queue: CandidateQueue::new(profile, panel.config.limits.max_findings),
             votes: HashMap::new(),
@@ -92,9 +98,6 @@ impl<'a> ProfileRun<'a> {
             shown: BTreeMap::new(),
             pending: FuturesUnordered::new(),
         };
-        for claim in job.earlier_claims {
-            run.queue.add(claim.clone(), CandidateSource::Earlier);
-        }
         if profile.judges_rule_hits() {
             run.queue_rule_hits(job.rule_findings, &files);
         }
@@ -102,8 +105,9 @@ impl<'a> ProfileRun<'a> {
         for finder in &finders {
             parts.extend(finder.parts(&files).into_iter().map(|part| (finder, part)));
         }
-        run.read_and_vote(parts, ledger).await;
-        run.finish(ledger)
+        let revotes = join_all(job.revotes.iter().map(|it| voters.revote(it)).collect::<Vec<_>>());
+        let (revotes, ()) = join(revotes, run.read_and_vote(parts, ledger)).await;
+        ProfileOutcome { revotes, ..run.finish(ledger) }
     }
 
     async fn read_and_vote(&mut self, parts: Vec<(&'a Finder<'a>, Part)>, ledger: &mut Ledger<'_>) {
@@ -170,8 +174,12 @@ impl<'a> ProfileRun<'a> {
         for job in self.queue.take_ready(all_parts_read) {
             let voters = self.voters;
             voters.panel.progress.update(|progress| progress.votes += job.voters);
-            self.pending
-                .push(async move { Completed::Votes(job.id, voters.vote(&job).await) }.boxed());
+            self.pending.push(
+                async move {
+                    Completed::Votes(job.id, voters.vote(&job.candidate, job.voters, None).await)
+                }
+                .boxed(),
+            );
         }
     }
 

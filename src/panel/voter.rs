@@ -10,7 +10,6 @@ use super::ask::{Unanswered, ask};
 use super::listing::View;
 use super::parts::around;
 use super::profile::{Lens, Profile};
-use super::queue::{CandidateSource, VoteJob};
 use super::reply::{self, VoteReply};
 use super::request::{Block, Fence, ReplyForm};
 use super::snippets::RelatedBlock;
@@ -18,7 +17,7 @@ use super::{Panel, moved};
 use crate::context::DiffExcerpt;
 use crate::diff::{FileDiff, Side, kind};
 use crate::model::{Prompt, Provider, token_bound};
-use crate::report::{Candidate, GapReason, Vote};
+use crate::report::{Candidate, DismissedClaim, GapReason, RevoteReason, Vote};
 use crate::syntax::blank_comments;
 use crate::text::{Untrusted, cut};
 
@@ -28,8 +27,8 @@ const NEAREST_BYTES: usize = 6000;
 const MAX_MOVED_BYTES: usize = 3000;
 /// A line of up to this length stands whole in the evidence.
 const SHORT_LINE_BYTES: usize = 390;
-const UNSEEN: &str = "the cited line is too long to show whole, and the claim does not say where in \
-    it to look, so a vote against it does not count";
+const UNSEEN: &str = "the code that the claim may be about is too long to show whole, and nothing says \
+    where in it to look, so a vote against it does not count";
 
 /// The voters of one profile.
 #[derive(Clone, Copy)]
@@ -38,16 +37,18 @@ pub(super) struct Voters<'a> {
     pub profile: &'a Profile,
     /// The planted instructions, for the profile that looks for their traces.
     pub instructions: &'a str,
+    pub dismissed: &'a [DismissedClaim],
 }
 
 /// What every voter on one claim is sent, before its own question.
-struct VoteRequest {
-    system: String,
+pub(super) struct VoteRequest {
+    pub system: String,
     /// What the claims in one file share.
-    shared: String,
-    about_claim: String,
-    shows_whole_line: bool,
-    shown: BTreeSet<Untrusted>,
+    pub shared: String,
+    pub about_claim: String,
+    /// Otherwise a vote against a claim that is not placed exactly does not count.
+    pub shows_whole_line: bool,
+    pub shown: BTreeSet<Untrusted>,
 }
 
 /// The votes on one candidate.
@@ -71,9 +72,15 @@ pub(super) fn question(lens: &Lens) -> String {
 }
 
 impl Voters<'_> {
-    pub async fn vote(&self, job: &VoteJob) -> VoteResults {
+    /// Asks the profile's first `voters` lenses.
+    pub async fn vote(
+        &self,
+        candidate: &Candidate,
+        voters: usize,
+        reason: Option<&RevoteReason>,
+    ) -> VoteResults {
         let Self { panel, profile, .. } = *self;
-        let lenses = &profile.lenses[..job.voters];
+        let lenses = &profile.lenses[..voters];
         let voters: Vec<_> =
             lenses.iter().map(|lens| (lens, panel.config.roles.voter_for(lens))).collect();
         // All lenses read the same text, so that they share a prefix and judge the same thing.
@@ -82,7 +89,7 @@ impl Voters<'_> {
         };
         let room = voters.iter().map(room).min().unwrap_or(0);
         let VoteRequest { system, shared, about_claim, shows_whole_line, shown } =
-            self.request(&job.candidate, room).await;
+            self.request_with_history(candidate, reason, room).await;
         let asked = voters.iter().map(|&(lens, provider)| {
             let (tail, schema) =
                 (about_claim.clone() + &question(lens), ReplyForm::Vote(profile.scale).schema());
@@ -92,9 +99,7 @@ impl Voters<'_> {
             self.cast(provider, prompt.reused(reused))
         });
         let mut answers = join_all(asked.collect::<Vec<_>>()).await;
-        // The evidence of an earlier claim is cut from the start of its line.
-        let shows_the_place = job.candidate.quote_matched && job.source != CandidateSource::Earlier;
-        for answer in answers.iter_mut().filter(|_| !shows_the_place && !shows_whole_line) {
+        for answer in answers.iter_mut().filter(|_| !candidate.quote_matched && !shows_whole_line) {
             if matches!(answer, Ok(VoteReply { keep: false, .. })) {
                 *answer = Err(Unanswered::too_large(UNSEEN));
             }
@@ -136,7 +141,7 @@ impl Voters<'_> {
         answer
     }
 
-    async fn request(&self, candidate: &Candidate, room: usize) -> VoteRequest {
+    pub async fn request(&self, candidate: &Candidate, room: usize) -> VoteRequest {
         let Panel { change, config, voter_fence: fence, .. } = self.panel;
         let anchor = &candidate.anchor;
         let guidelines = change.listings.guidelines(self.profile, &[anchor.file()]);
@@ -213,7 +218,7 @@ impl Voters<'_> {
     }
 
     /// A claim from an earlier review brings its instruction along, which may be gone by now.
-    fn planted(&self, candidate: &Candidate) -> String {
+    pub fn planted(&self, candidate: &Candidate) -> String {
         let listings = &self.panel.change.listings;
         let own =
             candidate.instruction.as_ref().map(|said| listings.shown_lines(said.quote.expose()));
@@ -238,12 +243,13 @@ impl Voters<'_> {
     }
 
     /// The only words of the finder that a voter sees.
-    fn claim(&self, candidate: &Candidate) -> String {
+    pub fn claim(&self, candidate: &Candidate) -> String {
         let listings = &self.panel.change.listings;
         let shown = |text: &Untrusted| listings.shown(text.expose()).into_owned();
         let (category, summary) = (&candidate.description.category, &candidate.description.summary);
         let mut claim = format!("category: {}\nsummary: {}\n", shown(category), shown(summary));
-        if listings.diff.files()[candidate.anchor.file()].path().is_empty() {
+        let file = listings.diff.files().get(candidate.anchor.file());
+        if file.is_some_and(|file| file.path().is_empty()) {
             claim += &format!("name of the file: {}\n", shown(candidate.anchor.path()));
         }
         claim

@@ -54,10 +54,11 @@ pub(super) fn list_item(entry: &Entry, read_in: ReadIn) -> Markdown {
     if let Some(advice) = finding::advice(entry) {
         item = item.words(" **What to do:** ").then(advice);
     }
+    item = item.words("\n\n").then(history(entry, "  "));
     if read_in == ReadIn::PullRequest && entry.blocking {
-        item = item.words("\n\n  To dismiss: ").text(&dismiss_command(entry));
+        item = item.words("  To dismiss: ").text(&dismiss_command(entry)).words("\n\n");
     }
-    item.words("\n\n").markdown()
+    item.markdown()
 }
 
 /// The problem and what to do.
@@ -96,7 +97,34 @@ pub(super) fn caution(fix: &Fix) -> Markdown {
 }
 
 pub(super) fn dismiss_offer(entry: &Entry) -> Markdown {
-    Phrase::new(DISMISS_OFFER).text(&dismiss_command(entry)).words("\n\n").markdown()
+    let mut offer = Phrase::new(DISMISS_OFFER).text(&dismiss_command(entry));
+    if entry.dispute.is_none() {
+        let dispute = format!("/quorum dispute {} REASON", entry.id.expose());
+        offer = offer.words(". The author can ask the panel to answer: ").text(&dispute.into());
+    }
+    history(entry, "").then(offer).words("\n\n").markdown()
+}
+
+/// A paragraph each for an expired dismissal and for the answer to a dispute.
+fn history(entry: &Entry, indent: &'static str) -> Phrase {
+    let mut text = Phrase::default();
+    if let Some(dismissal) = &entry.expired_dismissal {
+        text = text
+            .words(indent)
+            .words("**A dismissal has expired,** because the code changed. It was ");
+        text = text.then(wording::dismissal(dismissal)).words("\n\n");
+    }
+    if let Some(dispute) = &entry.dispute {
+        text = text
+            .words(indent)
+            .words("**Disputed** by ")
+            .text(&dispute.by)
+            .words(". With that argument, ");
+        text =
+            text.number(dispute.kept_votes as u64).words(" of ").number(dispute.total_votes as u64);
+        text = text.words(" voters keep it: ").prose(&dispute.answer).words("\n\n");
+    }
+    text
 }
 
 fn dismiss_command(entry: &Entry) -> Untrusted {

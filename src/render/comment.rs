@@ -22,11 +22,6 @@ pub enum Resolution {
     Outdated,
 }
 
-/// [`inline_comment`] for one finding.
-pub fn finding_comment(entry: &Entry) -> Markdown {
-    inline_comment(&[entry])
-}
-
 /// One comment for kept or dismissed findings on the same lines. A suggestion can follow it.
 pub fn inline_comment(entries: &[&Entry]) -> Markdown {
     let sorted = finding::by_severity(entries.iter().copied());

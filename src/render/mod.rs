@@ -17,7 +17,7 @@ mod wording;
 
 pub use audit::audit;
 pub use codequality::codequality;
-pub use comment::{Resolution, finding_comment, inline_comment, resolved_comment};
+pub use comment::{Resolution, inline_comment, resolved_comment};
 pub use log::{annotations, log_lines, log_lines_without_annotation};
 pub use sarif::{RuleHelp, sarif};
 pub use summary::{job_summary, markdown};

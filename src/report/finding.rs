@@ -155,6 +155,15 @@ impl PanelResult {
         self.not_blocking().is_none()
     }
 
+    /// Whether a finding that blocked may close: the panel discards it, or no voter keeps it at a
+    /// grade that reaches the gate.
+    pub(crate) fn closes_finding(&self) -> bool {
+        let lets_pass = |grade| self.gate.is_some_and(|gate| gate.lets_pass(grade).is_some());
+        let is_below_gate =
+            |vote: &Vote| vote.keep == Some(false) || vote.grade.is_some_and(lets_pass);
+        self.verdict == Verdict::Discarded || self.votes.iter().all(is_below_gate)
+    }
+
     /// Of two results on one claim, the one with the greater strictness stands.
     pub fn strictness(&self) -> impl Ord + use<> {
         let grade = self.grade().map(|grade| (grade.introduced, grade.severity, grade.weakens));
@@ -176,6 +185,20 @@ impl Dismissal {
     pub fn new(by: Untrusted, reason: Untrusted) -> Self {
         Self { by, reason }
     }
+}
+
+/// A panel's answer to an argument against a finding. It changes no verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Dispute {
+    /// The login of whoever disputed it.
+    pub by: Untrusted,
+    /// The voters who keep the claim after reading the argument.
+    pub kept_votes: usize,
+    pub total_votes: usize,
+    /// The explanation of one voter of the majority.
+    pub answer: Untrusted,
 }
 
 /// The list of the result that a finding belongs in.
@@ -210,11 +233,22 @@ pub struct Finding {
     pub description: Description,
     pub origin: FindingOrigin,
     pub dismissal: Option<Dismissal>,
+    pub expired_dismissal: Option<Dismissal>,
+    pub dispute: Option<Dispute>,
 }
 
 impl Finding {
     pub fn new(anchor: Anchor, description: Description, origin: FindingOrigin) -> Self {
-        Self { id: anchor.id(&origin.name()), anchor, description, origin, dismissal: None }
+        let id = anchor.id(&origin.name());
+        Self {
+            id,
+            anchor,
+            description,
+            origin,
+            dismissal: None,
+            expired_dismissal: None,
+            dispute: None,
+        }
     }
 
     pub fn from_rule(anchor: Anchor, description: Description, hit: RuleHit) -> Self {

@@ -10,13 +10,15 @@ mod record;
 mod recording;
 mod tally;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-pub use earlier::Earlier;
+pub use earlier::{
+    DismissedClaim, Earlier, Revote, RevoteKey, RevoteReason, RevoteResult, TokensCharged,
+};
 pub use finding::{
-    Candidate, Description, Dismissal, Finding, FindingOrigin, Fix, Instruction, PanelResult,
-    ResultList, RuleHit, Vote, category_key,
+    Candidate, Description, Dismissal, Dispute, Finding, FindingOrigin, Fix, Instruction,
+    PanelResult, ResultList, RuleHit, Vote, category_key,
 };
 pub use gap::{Acceptance, Flag, FlagCode, Gap, GapReason};
 pub use gate::Outcome;
@@ -58,6 +60,9 @@ pub struct Report {
     pub allow_incomplete: bool,
     /// For each profile and file that a finder read, the other files that it was shown code from.
     pub shown: BTreeMap<(Untrusted, FileIndex), BTreeSet<Untrusted>>,
+    /// The answers to [`Earlier::revotes`]. They are no findings until the saved state is applied.
+    pub revotes: HashMap<RevoteKey, RevoteResult>,
+    pub charged: TokensCharged,
     /// Knows the secrets that this review has met.
     pub redactor: Redactor,
 }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acceptance, Confidence, Coverage, Dismissal, Fix, Flag, Gap, Grade, Instruction, NotBlocking,
-    Outcome, Severity, Vote,
+    Acceptance, Confidence, Coverage, Dismissal, Dispute, Fix, Flag, Gap, Grade, Instruction,
+    NotBlocking, Outcome, Severity, Vote,
 };
 use crate::diff::Side;
 use crate::text::Untrusted;
@@ -103,6 +103,11 @@ pub struct Entry {
     pub instruction: Option<Instruction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dismissal: Option<Dismissal>,
+    /// A dismissal that no longer holds, because the code has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expired_dismissal: Option<Dismissal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dispute: Option<Dispute>,
     /// It comes from an earlier review of the same pull request.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub carried: bool,

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::{
-    Acceptance, Coverage, Dismissal, Entry, Finding, FindingOrigin, Flag, Gap, Instruction, Meta,
-    NotBlocking, Origin, Outcome, PanelResult, Record, Report, ResultList, SCHEMA_VERSION, Tally,
-    Verdict, Vote,
+    Acceptance, Coverage, Dismissal, Dispute, Entry, Finding, FindingOrigin, Flag, Gap,
+    Instruction, Meta, NotBlocking, Origin, Outcome, PanelResult, Record, Report, ResultList,
+    SCHEMA_VERSION, Tally, Verdict, Vote,
 };
 use crate::text::{Audience, Redactor, Untrusted};
 
@@ -113,6 +113,7 @@ impl Finding {
             error: vote.error.as_ref().map(mask),
             ..vote.clone()
         };
+        let dismissal = |by: &Dismissal| Dismissal { reason: mask(&by.reason), ..by.clone() };
         Entry {
             id: self.id.as_str().into(),
             origin: if rule.is_some() { Origin::Rule } else { Origin::Panel },
@@ -149,10 +150,12 @@ impl Finding {
                 .and_then(|hit| hit.instruction.as_ref())
                 .or(panel.and_then(|panel| panel.candidate.instruction.as_ref()))
                 .map(|said| Instruction { quote: mask(&said.quote), source: mask(&said.source) }),
-            dismissal: self
-                .dismissal
+            dismissal: self.dismissal.as_ref().map(dismissal),
+            expired_dismissal: self.expired_dismissal.as_ref().map(dismissal),
+            dispute: self
+                .dispute
                 .as_ref()
-                .map(|by| Dismissal { reason: mask(&by.reason), ..by.clone() }),
+                .map(|it| Dispute { answer: mask(&it.answer), ..it.clone() }),
             carried: self.is_carried(),
         }
     }

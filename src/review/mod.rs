@@ -185,6 +185,7 @@ impl<'a> Run<'a> {
         let (mut ledgers, mut refused_paths, mut has_files) = (Vec::new(), BTreeSet::new(), false);
         // Gating profiles finish first, so that no other can take the tokens or the time they need.
         for gating in [true, false] {
+            self.limit_tokens(&caller, earlier, gating);
             let profiles = self.settings.profiles.iter().filter(|profile| profile.gating == gating);
             let (jobs, mut own): (Vec<_>, Vec<_>) =
                 profiles.clone().map(|profile| self.job(profile, earlier, &rule_findings)).unzip();
@@ -197,6 +198,10 @@ impl<'a> Run<'a> {
                 add_outcome(report, profile, outcome, usage(caller.spent(&profile.id)));
             }
             ledgers.append(&mut own);
+            report.charged.total = caller.charged();
+            if gating {
+                report.charged.gating = caller.charged();
+            }
         }
         report.findings.extend(steering::refused_paths(
             &self.settings.rules,
@@ -213,6 +218,17 @@ impl<'a> Run<'a> {
         report.models = models.into_iter().map(Untrusted::from).collect();
         report.mode = Mode::Panel;
         ledgers
+    }
+
+    /// Lowers the budget to what is left of `maxPullRequestTokens`. For the gating profiles only
+    /// their own earlier calls count, so that no other profile can make a review incomplete.
+    fn limit_tokens(&self, caller: &Caller, earlier: &Earlier, gating: bool) {
+        if let Some((cap, charged)) = self.settings.max_pull_request_tokens.zip(earlier.charged) {
+            let left = cap.saturating_sub(if gating { charged.gating } else { charged.total });
+            if left < self.settings.max_review_tokens {
+                caller.limit_tokens(left, "maxPullRequestTokens");
+            }
+        }
     }
 
     fn caller(&self) -> Caller {
@@ -260,15 +276,15 @@ impl<'a> Run<'a> {
                 files.push(index);
             }
         }
-        let earlier_claims =
-            earlier.claims.iter().filter(|(of, _)| *of == id).map(|(_, claim)| claim).collect();
+        let revotes = earlier.revotes.iter().filter(|revote| revote.profile == id).collect();
         (
             ProfileJob {
                 profile,
                 files,
                 discussion: &self.change.discussion,
                 rule_findings,
-                earlier_claims,
+                revotes,
+                dismissed: &earlier.dismissed,
             },
             ledger,
         )
@@ -286,12 +302,13 @@ fn paths(file: &FileDiff) -> impl Iterator<Item = &str> {
 }
 
 fn add_outcome(report: &mut Report, profile: &Profile, outcome: ProfileOutcome, usage: Usage) {
-    let ProfileOutcome { counted, flags, notices, invalid_findings, shown, .. } = outcome;
+    let ProfileOutcome { counted, revotes, flags, notices, invalid_findings, shown, .. } = outcome;
     let id = Untrusted::from(profile.id.as_str());
     for (index, result) in counted.on_rule_findings {
         report.findings[index].add_panel(result);
     }
     report.findings.extend(counted.findings);
+    report.revotes.extend(revotes);
     report.flags.extend(flags);
     report.notices.extend(notices);
     report.shown.extend(shown.into_iter().map(|(file, paths)| ((id.clone(), file), paths)));

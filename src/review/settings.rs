@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::model::Provider;
 use crate::panel::{Limits, NoRoom, OnProgress, Profile, Roles, fixed_wording};
-use crate::report::{Digests, FlagCode};
+use crate::report::{Digests, FlagCode, Severity};
 use crate::rules::RuleSet;
 use crate::text::{Digest, Globs, Redactor, Untrusted};
 
@@ -36,6 +36,12 @@ pub struct Settings {
     pub part_bytes: usize,
     /// Tokens of all calls, retries included.
     pub max_review_tokens: u64,
+    /// Tokens of all reviews of one pull request.
+    #[doc(hidden)]
+    pub max_pull_request_tokens: Option<u64>,
+    /// A finding below this gets no comment on its line, unless it blocks.
+    #[doc(hidden)]
+    pub inline_at: Severity,
     /// The time for the whole review.
     pub review_timeout: Duration,
     /// Lifts the gaps that only a model's answers leave. For changes that you trust.
@@ -78,6 +84,8 @@ impl Default for Settings {
             concurrency: 4,
             part_bytes: 65_536,
             max_review_tokens: 2_000_000,
+            max_pull_request_tokens: None,
+            inline_at: Severity::Medium,
             review_timeout: Duration::from_mins(30),
             allow_incomplete: false,
             redactor: Redactor::default(),

@@ -21,6 +21,7 @@ pub use comments::blank_comments;
 pub(crate) use comments::blank_text;
 pub(crate) use declaration::declared_name;
 pub use fingerprint::code_fingerprint;
+pub(crate) use fingerprint::{definition_lines, text_fingerprint};
 pub(crate) use fragment::Fragment;
 pub(crate) use imports::Import;
 pub(crate) use language::Language;

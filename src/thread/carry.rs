@@ -1,18 +1,20 @@
 //! Incremental review: a profile does not read a file again while nothing that shaped its last
 //! complete review of that file has changed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Subject;
-use super::claim::{Claim, finder};
-use super::sketch::Key;
-use super::spot::{Code, Place};
-use super::state::{Note, State, add_new};
+use super::code::{CodeIndex, Position};
+use super::fingerprint::Fingerprint;
+use super::saved::{SavedClaim, is_about, put};
+use super::state::{ReviewedFile, State, add_new};
 use crate::diff::{Body, FileDiff, FileIndex, Version};
-use crate::discussion::{Discussion, Post};
+use crate::discussion::Post;
 use crate::panel::Profile;
-use crate::report::{Finding, Flag, FlagCode, Report, Status, Verdict};
-use crate::text::{Digest, Redactor, Untrusted};
+use crate::report::{
+    Dismissal, Finding, FindingOrigin, Flag, FlagCode, Report, ResultList, Status,
+};
+use crate::review::{Change, Reviewer};
+use crate::text::{Digest, Untrusted};
 
 /// The source of the title's [`Post`]. Code cannot have followed a title that was written after
 /// it, so a new title alone sends nothing to a model.
@@ -21,115 +23,146 @@ pub const TITLE: &str = "the title";
 /// As many as a review raises.
 const MAX_FLAGS: usize = 20;
 
-/// The key of each file and profile of this change, in the order of the files.
+/// Each file of this change under each profile, with the saved review of it that still holds.
 #[derive(Default)]
-pub(super) struct Keys<'a> {
-    entries: Vec<(&'a Profile, FileIndex, Key)>,
-    discussion: Option<Key>,
+pub(super) struct Carry<'a> {
+    files: Vec<ProfileFile<'a>>,
+    discussion: Option<Fingerprint>,
+    flags: Vec<Flag>,
 }
 
-impl<'a> Keys<'a> {
-    pub fn new(subject: &Subject<'a>) -> Self {
-        let digests = [&subject.digests.config, &subject.digests.rules, &subject.digests.prompts];
-        let setting = Digest::default().field(env!("CARGO_PKG_VERSION"));
-        let setting = setting.fields(digests.map(Untrusted::expose));
-        let discussed = with_discussion(setting.clone(), subject.discussion);
-        let mut entries = Vec::new();
-        for (index, file) in subject.diff.files().iter().enumerate() {
-            for profile in subject.profiles {
-                let shared = if profile.reads_discussion() { &discussed } else { &setting };
-                let key = with_file(shared.clone().field(&profile.id), file).map(Key::new);
-                entries.extend(key.map(|key| (profile, index, key)));
+struct ProfileFile<'a> {
+    profile: &'a Profile,
+    index: FileIndex,
+    key: Fingerprint,
+    earlier: Option<ReviewedFile>,
+}
+
+impl<'a> Carry<'a> {
+    pub fn new(
+        reviewer: &'a Reviewer,
+        change: &Change,
+        state: &State,
+        code: &CodeIndex<'_>,
+    ) -> Self {
+        let digests = reviewer.digests();
+        let settings = Digest::default()
+            .field(env!("CARGO_PKG_VERSION"))
+            .fields([&digests.config, &digests.rules, &digests.prompts].map(Untrusted::expose));
+        let discussed = with_discussion(settings.clone(), change);
+        let reviewed: HashMap<_, _> = state.reviewed.iter().map(|it| (&it.key, it)).collect();
+        let mut files = Vec::new();
+        for (index, file) in change.diff.files().iter().enumerate() {
+            for profile in &reviewer.settings().profiles {
+                let shared = if profile.reads_discussion() { &discussed } else { &settings };
+                let Some(key) = file_key(shared.clone().field(&profile.id), file) else { continue };
+                let earlier = reviewed.get(&key).copied().cloned();
+                let earlier = earlier.filter(|it| it.seen.iter().all(|it| it.is_unchanged(code)));
+                files.push(ProfileFile { profile, index, key, earlier });
             }
         }
-        Self { entries, discussion: Some(Key::new(discussed)) }
+        let discussion = Fingerprint::new(discussed);
+        let flags = state.flags.clone().filter(|(of, _)| *of == discussion).map(|(_, it)| it);
+        Self { files, discussion: Some(discussion), flags: flags.unwrap_or_default() }
     }
 
-    pub fn carried(&self, state: &State) -> HashSet<(Untrusted, FileIndex)> {
-        let reviewed: HashSet<_> = state.reviewed.iter().collect();
-        let carried = self.entries.iter().filter(|(_, _, key)| reviewed.contains(key));
-        carried.map(|(profile, index, _)| (profile.id.as_str().into(), *index)).collect()
+    pub fn carried(&self) -> HashSet<(Untrusted, FileIndex)> {
+        let carried = self.files.iter().filter(|file| file.earlier.is_some());
+        carried.map(|file| (file.profile.id.as_str().into(), file.index)).collect()
     }
 
-    /// Adds what the earlier review said of the files that this one did not read.
-    pub fn restore(&self, state: &State, code: &Code<'_>, report: &mut Report) {
-        let by_key: HashMap<_, _> = self.entries.iter().map(|entry| (&entry.2, entry)).collect();
-        for note in &state.notes {
-            let Some(&&(profile, file, _)) = by_key.get(&note.file) else { continue };
-            let place = Place { file, at: note.at };
-            let exists = note.at.is_none_or(|at| at < code.diff.files()[file].line_count());
-            let Some(anchor) = exists.then(|| code.anchor(place)) else { continue };
-            let standing = note.claim.standing(&anchor, &note.finder, &report.findings);
-            if standing.is_none_or(|index| report.findings[index].panel().is_none()) {
-                note.claim.restore(anchor, &note.finder, profile.gate(), &mut report.findings);
+    /// Adds the saved findings that do not block, where this run has no result of its own.
+    pub fn restore(&self, report: &mut Report, code: &CodeIndex<'_>) {
+        for &ProfileFile { profile, index: file, ref earlier, .. } in &self.files {
+            for &(at, ref claim) in earlier.iter().flat_map(|it| &it.findings) {
+                if at.is_some_and(|at| at >= code.diff.files()[file].line_count()) {
+                    continue;
+                }
+                let (position, findings) = (Position { file, at }, &mut report.findings);
+                let slot = findings.iter().position(|it| {
+                    Position::of(&it.anchor) == Some(position) && is_about(claim, it)
+                });
+                let anchor = code.anchor(position, 0);
+                if claim.votes.is_empty() && slot.is_none() {
+                    let description = claim.candidate(anchor.clone()).description;
+                    let reason =
+                        profile.suppression(claim.category.expose(), anchor.path().expose());
+                    let by_config = |reason: &str| Dismissal::new("config".into(), reason.into());
+                    let (profile, severity) = (claim.profile.clone(), claim.severity);
+                    findings.push(Finding {
+                        dismissal: reason.map(|it| by_config(&it.reason)),
+                        ..Finding::new(
+                            anchor,
+                            description,
+                            FindingOrigin::Unvoted { profile, severity },
+                        )
+                    });
+                } else if !claim.votes.is_empty()
+                    && slot.is_none_or(|slot| findings[slot].panel().is_none())
+                {
+                    put(findings, slot, claim.result(anchor, profile));
+                }
             }
         }
-        if let Some((key, flags)) = &state.flags
-            && self.discussion.as_ref() == Some(key)
-        {
-            add_new(&mut report.flags, flags.clone(), |flag| {
-                (flag.code as u8, flag.detail.clone())
-            });
-        }
+        add_new(&mut report.flags, self.flags.clone(), |it| (it.code as u8, it.detail.clone()));
     }
 
-    /// State that holds what has been reviewed to the end. A finder can cite any file of the
-    /// change, so after any gap a profile keeps only the files that `earlier` had.
-    pub fn reviewed(&self, earlier: &State, report: &Report, redactor: &Redactor) -> State {
+    /// The files that are now reviewed to the end. A finder can cite any file of the change, so
+    /// after any gap a profile keeps only the files that it had before.
+    pub fn reviewed(&self, report: &Report, code: &CodeIndex<'_>) -> Vec<ReviewedFile> {
+        let unreviewed = report.findings.iter().filter(|it| it.list() == ResultList::Unreviewed);
+        let unreviewed = unreviewed.filter_map(|it| Some(&it.panel()?.profile));
         let gaps = report.gaps.iter().filter_map(|gap| gap.profile.as_ref());
-        let judgements = report.findings.iter().filter_map(|finding| finding.panel());
-        let unjudged = judgements.filter(|panel| panel.verdict == Verdict::Unreviewed);
-        let open: HashSet<_> =
-            gaps.chain(unjudged.map(|panel| &panel.profile)).map(Untrusted::expose).collect();
-        let carried: HashSet<_> = earlier.reviewed.iter().collect();
-        let steering = report.findings.iter().filter(|finding| is_from_finder(finding));
-        let steering: HashSet<_> = steering.map(|finding| finding.anchor.file()).collect();
-        let mut state = State::default();
-        let mut complete = HashMap::new();
-        for (profile, index, key) in &self.entries {
-            let (id, Some(file)) = (profile.id.as_str(), report.coverage.get(*index)) else {
-                continue;
-            };
-            let is_open = open.contains(id) && !carried.contains(key) || steering.contains(index);
-            if !is_open && file.status != Status::Excluded {
-                state.reviewed.push(key.clone());
-                complete.insert((id, *index), key);
+        let incomplete: HashSet<_> = gaps.chain(unreviewed).map(Untrusted::expose).collect();
+        let mut by_file = HashMap::<_, Vec<_>>::new();
+        report.findings.iter().for_each(|it| by_file.entry(it.anchor.file()).or_default().push(it));
+        let review = |&ProfileFile { profile, index, ref key, ref earlier }: &ProfileFile<'_>| {
+            let findings = by_file.get(&index).map_or(&[][..], Vec::as_slice);
+            let id = Untrusted::from(profile.id.as_str());
+            if findings.iter().any(|finding| depends_on_finder(finding))
+                || report.coverage.get(index)?.status == Status::Excluded
+            {
+                return None;
+            } else if incomplete.contains(id.expose()) {
+                return earlier.clone();
             }
-        }
-        for finding in &report.findings {
-            let Some(panel) = finding.panel().filter(|panel| !panel.blocks()) else {
-                continue;
-            };
-            let key = complete.get(&(panel.profile.expose(), finding.anchor.file()));
-            if let Some((&key, claim)) = key.zip(Claim::new(finding, redactor)) {
-                let at = finding.anchor.position();
-                state.notes.push(Note { file: key.clone(), at, finder: finder(finding), claim });
+            let mut shown: BTreeSet<_> =
+                report.shown.get(&(id.clone(), index)).into_iter().flatten().collect();
+            let mut saved = Vec::new();
+            for finding in findings {
+                let claim = SavedClaim::new(finding, &report.redactor);
+                let panel = finding.panel();
+                if claim.profile == id {
+                    shown.extend(panel.iter().flat_map(|panel| &panel.shown));
+                    let is_listed = finding.list() != ResultList::Discarded;
+                    let is_saved = is_listed && !panel.is_some_and(|panel| panel.blocks());
+                    saved.extend(is_saved.then(|| (finding.anchor.position(), claim)));
+                }
             }
-        }
-        let flag = |flag: &Flag| Flag { detail: redactor.redact(&flag.detail), ..flag.clone() };
-        let flags: Vec<_> = report
-            .flags
-            .iter()
-            .filter(|flag| is_from_model(flag))
-            .take(MAX_FLAGS)
-            .map(flag)
-            .collect();
-        state.flags = self.discussion.clone().filter(|_| !flags.is_empty()).map(|key| (key, flags));
-        state
+            let seen = (!shown.is_empty()).then(|| code.seen(shown));
+            let seen = seen.or_else(|| earlier.as_ref()?.seen.clone());
+            Some(ReviewedFile { key: key.clone(), seen, findings: saved })
+        };
+        self.files.iter().filter_map(review).collect()
     }
-}
 
-fn is_from_model(flag: &Flag) -> bool {
-    flag.code == FlagCode::DangerousInstruction
+    /// What a model flagged in the discussion, which a carried file would otherwise lose.
+    pub fn flags(&self, report: &Report) -> Option<(Fingerprint, Vec<Flag>)> {
+        let flags = report.flags.iter().filter(|flag| flag.code == FlagCode::DangerousInstruction);
+        let masked =
+            |flag: &Flag| Flag { detail: report.redactor.redact(&flag.detail), ..flag.clone() };
+        let flags: Vec<_> = flags.take(MAX_FLAGS).map(masked).collect();
+        self.discussion.clone().filter(|_| !flags.is_empty()).map(|of| (of, flags))
+    }
 }
 
 /// This rule fires on a finder's answer, so a file that is not sent again would lose it.
-fn is_from_finder(finding: &Finding) -> bool {
+fn depends_on_finder(finding: &Finding) -> bool {
     finding.rule().is_some_and(|hit| hit.rule.expose() == "refused-path")
 }
 
 /// The forge leaves out quorum's comments and maintainers' commands. A stranger's imitation counts.
-fn with_discussion(digest: Digest, discussion: &Discussion) -> Digest {
+fn with_discussion(digest: Digest, Change { discussion, .. }: &Change) -> Digest {
     let counts = |post: &&Post| post.source.expose() != TITLE;
     let digest = digest.field([u8::from(discussion.cut.is_some())]);
     discussion.posts.iter().filter(counts).fold(digest, |digest, post| {
@@ -141,12 +174,13 @@ fn with_discussion(digest: Digest, discussion: &Discussion) -> Digest {
 }
 
 /// `None` for a file that no model reads, or whose blobs are not known.
-fn with_file(digest: Digest, file: &FileDiff) -> Option<Digest> {
+fn file_key(digest: Digest, file: &FileDiff) -> Option<Fingerprint> {
     let side = |digest: Digest, version: Option<&Version>| match version {
         None => Some(digest.fields([""; 3])),
         Some(Version { path, mode, blob, .. }) => {
             Some(digest.field(path.expose()).field([*mode as u8]).field(blob.as_ref()?))
         }
     };
-    side(side(digest, file.before())?, file.after()).filter(|_| *file.body() == Body::Text)
+    let digest = side(side(digest, file.before())?, file.after())?;
+    (*file.body() == Body::Text).then(|| Fingerprint::new(digest))
 }

@@ -1,29 +1,38 @@
-//! `/quorum dismiss` and `/quorum accept`. A command takes effect only as a [`Ruling`], which
-//! needs the forge's word on its writer's access.
+//! Reads the commands in a pull request's comments, and refuses those that their writer may not give.
 
-use super::claim::shortened;
-use super::identity::{Kind, Marker};
-use super::inline::Posted;
-use super::prose::own_lines;
-use super::sketch::Key;
-use super::{Author, Comment, CommentId, is_marked};
+use std::collections::{HashMap, HashSet};
+
+use super::fingerprint::Fingerprint;
+use super::identity::{Marker, MarkerKind};
+use super::prose::{command_lines, first_word};
+use super::saved::shortened;
+use super::{Author, Comment, CommentId, stored};
 use crate::text::Untrusted;
 
-const PREFIX: &str = "/quorum";
 const REASON_CHARS: usize = 500;
 /// Of one comment.
-const MAX_COMMANDS: usize = 50;
+const MAX_COMMANDS: usize = 250;
+/// Strangers can post commands too, and each new account costs a request.
+const MAX_ACCOUNTS: usize = 50;
+
+/// For the id of each account that was looked up, whether it has write access. `None` where the
+/// forge did not say.
+pub type Access = HashMap<u64, Option<bool>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     Dismiss { id: String, reason: Untrusted },
+    Dispute { id: String, reason: Untrusted },
     Accept { head: String, reason: Untrusted },
+    Review,
+    Help,
 }
 
 /// Why a command has no effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     NoAccess,
+    NotTheAuthor,
     Unchecked,
     Edited,
     UnknownVerb,
@@ -32,8 +41,8 @@ pub enum Refusal {
     NoReason,
     OtherCommit,
     UnknownFinding,
-    CodeChanged,
-    TooMany,
+    AlreadyDisputed,
+    NoRoom,
 }
 
 impl Refusal {
@@ -42,13 +51,18 @@ impl Refusal {
             Self::NoAccess => {
                 "it takes write access to this repository (on GitLab, the Developer role)"
             }
+            Self::NotTheAuthor => {
+                "only the author of this change, or someone with write access, can dispute a finding"
+            }
             Self::Unchecked => "its writer's access could not be checked; run the review again",
             Self::Edited => {
                 "its comment was edited, so others may have changed it; post it as a new comment"
             }
-            Self::UnknownVerb => "the commands are dismiss ID REASON and accept HEAD_SHA REASON",
+            Self::UnknownVerb => {
+                "the commands are dismiss ID REASON, dispute ID REASON, accept HEAD_SHA REASON, review and help"
+            }
             Self::NoId => {
-                "dismiss needs the finding's whole id of 32 digits, unless it is a reply to the finding's own comment"
+                "it needs the finding's whole id of 32 digits, unless it is a reply to the finding's own comment"
             }
             Self::NoCommit => {
                 "accept needs the head commit's whole SHA, since a short one can be forged"
@@ -56,116 +70,103 @@ impl Refusal {
             Self::NoReason => "it needs a reason in your own words, on the same line",
             Self::OtherCommit => "the commit that it names is not the head of this pull request",
             Self::UnknownFinding => "no finding has that id; copy the line from the latest summary",
-            Self::CodeChanged => "the code that it dismissed a finding in has changed since",
-            Self::TooMany => {
-                "quorum remembers at most 50 dismissals; delete the comment of one that is no longer needed"
+            Self::AlreadyDisputed => "the panel has already answered a dispute of that finding",
+            Self::NoRoom => {
+                "quorum has no room to remember another dismissal; delete the comment of one that is no longer needed"
             }
         }
     }
 }
 
-/// A command as someone wrote it.
+/// One command of one comment.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct PostedCommand {
     pub comment: CommentId,
-    pub author: Author,
-    key: Key,
-    names_id: bool,
-    command: Result<Command, Refusal>,
-}
-
-/// A command after its writer's access was looked up.
-#[derive(Clone, Debug)]
-pub struct Ruling {
     pub by: Untrusted,
     pub command: Result<Command, Refusal>,
-    /// The same in every run, even once the comment that it replies to has another id.
-    pub(super) key: Key,
-    /// Its own text holds the finding's id, which so cannot change.
+    /// Identifies it in every run, even once the comment that it replies to shows another id.
+    pub(super) key: Fingerprint,
+    /// Its own text holds the finding's id.
     pub(super) names_id: bool,
 }
 
-impl Request {
-    /// `may_write` is `None` where the forge did not say.
-    pub fn rule(self, may_write: Option<bool>) -> Ruling {
-        let command = match may_write {
-            Some(true) => self.command,
-            Some(false) => Err(Refusal::NoAccess),
-            None => Err(Refusal::Unchecked),
-        };
-        Ruling { by: self.author.login, command, key: self.key, names_id: self.names_id }
-    }
-}
-
-/// Whether a comment speaks to quorum, rightly or wrongly.
-pub fn holds_command(body: &str) -> bool {
-    command_lines(body).next().is_some()
-}
-
 /// The commands of people, in the order of the comments.
-pub fn requests(comments: &[Comment]) -> Vec<Request> {
-    let mut requests = Vec::new();
+pub fn commands(comments: &[Comment], access: &Access) -> Vec<PostedCommand> {
+    let mut posted = Vec::new();
     for comment in comments {
         let Some(author) = comment.author.as_ref().filter(|author| !author.bot) else { continue };
         let replied_to = || {
             let parent = comments.iter().find(|parent| Some(parent.id) == comment.reply_to)?;
-            Some(Marker::of(Kind::Finding, parent)?.read::<Posted>()?.mark.id)
+            let findings = stored::posted(&Marker::of(MarkerKind::Finding, parent)?)?;
+            let first = findings.into_iter().min_by_key(|it| !it.label.is_open())?;
+            Some(first.finding.id)
         };
-        for line in command_lines(comment.body.expose()).take(MAX_COMMANDS) {
+        for line in command_lines(comment.body.expose()).into_iter().take(MAX_COMMANDS) {
             let command =
                 if comment.edited { Err(Refusal::Edited) } else { parse(line, replied_to) };
-            let named = hex(word(word(line).1).0, &[32]).unwrap_or_default();
-            let key = Key::of(&match comment.id {
-                CommentId::General(number) => format!("general {number} {named}"),
-                CommentId::Inline(number) => format!("inline {number} {named}"),
-            });
-            requests.push(Request {
+            let (verb, arguments) = first_word(line);
+            let named = hex(first_word(arguments).0, &[32]).unwrap_or_default();
+            posted.push(PostedCommand {
                 comment: comment.id,
-                author: author.clone(),
-                key,
+                by: author.login.clone(),
+                command: authorise(verb, author, access).and(command),
+                key: Fingerprint::of(&match comment.id {
+                    CommentId::General(number) => format!("general {number} {named}"),
+                    CommentId::Inline(number) => format!("inline {number} {named}"),
+                }),
                 names_id: !named.is_empty(),
-                command,
             });
         }
     }
-    requests
+    posted
 }
 
-/// What follows the prefix, on each line that starts with it.
-fn command_lines(body: &str) -> impl Iterator<Item = &str> {
-    let body = if is_marked(body) { "" } else { body };
-    own_lines(body)
-        .map(word)
-        .filter(|(first, _)| first.eq_ignore_ascii_case(PREFIX))
-        .map(|(_, rest)| rest)
+/// The writers whose access [`commands`] needs and `known` lacks. The newest come first, so that
+/// a crowd cannot shut a maintainer out.
+pub fn accounts_to_check<'c>(comments: &'c [Comment], known: &Access) -> Vec<&'c Author> {
+    let needs_access = |comment: &'c Comment| {
+        let author = comment.author.as_ref().filter(|author| !author.bot)?;
+        let lines = command_lines(comment.body.expose());
+        let is_open = |line: &&str| authorise(first_word(line).0, author, &Access::new()).is_ok();
+        (!lines.iter().all(is_open)).then_some(author)
+    };
+    let mut seen = HashSet::new();
+    let writers = comments.iter().rev().filter_map(needs_access).filter(|it| seen.insert(it.id));
+    writers.take(MAX_ACCOUNTS).filter(|author| !known.contains_key(&author.id)).collect()
+}
+
+fn authorise(verb: &str, author: &Author, access: &Access) -> Result<(), Refusal> {
+    match (verb.to_ascii_lowercase().as_str(), access.get(&author.id).copied().flatten()) {
+        ("help", _) | (_, Some(true)) => Ok(()),
+        ("dispute", _) if author.is_opener => Ok(()),
+        ("dispute", Some(false)) => Err(Refusal::NotTheAuthor),
+        (_, Some(false)) => Err(Refusal::NoAccess),
+        (_, None) => Err(Refusal::Unchecked),
+    }
 }
 
 fn parse(line: &str, replied_to: impl Fn() -> Option<String>) -> Result<Command, Refusal> {
-    let (verb, arguments) = word(line);
-    let (target, rest) = word(arguments);
+    let (verb, arguments) = first_word(line);
+    let (target, rest) = first_word(arguments);
     let reason = |text: &str| match text {
         "" | "REASON" => Err(Refusal::NoReason),
         _ => Ok(shortened(text, REASON_CHARS)),
     };
+    let id_and_reason = || match hex(target, &[32]) {
+        Some(id) => Ok((id, reason(rest)?)),
+        None => Ok((replied_to().ok_or(Refusal::NoId)?, reason(arguments)?)),
+    };
     match verb.to_ascii_lowercase().as_str() {
-        "dismiss" => match hex(target, &[32]) {
-            Some(id) => Ok(Command::Dismiss { id, reason: reason(rest)? }),
-            None => {
-                let id = replied_to().ok_or(Refusal::NoId)?;
-                Ok(Command::Dismiss { id, reason: reason(arguments)? })
-            }
-        },
+        "dismiss" => id_and_reason().map(|(id, reason)| Command::Dismiss { id, reason }),
+        "dispute" => id_and_reason().map(|(id, reason)| Command::Dispute { id, reason }),
         "accept" => {
             let head = hex(target, &[40, 64]).ok_or(Refusal::NoCommit)?;
             Ok(Command::Accept { head, reason: reason(rest)? })
         }
+        "review" => Ok(Command::Review),
+        "help" => Ok(Command::Help),
         _ => Err(Refusal::UnknownVerb),
     }
-}
-
-fn word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    (word, rest.trim_start())
 }
 
 fn hex(word: &str, lengths: &[usize]) -> Option<String> {

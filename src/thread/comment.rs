@@ -26,6 +26,8 @@ pub struct Author {
     pub bot: bool,
     /// It is the account that quorum's token writes as.
     pub own: bool,
+    /// It opened the pull request.
+    pub is_opener: bool,
 }
 
 /// A comment that is already there.

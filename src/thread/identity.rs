@@ -3,8 +3,12 @@
 //! Only that line of a comment by quorum's own account is read. A model's text stands further
 //! down and a stranger's in another comment, so neither can pose as a marker or as state.
 
+use std::io::Read;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
+use flate2::Compression;
+use flate2::read::{DeflateDecoder, DeflateEncoder};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,8 +18,10 @@ use super::{Comment, CommentId};
 use crate::text::Digest;
 
 const OPENING: &str = "<!-- quorum:";
-const VERSION: &str = "v1";
+const VERSION: &str = "v2";
 const UNSIGNED: &str = "unsigned";
+/// A payload is compressed, so a forged one could otherwise unpack to any size.
+const MAX_JSON_BYTES: usize = 1 << 20;
 
 /// One job on one pull request. Two jobs keep their comments and their state apart.
 #[derive(Clone)]
@@ -27,7 +33,7 @@ pub struct Identity {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum MarkerKind {
     Summary,
     Finding,
 }
@@ -53,7 +59,7 @@ impl Identity {
 
     /// This job's summary comments, oldest first. Only runs that race leave more than one.
     pub fn summaries<'c>(&self, comments: &'c [Comment]) -> Vec<&'c Comment> {
-        self.marked(Kind::Summary, comments).map(|(comment, _)| comment).collect()
+        self.marked(MarkerKind::Summary, comments).map(|(comment, _)| comment).collect()
     }
 
     pub(super) fn number(&self) -> u64 {
@@ -66,7 +72,7 @@ impl Identity {
 
     pub(super) fn marked<'c>(
         &self,
-        kind: Kind,
+        kind: MarkerKind,
         comments: &'c [Comment],
     ) -> impl Iterator<Item = (&'c Comment, Marker<'c>)> {
         let marked = comments.iter().filter_map(move |c| Some((c, Marker::of(kind, c)?)));
@@ -74,10 +80,9 @@ impl Identity {
     }
 
     /// A first line that stores `value`. Base64 can neither end the HTML comment nor be markup.
-    pub(super) fn marker(&self, kind: Kind, value: &impl Serialize) -> String {
-        let json = serde_json::to_vec(value).expect("state has string keys and no fallible field");
-        let payload = format!("{VERSION} {}", BASE64.encode(json));
-        let signature = match self.mac.clone().filter(|_| kind == Kind::Summary) {
+    pub(super) fn marker(&self, kind: MarkerKind, value: &impl Serialize) -> String {
+        let payload = format!("{VERSION} {}", encode(value).unwrap_or_default());
+        let signature = match self.mac.clone().filter(|_| kind == MarkerKind::Summary) {
             Some(mac) => BASE64.encode(mac.chain_update(&payload).finalize().into_bytes()),
             None => UNSIGNED.to_owned(),
         };
@@ -94,7 +99,7 @@ impl Identity {
     }
 }
 
-impl Kind {
+impl MarkerKind {
     fn name(self) -> &'static str {
         match self {
             Self::Summary => "summary",
@@ -105,10 +110,11 @@ impl Kind {
 
 impl<'a> Marker<'a> {
     /// The marker of any of quorum's jobs.
-    pub fn of(kind: Kind, comment: &'a Comment) -> Option<Self> {
+    pub fn of(kind: MarkerKind, comment: &'a Comment) -> Option<Self> {
         let in_place = matches!(
             (kind, comment.id),
-            (Kind::Summary, CommentId::General(_)) | (Kind::Finding, CommentId::Inline(_))
+            (MarkerKind::Summary, CommentId::General(_))
+                | (MarkerKind::Finding, CommentId::Inline(_))
         );
         if !in_place || !comment.is_own() {
             return None;
@@ -118,12 +124,29 @@ impl<'a> Marker<'a> {
         Some(Self { job, stored })
     }
 
-    /// `None` where it is damaged or of another version.
-    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+    /// `None` where it is damaged or of an unknown version.
+    pub fn read<V1: DeserializeOwned + Into<T>, T: DeserializeOwned>(&self) -> Option<T> {
         let mut fields = self.stored.split(' ');
-        fields.next().filter(|&version| version == VERSION)?;
-        serde_json::from_slice(&BASE64.decode(fields.next()?).ok()?).ok()
+        let (version, payload) = (fields.next()?, BASE64.decode(fields.next()?).ok()?);
+        match version {
+            "v1" => serde_json::from_slice::<V1>(&payload).ok().map(Into::into),
+            VERSION => {
+                let mut json = Vec::new();
+                let mut unpacked = DeflateDecoder::new(&payload[..]).take(MAX_JSON_BYTES as u64);
+                unpacked.read_to_end(&mut json).ok()?;
+                serde_json::from_slice(&json).ok()
+            }
+            _ => None,
+        }
     }
+}
+
+/// JSON, deflated, in base64. `None` where it is too large to be read back.
+pub(super) fn encode(value: &impl Serialize) -> Option<String> {
+    let json = serde_json::to_vec(value).ok().filter(|json| json.len() <= MAX_JSON_BYTES)?;
+    let mut packed = Vec::new();
+    DeflateEncoder::new(&json[..], Compression::default()).read_to_end(&mut packed).ok()?;
+    Some(BASE64.encode(packed))
 }
 
 /// Whether a body starts as everything that quorum posts does. Anyone can write that.

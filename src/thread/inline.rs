@@ -1,221 +1,264 @@
-//! Comments on lines: one for each finding, however often it is found and however it is worded.
+//! Comments on lines: one for the findings of a line, however often they are found and however
+//! they are worded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
-use super::claim::{Mark, finder, is_unseen};
-use super::identity::Kind;
-use super::spot::{Code, Found, Place};
-use super::{Comment, Dialect, Edit, Identity, InlineComment};
+use super::code::Position;
+use super::identity::MarkerKind;
+use super::inputs::StepContext;
+use super::locate::{LineMatch, Located, locate};
+use super::saved::{FindingRef, Label, PostedFinding, category_tag};
+use super::stored;
+use super::{Comment, Dialect, Edit, Identity, InlineComment, Plan};
 use crate::diff::{FileDiff, LineKind};
-use crate::render::finding_comment;
-use crate::report::{Entry, Finding, Fix, Mode, Record, Report};
+use crate::render::{Resolution, inline_comment, resolved_comment};
+use crate::report::{Entry, Finding, Fix, Mode, NotBlocking, Record, Report};
 use crate::text::Markdown;
 
-/// Findings that get a comment, and comments that one run edits.
+/// Comments that a pull request's findings get, and comments that one run edits.
 const MAX_INLINE_COMMENTS: usize = 30;
-/// The newest comments that are looked for in the code. Each search reads the change.
+/// The newest comments that are looked for in the code.
 const MAX_SEARCHED: usize = 200;
+const MAX_FINDINGS_IN_COMMENT: usize = 8;
 
-/// What the marker of an inline comment stores.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Posted {
-    pub mark: Mark,
-    label: Label,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Label {
-    Blocking,
-    Advice,
-    Dismissed,
-    Outdated,
-    Fixed,
-}
-
-pub(super) struct Annotator<'r, 'a> {
+pub(super) struct InlinePlanner<'r, 'a> {
     pub identity: &'r Identity,
     pub dialect: Dialect,
-    pub code: &'r mut Code<'a>,
+    pub context: &'r StepContext<'a>,
     pub record: &'r Record,
+    /// The ids of the saved findings that are closed.
+    pub closed: HashSet<&'r str>,
 }
 
-/// A finding of this run, and whether a comment stands for it.
-struct Current<'r> {
+/// A kept or dismissed finding of this run.
+#[derive(Clone, Copy)]
+struct Listed<'r> {
     finding: &'r Finding,
     entry: &'r Entry,
-    place: Place,
-    has_comment: bool,
 }
 
-impl Label {
-    fn of(entry: &Entry) -> Self {
-        match entry {
-            Entry { dismissal: Some(_), .. } => Self::Dismissed,
-            Entry { blocking: true, .. } => Self::Blocking,
-            _ => Self::Advice,
+/// A comment of an earlier run, and the findings that it now stands for.
+struct PostedComment<'r> {
+    comment: &'r Comment,
+    posted: Vec<PostedFinding>,
+    listed: Vec<Listed<'r>>,
+    is_stale: bool,
+}
+
+impl Listed<'_> {
+    fn label(&self) -> Label {
+        match self.entry {
+            Entry { dismissal: Some(_), .. } => Label::Dismissed,
+            Entry { blocking: true, .. } => Label::Blocking,
+            _ => Label::Advice,
         }
     }
 
-    fn is_open(self) -> bool {
-        matches!(self, Self::Blocking | Self::Advice)
+    fn remarks(&self) -> [bool; 2] {
+        [self.entry.dispute.is_some(), self.entry.expired_dismissal.is_some()]
+    }
+
+    fn position(&self) -> Option<Position> {
+        Position::of(&self.finding.anchor).filter(|position| position.at.is_some())
+    }
+
+    fn is_rejected(&self) -> bool {
+        self.entry.not_blocking == Some(NotBlocking::RejectedByPanel)
     }
 }
 
-impl Annotator<'_, '_> {
-    pub fn plan(
-        &mut self,
-        report: &Report,
-        comments: &[Comment],
-    ) -> (Vec<InlineComment>, Vec<Edit>) {
-        let by_id: HashMap<_, _> = report.findings.iter().map(|f| (f.id.as_str(), f)).collect();
-        let record = self.record;
-        let mut current = Vec::new();
-        for entry in record.kept.iter().chain(&record.dismissed) {
-            current.extend(by_id.get(entry.id.expose()).map(|finding| Current {
-                finding,
-                entry,
-                place: Place::of(&finding.anchor),
-                has_comment: false,
+impl PostedFinding {
+    fn says_the_same_as(&self, listed: &Listed<'_>) -> bool {
+        (self.label, self.remarks) == (listed.label(), listed.remarks())
+    }
+
+    /// A model names one defect in many ways, so only two CWE numbers are sure to differ.
+    fn may_be(&self, finding: &Finding) -> bool {
+        let (own, other) = (&self.finding.category, category_tag(&finding.description.category));
+        let is_other_cwe =
+            |own: &String| [own, &other].iter().all(|it| it.starts_with("cwe-")) && *own != other;
+        self.finding.origin == finding.origin.name() && !own.as_ref().is_some_and(is_other_cwe)
+    }
+}
+
+impl<'r> InlinePlanner<'r, '_> {
+    pub fn add_to(&self, plan: &mut Plan, report: &'r Report, comments: &'r [Comment]) {
+        let by_id: HashMap<_, _> = report.findings.iter().map(|it| (it.id.as_str(), it)).collect();
+        let listed =
+            |entry: &'r Entry| Some(Listed { finding: by_id.get(entry.id.expose())?, entry });
+        let entries = self.record.kept.iter().chain(&self.record.dismissed);
+        let mut free: Vec<_> = entries.filter_map(listed).collect();
+        let mut earlier = Vec::new();
+        for (comment, marker) in self.identity.marked(MarkerKind::Finding, comments) {
+            let posted = stored::posted(&marker).filter(|it| it.len() <= MAX_FINDINGS_IN_COMMENT);
+            earlier.extend(posted.map(|posted| PostedComment {
+                comment,
+                posted,
+                listed: Vec::new(),
+                is_stale: false,
             }));
         }
-        let marked = self.identity.marked(Kind::Finding, comments);
-        let posted: Vec<_> =
-            marked.filter_map(|(c, marker)| Some((c, marker.read::<Posted>()?))).collect();
+        earlier.reverse();
+        let resolved = self.assign(&mut earlier, &mut free);
 
-        let (mut edits, mut strays) = (Vec::new(), Vec::new());
-        for (comment, posted) in posted.iter().rev() {
-            match current.iter_mut().find(|now| now.finding.id == posted.mark.id) {
-                Some(now) if now.has_comment => {}
-                Some(now) => edits.extend(self.refresh(comment, posted, now)),
-                None => strays.push((comment, posted)),
-            }
+        let updated = earlier.iter().filter(|it| it.is_stale).filter_map(|it| self.update(it));
+        plan.edits.extend(updated.chain(resolved).take(MAX_INLINE_COMMENTS));
+        let is_open = |it: &&PostedComment<'_>| it.listed.iter().any(|it| it.label().is_open());
+        let room = MAX_INLINE_COMMENTS.saturating_sub(earlier.iter().filter(is_open).count());
+        free.retain(|it| self.deserves_comment(it));
+        while let Some(&first) = free.first().filter(|_| plan.inline.len() < room) {
+            let on_line = free.extract_if(.., |it| it.position() == first.position());
+            let on_line: Vec<_> = on_line.take(MAX_FINDINGS_IN_COMMENT).collect();
+            plan.inline.extend(self.comment(&on_line));
         }
-        for (comment, posted) in strays.into_iter().take(MAX_SEARCHED) {
-            edits.extend(self.follow(comment, posted, &mut current));
-        }
-        edits.truncate(MAX_INLINE_COMMENTS);
-        let first = current.iter().take(record.kept.len().min(MAX_INLINE_COMMENTS));
-        let new = first.filter(|now| !now.has_comment).filter_map(|now| self.new_comment(now));
-        (new.collect(), edits)
     }
 
-    /// For a comment whose id no finding has now.
-    fn follow(
-        &mut self,
-        comment: &Comment,
-        posted: &Posted,
-        current: &mut [Current<'_>],
-    ) -> Option<Edit> {
-        let mark = &posted.mark;
-        let found = self.code.find(&mark.spot, std::slice::from_ref(&mark.spot.code));
-        let mut label = Label::Fixed;
-        if let Found::Unchanged(place) | Found::Changed(place) = found {
-            let is_same = self.code.is_same_file(&mark.spot, place)
-                && (found == Found::Unchanged(place) || self.code.is_same_line(&mark.spot, place));
-            let free = current.iter_mut().filter(|now| !now.has_comment && !is_unseen(now.finding));
-            let near = free.filter_map(|now| match now.place == place {
-                true => (finder(now.finding) == mark.finder).then_some((0, now)),
-                false if mark.may_stray_to(now.finding) => {
-                    Some((self.code.distance(place, now.place)?, now))
+    /// Moves each finding that has a comment out of `free`, and gives the edits that resolve the
+    /// comments which are left with none.
+    fn assign(&self, earlier: &mut [PostedComment<'r>], free: &mut Vec<Listed<'r>>) -> Vec<Edit> {
+        let mut unmatched = Vec::new();
+        for (nth, comment) in earlier.iter_mut().enumerate() {
+            for posted in &comment.posted {
+                if let Some(index) = free.iter().position(|it| it.finding.id == posted.finding.id) {
+                    comment.is_stale |= !posted.says_the_same_as(&free[index]);
+                    comment.listed.push(free.remove(index));
+                } else if nth < MAX_SEARCHED {
+                    unmatched.push((nth, posted.clone()));
                 }
-                false => None,
+            }
+        }
+        let locations = locate(&self.context.code, unmatched.iter().map(|(_, it)| &it.finding));
+        let mut resolutions = HashMap::<_, Vec<_>>::new();
+        for (nth, posted) in &unmatched {
+            let (comment, located) = (&mut earlier[*nth], &locations[&posted.finding]);
+            let near = free.iter().enumerate().filter(|(_, it)| posted.may_be(it.finding));
+            let near = near.filter_map(|(index, it)| {
+                let distance = self.context.code.distance(located.position?, &it.finding.anchor)?;
+                (distance == 0 || it.finding.rule().is_none()).then_some((distance, index))
             });
-            match near.min_by_key(|(distance, _)| *distance) {
-                Some((1.., now))
-                    if found == Found::Unchanged(place) && posted.label == Label::of(now.entry) =>
-                {
-                    now.has_comment = true;
-                    return None;
+            let is_same_line =
+                located.is_unchanged || located.in_own_file && located.line == LineMatch::Same;
+            match near.min().filter(|_| is_same_line) {
+                Some((distance, index)) => {
+                    comment.is_stale |= distance == 0 || !posted.says_the_same_as(&free[index]);
+                    comment.listed.push(free.remove(index));
                 }
-                Some((_, now)) if is_same => return self.refresh(comment, posted, now),
-                Some(_) => label = Label::Outdated,
-                None => {}
+                None => {
+                    let resolution = self.resolution(posted, located, free);
+                    comment.is_stale |= resolution.is_some();
+                    resolutions.entry(*nth).or_default().push(resolution);
+                }
             }
         }
-        // A model's silence about code that is still there fixes nothing.
-        let meta = &self.record.meta;
-        let complete = meta.incomplete.is_empty() && self.record.unreviewed.is_empty();
-        let is_over = match found {
-            Found::Unsure(_) => false,
-            _ if label == Label::Outdated => true,
-            _ if mark.finder.starts_with("rule ") => complete,
-            Found::Unchanged(_) => false,
-            Found::Changed(_) => complete && meta.mode == Mode::Panel,
-            Found::Gone => complete,
+        for comment in earlier.iter_mut() {
+            let Some(line) = comment.listed.first().and_then(Listed::position) else { continue };
+            let belongs =
+                |it: &mut Listed<'_>| match self.context.code.distance(line, &it.finding.anchor) {
+                    Some(1..) if it.finding.rule().is_some() => false,
+                    Some(1..) => comment.posted.iter().any(|posted| posted.may_be(it.finding)),
+                    distance => distance.is_some(),
+                };
+            let joining = free.extract_if(.., |it| belongs(it) && self.deserves_comment(it));
+            let before = comment.listed.len();
+            comment.listed.extend(joining.take(MAX_FINDINGS_IN_COMMENT - before));
+            comment.is_stale |= comment.listed.len() > before;
+        }
+        let resolve = |(nth, comment): (usize, &PostedComment<'_>)| {
+            let all = resolutions.get(&nth).filter(|_| comment.listed.is_empty())?;
+            let how = all.iter().copied().collect::<Option<Vec<_>>>()?;
+            Some(self.resolve(comment, how.into_iter().min_by_key(|it| *it == Resolution::Fixed)?))
         };
-        let mut note = Markdown::default();
-        note.markup(match label {
-            Label::Fixed => "✅ **Fixed** as of ",
-            _ => "**Outdated:** the finding stands on new code as of ",
-        });
-        note.code(&meta.head.clone().unwrap_or_default());
-        let is_marked = matches!(posted.label, Label::Fixed | Label::Outdated);
-        (is_over && !is_marked)
-            .then(|| self.close(comment, posted, Posted { mark: mark.clone(), label }, &note))
+        earlier.iter().enumerate().filter_map(resolve).collect()
     }
 
-    /// Keeps the id and the label of a finding's comment true. New wording alone changes nothing.
-    fn refresh(
-        &mut self,
-        comment: &Comment,
-        posted: &Posted,
-        now: &mut Current<'_>,
-    ) -> Option<Edit> {
-        now.has_comment = true;
-        if is_unseen(now.finding) {
-            return None;
+    /// For a posted finding that this run does not list. A model's silence about code that is
+    /// still there resolves nothing.
+    fn resolution(
+        &self,
+        posted: &PostedFinding,
+        located: &Located,
+        free: &[Listed<'_>],
+    ) -> Option<Resolution> {
+        let (meta, finding) = (&self.record.meta, &posted.finding);
+        let is_complete = meta.incomplete.is_empty() && self.record.unreviewed.is_empty();
+        let has_moved = |it: &Listed<'_>| {
+            let is_near =
+                located.position.and_then(|at| self.context.code.distance(at, &it.finding.anchor));
+            finding.is_same_claim(it.finding)
+                && (is_near.is_some() || it.entry.blocking && posted.label == Label::Blocking)
+        };
+        let is_fixed = match located {
+            _ if finding.origin.starts_with("rule ") => is_complete,
+            Located { is_unchanged: true, .. } => false,
+            Located { position: None, .. } => is_complete,
+            _ => is_complete && meta.mode == Mode::Panel,
+        };
+        match posted.label {
+            Label::Fixed | Label::Outdated => None,
+            _ if self.closed.contains(finding.id.as_str()) => Some(Resolution::Fixed),
+            _ if free.iter().any(has_moved) => Some(Resolution::Outdated),
+            _ => is_fixed.then_some(Resolution::Fixed),
         }
-        let fresh = self.posted(now);
-        let (old, new) = (&posted.mark, &fresh.mark);
-        if (posted.label, &old.id, &old.spot.code) == (fresh.label, &new.id, &new.spot.code) {
-            return None;
-        }
-        if let Some(dismissal) = &now.entry.dismissal {
-            let mut note = Markdown::default();
-            note.markup("**Dismissed** by ")
-                .code(&dismissal.by)
-                .markup(": ")
-                .code(&dismissal.reason);
-            return Some(self.close(comment, posted, fresh, &note));
-        }
-        let body = self.new_comment(now)?.body;
+    }
+
+    fn deserves_comment(&self, listed: &Listed<'_>) -> bool {
+        let Listed { entry, finding } = listed;
+        let is_serious =
+            entry.shown_severity().is_none_or(|it| it >= self.context.settings.inline_at);
+        // A comment's address cannot be masked, so a secret in the name leaves it to the summary.
+        entry.dismissal.is_none()
+            && (entry.blocking || is_serious && !listed.is_rejected())
+            && listed.position().is_some()
+            && entry.file == *finding.anchor.path()
+    }
+
+    fn update(&self, earlier: &PostedComment<'_>) -> Option<Edit> {
+        let was_open = earlier.posted.iter().any(|it| it.label.is_open());
+        let is_open = earlier.listed.iter().any(|it| it.label().is_open());
+        let body = match self.comment(&earlier.listed) {
+            Some(new) => new.body,
+            None if earlier.listed.is_empty() => return None,
+            // Its findings have no line now, so the marker keeps their last one.
+            None => {
+                let relabelled = earlier.listed.iter().zip(&earlier.posted).map(|(now, was)| {
+                    PostedFinding { label: now.label(), remarks: now.remarks(), ..was.clone() }
+                });
+                let entries: Vec<_> = earlier.listed.iter().map(|it| it.entry).collect();
+                self.identity.marker(MarkerKind::Finding, &relabelled.collect::<Vec<_>>())
+                    + inline_comment(&entries).as_str()
+            }
+        };
         Some(Edit {
-            comment: comment.clone(),
+            comment: earlier.comment.clone(),
             body,
-            resolved: (!posted.label.is_open()).then_some(false),
+            resolved: (was_open != is_open).then_some(was_open),
         })
     }
 
-    /// Puts a note above the comment's text, in place of any earlier note.
-    fn close(&self, comment: &Comment, was: &Posted, now: Posted, note: &Markdown) -> Edit {
-        let text = comment.text();
-        let text = text
-            .split_once("\n\n")
-            .filter(|_| !was.label.is_open())
-            .map_or(text.as_str(), |(_, text)| text);
-        let marker = self.identity.marker(Kind::Finding, &now);
-        let body = format!("{marker}{}\n\n{text}", note.as_str());
-        Edit { comment: comment.clone(), body, resolved: was.label.is_open().then_some(true) }
-    }
-
-    fn posted(&mut self, now: &Current<'_>) -> Posted {
-        let mark = Mark { vouched: false, ..Mark::new(now.finding, self.code) };
-        Posted { mark, label: Label::of(now.entry) }
-    }
-
-    fn new_comment(&mut self, now: &Current<'_>) -> Option<InlineComment> {
-        let cited = now.place.at?;
-        let file = &self.code.diff.files()[now.place.file];
-        // A comment's address cannot be masked, so a secret in the name leaves it to the summary.
-        if now.entry.file != *file.path() {
-            return None;
+    fn resolve(&self, earlier: &PostedComment<'_>, how: Resolution) -> Edit {
+        let label = if how == Resolution::Fixed { Label::Fixed } else { Label::Outdated };
+        let posted: Vec<_> =
+            earlier.posted.iter().map(|it| PostedFinding { label, ..it.clone() }).collect();
+        let head = self.record.meta.head.clone().unwrap_or_default();
+        let text = resolved_comment(&earlier.comment.text(), how, &head);
+        Edit {
+            comment: earlier.comment.clone(),
+            body: self.identity.marker(MarkerKind::Finding, &posted) + &text,
+            resolved: earlier.posted.iter().any(|it| it.label.is_open()).then_some(true),
         }
-        let mut text = finding_comment(now.entry);
-        let (mut at, mut start_line) = (cited, None);
-        if let Some(fix) = &now.entry.fix
+    }
+
+    /// `None` where the first of these findings stands on no line of the diff.
+    fn comment(&self, listed: &[Listed<'_>]) -> Option<InlineComment> {
+        let mut listed = listed.to_vec();
+        // A reply with no id is about the first.
+        listed.sort_by_key(|it| std::cmp::Reverse((it.entry.blocking, it.entry.shown_severity())));
+        let position = listed.first()?.position()?;
+        let file = &self.context.code.diff.files()[position.file];
+        let mut text = inline_comment(&listed.iter().map(|it| it.entry).collect::<Vec<_>>());
+        let (mut at, mut start_line) = (position.at?, None);
+        let mut fixable = listed.iter().filter(|it| it.label().is_open() && !it.is_rejected());
+        if let Some(fix) = fixable.find_map(|it| it.entry.fix.as_ref())
             && let Some((last, block)) = suggestion(self.dialect, file, fix)
         {
             text.append(&block);
@@ -223,6 +266,11 @@ impl Annotator<'_, '_> {
             let spans = self.dialect == Dialect::GitHub && fix.start_line < fix.end_line;
             start_line = spans.then_some(fix.start_line);
         }
+        let posted = |it: &Listed<'_>| {
+            let finding = FindingRef::new(it.finding, &self.context.code)?;
+            Some(PostedFinding { finding, label: it.label(), remarks: it.remarks() })
+        };
+        let posted: Vec<_> = listed.iter().filter_map(posted).collect();
         let line = file.line(at);
         Some(InlineComment {
             path: file.path().clone(),
@@ -230,7 +278,7 @@ impl Annotator<'_, '_> {
             old_line: (line.kind != LineKind::Added).then_some(line.old),
             new_line: (line.kind != LineKind::Removed).then_some(line.new),
             start_line,
-            body: self.identity.marker(Kind::Finding, &self.posted(now)) + text.as_str(),
+            body: self.identity.marker(MarkerKind::Finding, &posted) + text.as_str(),
         })
     }
 }

@@ -1,30 +1,37 @@
-//! What quorum remembers of a pull request, what maintainers tell it, and what it says back.
+//! What quorum remembers of a pull request, what people tell it, and what it says back.
 //!
 //! Everything here is a function of the change, the report and the existing comments. A blocking
-//! finding outlives the run that found it, and state that is not authenticated never makes a
-//! verdict milder than no state would.
+//! finding outlives the run that found it, and state that is not authenticated never hides what
+//! this run finds.
 
-mod answer;
-mod blockers;
 mod carry;
-mod claim;
+mod code;
 mod command;
 mod comment;
 mod dismissals;
+mod disputes;
+mod findings;
+mod fingerprint;
 mod identity;
 mod inline;
-mod memory;
+mod inputs;
+mod locate;
 mod packing;
 mod plan;
 mod prose;
-mod sketch;
-mod spot;
+mod replies;
+mod saved;
 mod state;
+mod step;
+mod stored;
+mod v1;
 
-pub use answer::{check_now, refusal_reply};
 pub use carry::TITLE;
-pub use command::{Command, Refusal, Request, Ruling, holds_command, requests};
+pub use command::{Access, Command, PostedCommand, Refusal, accounts_to_check, commands};
 pub use comment::{Author, Comment, CommentId, Dialect, InlineComment};
 pub use identity::{Identity, is_marked};
-pub use memory::{Head, Memory, Subject};
+pub use inputs::{Head, PullSnapshot};
 pub use plan::{Edit, MAX_COMMENT_CHARS, Plan};
+pub use prose::holds_command;
+pub use replies::{Answer, answer};
+pub use step::PendingReview;

@@ -1,75 +1,82 @@
-//! Fits state into its share of a comment. What has to go costs a review or a gap, never a pass.
+//! Fits the state into its share of a comment. What has to go costs a review or a gap, never a pass.
 
-use std::collections::HashSet;
-
-use serde::Serialize;
-
+use super::identity::encode;
+use super::saved::shortened;
 use super::state::State;
 
-/// Bytes of JSON, which are 50,000 characters in the comment.
-const ROOM: usize = 37_500;
-/// Kept for reviewed files: 120 of them under three profiles.
-const CARRY_ROOM: usize = 9_000;
-const SHORT_SUMMARY: usize = 160;
+/// Characters of the summary comment.
+const ROOM: usize = 50_000;
+/// The most that one dismissal takes of them.
+const DISMISSAL_CHARS: usize = 260;
+/// More reviewed files never fit.
+const MAX_REVIEWED: usize = 2500;
+const FEW_REVIEWED: usize = 300;
 const FEW_SHOWN: usize = 5;
+const SHORT_SUMMARY_CHARS: usize = 160;
+
+/// Each frees some room, and returns whether it can free more. The least useful goes first.
+const SAVINGS: [fn(&mut State) -> bool; 7] = [
+    |state| {
+        let carried = state.reviewed.iter_mut().flat_map(|file| &mut file.findings);
+        let saved = state.findings.iter_mut().map(|saved| &mut saved.claim);
+        carried.map(|(_, claim)| claim).chain(saved).for_each(|claim| claim.forget_reasoning());
+        false
+    },
+    |state| drop_a_tenth(&mut state.reviewed, FEW_REVIEWED),
+    |state| {
+        state.shown.iter_mut().for_each(|shown| shown.claim = None);
+        state.versions.pop_last().is_some()
+    },
+    |state| drop_a_tenth(&mut state.reviewed, 0),
+    |state| {
+        state.flags = None;
+        state.shown.truncate(FEW_SHOWN);
+        for claim in state.findings.iter_mut().map(|saved| &mut saved.claim) {
+            claim.summary = shortened(claim.summary.expose(), SHORT_SUMMARY_CHARS);
+            claim.advice = Default::default();
+        }
+        false
+    },
+    |state| drop_a_tenth(&mut state.disputes, 0),
+    |state| {
+        state.overflowed |= !state.findings.is_empty();
+        drop_a_tenth(&mut state.findings, 0)
+    },
+];
 
 impl State {
     pub(super) fn packed(mut self) -> Self {
-        if size(&self) <= ROOM {
-            return self;
-        }
-        let reviewed = std::mem::take(&mut self.reviewed);
-        let (mut notes, flags) = (std::mem::take(&mut self.notes), self.flags.take());
-        notes.iter_mut().for_each(|note| note.claim.forget_reasoning());
-        self.shrink_to(ROOM - CARRY_ROOM.min(size(&reviewed) + size(&notes) + size(&flags)));
-        // A file must not be carried without its blocking findings, or without the flags.
-        if self.lost || size(&self) + size(&flags) > ROOM {
-            return self;
-        }
-        self.flags = flags;
-        let noted: HashSet<_> = notes.iter().map(|note| note.file.clone()).collect();
-        let (costly, cheap): (Vec<_>, Vec<_>) =
-            reviewed.into_iter().partition(|key| noted.contains(key));
-        let mut room = ROOM.saturating_sub(size(&self));
-        for key in cheap.into_iter().chain(costly) {
-            let own: Vec<_> = notes.extract_if(.., |note| note.file == key).collect();
-            let needed = size(&key) + 1 + own.iter().map(|note| size(note) + 1).sum::<usize>();
-            if let Some(left) = room.checked_sub(needed) {
-                room = left;
-                self.reviewed.push(key);
-                self.notes.extend(own);
+        // Files without findings cost least, so they are the last to go.
+        self.reviewed.sort_by_key(|file| !file.findings.is_empty());
+        self.reviewed.truncate(MAX_REVIEWED);
+        for save in SAVINGS {
+            loop {
+                if self.size() <= ROOM {
+                    return self;
+                }
+                if !save(&mut self) {
+                    break;
+                }
             }
         }
-        self
+        // Only forged state can still be too large.
+        if self.size() <= ROOM { self } else { Self { overflowed: true, ..Self::default() } }
     }
 
-    fn shrink_to(&mut self, room: usize) {
-        let savings: [fn(&mut Self); 3] = [
-            |state| state.blockers.iter_mut().for_each(|blocker| blocker.claim.forget_reasoning()),
-            |state| state.shown.truncate(FEW_SHOWN),
-            |state| {
-                state.blockers.iter_mut().for_each(|blocker| blocker.claim.shorten(SHORT_SUMMARY))
-            },
-        ];
-        for save in savings {
-            if size(self) > room {
-                save(self);
-            }
-        }
-        let mut excess = size(self).saturating_sub(room);
-        while excess > 0
-            && let Some(blocker) = self.blockers.pop()
-        {
-            self.lost = true;
-            excess = excess.saturating_sub(size(&blocker));
-        }
-        // Only forged state is still too large.
-        if excess > 0 {
-            *self = Self { lost: true, ..Self::default() };
-        }
+    /// How many more dismissals fit beside the saved findings and dismissals.
+    pub(super) fn room_for_dismissals(&self) -> usize {
+        let mut needed =
+            Self { reviewed: Vec::new(), versions: Default::default(), ..self.clone() };
+        SAVINGS[..5].iter().for_each(|save| _ = save(&mut needed));
+        ROOM.saturating_sub(needed.size()) / DISMISSAL_CHARS
+    }
+
+    fn size(&self) -> usize {
+        encode(self).map_or(usize::MAX, |payload| payload.len())
     }
 }
 
-fn size(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(usize::MAX / 2, |json| json.len())
+fn drop_a_tenth<T>(list: &mut Vec<T>, least: usize) -> bool {
+    list.truncate((list.len() * 9 / 10).max(least));
+    list.len() > least
 }

@@ -1,75 +1,60 @@
-//! The lines of a comment that are its writer's own words. Where Markdown leaves a doubt, a line
-//! counts as quoted: the writer can post it again by itself.
+//! Finds the lines of a comment that speak to quorum in the writer's own words. Where Markdown
+//! leaves a doubt, a line counts as quoted: the writer can post it again by itself.
 
-/// HTML whose content is shown as a quotation or as code, or is not shown.
-const ENCLOSURES: [(&str, &str); 5] = [
-    ("<!--", "-->"),
-    ("<pre", "</pre"),
-    ("<code", "</code"),
-    ("<blockquote", "</blockquote"),
-    ("<details", "</details"),
-];
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-#[derive(Default)]
-struct Reader {
-    /// The character and the length of an open fence. GitLab fences a quotation with `>>>`.
-    fence: Option<(char, usize)>,
-    depths: [usize; ENCLOSURES.len()],
-    /// A quotation runs on to the end of its paragraph.
-    quoting: bool,
-    /// The length of the backtick run that opened a code span in this paragraph.
-    span: Option<usize>,
+use super::is_marked;
+
+const PREFIX: &str = "/quorum";
+/// HTML whose content is shown as a quotation or as code, or is folded away.
+const QUOTING_TAGS: [&str; 4] = ["pre", "code", "blockquote", "details"];
+
+/// Whether a comment speaks to quorum, rightly or wrongly.
+pub fn holds_command(body: &str) -> bool {
+    !command_lines(body).is_empty()
 }
 
-/// Each such line, without the space around it.
-pub(super) fn own_lines(body: &str) -> impl Iterator<Item = &str> {
-    let mut reader = Reader::default();
-    let lines = body.trim_start_matches('\u{FEFF}').lines();
-    lines.filter(move |line| reader.is_own(line)).map(str::trim)
-}
-
-impl Reader {
-    fn is_own(&mut self, line: &str) -> bool {
-        let text = line.trim();
-        let indent = &line[..line.len() - line.trim_start().len()];
-        let indented = indent.contains('\t') || indent.chars().count() > 3;
-        if let Some((mark, length)) = self.fence {
-            if !indented && text.len() >= length && text.chars().all(|c| c == mark) {
-                self.fence = None;
-            }
-            return false;
-        }
-        if text.is_empty() {
-            (self.quoting, self.span) = (false, None);
-            return false;
-        }
-        let item = text.trim_start_matches(|c: char| c.is_ascii_digit() || "-+*.) \t".contains(c));
-        self.fence = fence(item);
-        if self.fence.is_some() {
-            return false;
-        }
-        self.quoting |= item.starts_with('>');
-        let is_own = !indented && !self.quoting && self.span.is_none() && self.depths == [0; 5];
-        for run in text.split(|c| c != '`').map(str::len).filter(|&run| run > 0) {
-            self.span = self.span.map_or(Some(run), |open| (open != run).then_some(open));
-        }
-        let html = text.to_ascii_lowercase();
-        for (depth, (opening, closing)) in self.depths.iter_mut().zip(ENCLOSURES) {
-            let opened = *depth + html.matches(opening).count();
-            let reopened = html.rfind(opening) > html.rfind(closing);
-            *depth = opened.saturating_sub(html.matches(closing).count()).max(reopened.into());
-        }
-        is_own
+/// What follows the prefix, on each line that starts with it.
+pub(super) fn command_lines(body: &str) -> Vec<&str> {
+    let body = body.trim_start_matches('\u{FEFF}');
+    if is_marked(body) || !body.to_ascii_lowercase().contains(PREFIX) {
+        return Vec::new();
     }
+    let line_at = |at: usize| body[at..].lines().next().unwrap_or_default().trim();
+    let (mut depth, mut open_tags, mut in_gitlab_quote) = (0, [0_usize; 4], false);
+    let mut lines = Vec::new();
+    for (event, range) in Parser::new(body).into_offset_iter() {
+        match event {
+            Event::Start(Tag::BlockQuote(_) | Tag::CodeBlock(_) | Tag::Image { .. }) => {
+                // GitLab quotes what stands between two lines of `>>>`.
+                in_gitlab_quote ^= depth == 0 && line_at(range.start) == ">>>";
+                depth += 1;
+            }
+            Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock | TagEnd::Image) => depth -= 1,
+            Event::Html(html) | Event::InlineHtml(html) => {
+                for tag in html.to_ascii_lowercase().split('<').skip(1) {
+                    let name = tag.trim_start_matches('/');
+                    if let Some(nth) = QUOTING_TAGS.iter().position(|it| name.starts_with(it)) {
+                        let step = if name == tag { 1 } else { -1 };
+                        open_tags[nth] = open_tags[nth].saturating_add_signed(step);
+                    }
+                }
+            }
+            Event::Text(_) if depth == 0 && open_tags == [0; 4] && !in_gitlab_quote => {
+                let before = body[..range.start].trim_end_matches([' ', '\t']);
+                if before.is_empty() || before.ends_with('\n') {
+                    let (first, rest) = first_word(line_at(range.start));
+                    lines.extend(first.eq_ignore_ascii_case(PREFIX).then_some(rest));
+                }
+            }
+            _ => {}
+        }
+    }
+    lines
 }
 
-fn fence(text: &str) -> Option<(char, usize)> {
-    let mark = text.chars().next().filter(|c| "`~>".contains(*c))?;
-    let info = text.trim_start_matches(mark);
-    let opens = match mark {
-        '`' => !info.contains('`'),
-        '>' => info.is_empty(),
-        _ => true,
-    };
-    Some((mark, text.len() - info.len())).filter(|&(_, length)| opens && length >= 3)
+/// The first word, and the text after it.
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
 }

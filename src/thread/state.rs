@@ -1,128 +1,152 @@
 //! What one run leaves for the next, in the first line of its summary comment.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
-use super::claim::{Claim, Mark};
-use super::identity::Kind;
-use super::sketch::Key;
-use super::{Comment, Identity};
-use crate::report::Flag;
+use super::code::{CodeIndex, SeenCode};
+use super::fingerprint::Fingerprint;
+use super::saved::{FindingRef, SavedClaim};
+use crate::report::{Dispute, Finding, Flag, TokensCharged};
 use crate::text::Untrusted;
-
-/// The most dismissals of one pull request. Each needs room in the state for good.
-pub(super) const MAX_BINDINGS: usize = 50;
-
-const UNREADABLE: &str = "The state in quorum's summary comment is damaged or of an unknown version. The change was reviewed in full, and findings of earlier runs are forgotten.";
-const UNSIGNED: &str = "The state in quorum's summary comment was not signed with this state key. Its open findings still count, and the change was reviewed in full.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct State {
-    /// Every finding of a panel that ever blocked, since its code can come back.
-    pub blockers: Vec<Blocker>,
-    /// A blocker was dropped for want of room.
-    pub lost: bool,
-    pub bindings: Vec<Binding>,
-    /// The findings that maintainers were last shown, newest first.
-    pub shown: Vec<Mark>,
-    /// A key for each file and profile that needs no new review.
-    pub reviewed: Vec<Key>,
-    pub notes: Vec<Note>,
-    /// What a model flagged in the discussion with this key.
-    pub flags: Option<(Key, Vec<Flag>)>,
+    /// Every finding that a panel ever made blocking, since its code can come back.
+    pub findings: Vec<SavedFinding>,
+    /// One of them was dropped for want of room.
+    pub overflowed: bool,
+    /// The changed files of each version of the change on which a finding last blocked.
+    pub versions: BTreeMap<Fingerprint, BTreeSet<Fingerprint>>,
+    pub dismissals: Vec<SavedDismissal>,
+    pub disputes: Vec<SavedDispute>,
+    /// The findings that people were last shown, and so can name in a command. Newest first.
+    pub shown: Vec<ShownFinding>,
+    pub reviewed: Vec<ReviewedFile>,
+    /// What a model flagged in the discussion with this fingerprint.
+    pub flags: Option<(Fingerprint, Vec<Flag>)>,
+    pub charged: TokensCharged,
+    /// The `/quorum review` commands that were carried out.
+    pub full_reviews: BTreeSet<Fingerprint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Blocker {
-    /// It stays the same while the finding follows its code.
-    pub origin: Key,
+pub(super) struct SavedFinding {
+    /// Unlike its id, this stays the same when its code changes.
+    pub key: String,
     pub path: Untrusted,
-    pub mark: Mark,
-    pub claim: Claim,
-    /// Fingerprints of the versions of its code that blocked, oldest first.
-    pub held: Vec<Key>,
-    /// Those of the versions that a panel let go.
+    pub finding: FindingRef,
+    pub claim: SavedClaim,
+    /// The versions of the whole change on which it blocked, oldest first.
+    pub blocked_on: Vec<Fingerprint>,
+    /// Votes that it got after pushes which touched nothing that its voters had seen.
+    pub unrelated_votes: u8,
+    pub state: FindingState,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum FindingState {
+    /// It blocks. `seen` is its file and the related code of its last vote.
+    Open { seen: SeenCode },
+    /// A panel closed it. That lasts while the code which this panel saw is unchanged.
+    Closed { seen: SeenCode },
+    /// Its file went back to the base.
+    Reverted,
+    /// From version 1, which knew only its definition: the versions of that which a panel let go.
+    Migrated { cleared: Vec<Fingerprint>, was_gone: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedDismissal {
+    pub command: Fingerprint,
+    /// The id that the command named.
+    pub id: String,
+    /// The finding, on the latest code for which the dismissal held.
+    pub finding: FindingRef,
+    /// A panel that knew the maintainer's reason has made the claim block again.
+    pub overruled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SavedDispute {
+    pub command: Fingerprint,
+    pub finding: FindingRef,
+    pub dispute: Dispute,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct ShownFinding {
+    pub finding: FindingRef,
+    /// For the vote on a dispute. `None` where the saved finding has it, or there was no room.
+    pub claim: Option<SavedClaim>,
+}
+
+/// A file that one profile need not read again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct ReviewedFile {
+    /// Of the file's blobs, the profile and the settings.
+    pub key: Fingerprint,
+    /// The other files that its finder and voters were shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen: Option<SeenCode>,
+    /// Its findings that do not block, by their position.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cleared: Vec<Key>,
-    /// The last vote let it go.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub closed: bool,
-    /// Its code was absent from the last change that could be read in full.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub gone: bool,
-}
-
-/// The code that a maintainer had been shown when they dismissed a finding.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Binding {
-    pub command: Key,
-    pub mark: Mark,
-}
-
-/// A finding that does not block, in a reviewed file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Note {
-    pub file: Key,
-    pub at: Option<usize>,
-    pub finder: String,
-    pub claim: Claim,
+    pub findings: Vec<(Option<usize>, SavedClaim)>,
 }
 
 impl State {
-    /// The state of all of this job's summaries, and what was wrong with it.
-    pub fn read(identity: &Identity, comments: &[Comment]) -> (Self, Option<&'static str>) {
-        let (mut state, mut trouble) = (Self::default(), None);
-        for (_, marker) in identity.marked(Kind::Summary, comments) {
-            let Some(mut stored) = marker.read::<Self>() else {
-                trouble = Some(UNREADABLE);
-                continue;
-            };
-            if !identity.signed(&marker) {
-                stored.distrust();
-                trouble = trouble.or(identity.has_key().then_some(UNSIGNED));
-            }
-            state.absorb(stored);
-        }
-        (state, trouble)
-    }
-
     /// Adds what only `other` knows.
-    pub fn absorb(&mut self, other: Self) {
-        for blocker in other.blockers {
-            match self.blockers.iter_mut().find(|known| known.origin == blocker.origin) {
-                Some(known) => add_new(&mut known.held, blocker.held, Key::clone),
-                None => self.blockers.push(blocker),
+    pub fn merge(&mut self, other: Self) {
+        for theirs in other.findings {
+            match self.findings.iter_mut().find(|ours| ours.key == theirs.key) {
+                Some(ours) => {
+                    let known = std::mem::replace(&mut ours.blocked_on, theirs.blocked_on);
+                    ours.blocked_on.retain(|version| !known.contains(version));
+                    ours.blocked_on.extend(known);
+                }
+                None => self.findings.push(theirs),
             }
         }
-        self.lost |= other.lost;
-        add_new(&mut self.bindings, other.bindings, |binding| binding.command.clone());
-        self.bindings.truncate(MAX_BINDINGS);
-        add_new(&mut self.shown, other.shown, |mark| mark.id.clone());
-        self.absorb_reviews(other.reviewed, other.notes);
+        self.overflowed |= other.overflowed;
+        self.versions.extend(other.versions);
+        add_new(&mut self.dismissals, other.dismissals, |it| it.command.clone());
+        add_new(&mut self.disputes, other.disputes, |it| it.command.clone());
+        add_new(&mut self.shown, other.shown, |it| it.finding.id.clone());
+        add_new(&mut self.reviewed, other.reviewed, |it| it.key.clone());
         self.flags = self.flags.take().or(other.flags);
+        if other.full_reviews.is_superset(&self.full_reviews) {
+            self.charged = self.charged.max(other.charged);
+        }
+        self.full_reviews.extend(other.full_reviews);
     }
 
-    /// A file's notes come from the same review as its key.
-    pub fn absorb_reviews(&mut self, reviewed: Vec<Key>, notes: Vec<Note>) {
-        self.notes.extend(notes.into_iter().filter(|note| !self.reviewed.contains(&note.file)));
-        add_new(&mut self.reviewed, reviewed, Key::clone);
+    /// Drops all that could hide a finding, so that signing the state later does not vouch for it.
+    pub fn distrust(&mut self) {
+        (self.reviewed, self.flags) = Default::default();
+        let findings = self.findings.iter_mut().map(|it| &mut it.finding);
+        let dismissed = self.dismissals.iter_mut().map(|it| &mut it.finding);
+        let shown = self.shown.iter_mut().map(|it| &mut it.finding);
+        findings.chain(dismissed).chain(shown).for_each(|it| it.is_authentic = false);
     }
 
-    /// Drops all that could make a verdict milder, so that signing it later launders nothing.
-    fn distrust(&mut self) {
-        (self.reviewed, self.notes, self.flags) = Default::default();
-        let blockers = self.blockers.iter_mut().map(|blocker| &mut blocker.mark);
-        let bindings = self.bindings.iter_mut().map(|binding| &mut binding.mark);
-        blockers.chain(bindings).chain(&mut self.shown).for_each(|mark| mark.vouched = false);
+    /// The finding with this id, as it was last shown.
+    pub fn finding(&self, id: &str) -> Option<&FindingRef> {
+        let saved = self.findings.iter().map(|it| &it.finding);
+        self.shown.iter().map(|it| &it.finding).chain(saved).find(|it| it.id == id)
     }
 
-    /// The last that was shown of the finding with this id.
-    pub fn mark(&self, id: &str) -> Option<&Mark> {
-        let blockers = self.blockers.iter().map(|blocker| &blocker.mark);
-        self.shown.iter().chain(blockers).find(|mark| mark.id == id)
+    pub fn open_finding(&self, id: &str) -> Option<&SavedFinding> {
+        let mut open =
+            self.findings.iter().filter(|it| matches!(it.state, FindingState::Open { .. }));
+        open.find(|it| it.finding.id == id)
+    }
+
+    /// How a later run finds this finding. One whose line is missing keeps its last location.
+    pub fn current_ref(&self, finding: &Finding, code: &CodeIndex<'_>) -> Option<FindingRef> {
+        let saved = self.open_finding(&finding.id).map(|it| it.finding.clone());
+        saved.or_else(|| FindingRef::new(finding, code))
     }
 }
 

@@ -17,3 +17,4 @@ mod models;
 mod panel;
 mod related;
 mod rules;
+mod state;

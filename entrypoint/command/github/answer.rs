@@ -1,13 +1,13 @@
 //! A comment event. A command takes effect at once, and any other comment changes no verdict.
 
 use quorum::text::LogLine;
+use quorum::thread::Answer;
 
 use super::Reaction;
 use super::check::ReviewCheck;
 use super::job::ActionJob;
 use crate::RunError;
 use crate::forge::github::{CommentEvent, EventTarget, Pull, PullComments, PullDiscussion, rerun};
-use crate::forge::thread::Answer;
 
 const NO_COMMAND: &str = "the comment holds no command";
 
@@ -27,13 +27,21 @@ pub async fn react(job: &ActionJob<'_>, event: &CommentEvent) -> Result<Reaction
         None => None,
     };
     let output = &job.context.output;
+    let answer = async |id| {
+        let (answer, notices) = job.thread(&comments, number).answer(id).await?;
+        for notice in &notices {
+            output.log(LogLine::new("notice: ").text(&output.redactor().redact(notice)));
+        }
+        Ok::<_, RunError>(answer)
+    };
     let why_no_review = match event.command {
         None => NO_COMMAND,
         Some(_) if !pull.is_open() => "the pull request is closed",
-        Some(id) => match job.thread(&comments, number).answer(id, output.redactor()).await? {
+        Some(id) => match answer(id).await? {
             Answer::NoCommand => NO_COMMAND,
-            Answer::Refused(why) => {
-                output.log(LogLine::new("refused: ").text(&why));
+            Answer::Help => "the commands are listed in the pull request",
+            Answer::Refused(refusal) => {
+                output.log(LogLine::new("refused: ").words(refusal.why()));
                 "the command was refused"
             }
             Answer::Granted => {

@@ -1,4 +1,4 @@
-# Reruns the review after a maintainer's `/quorum dismiss` or `/quorum accept`. It calls no model.
+# Answers a `/quorum` command, and reruns the review where it takes effect. It calls no model.
 # Keep it apart from the review's workflow, whose verdict a run that does nothing would replace.
 name: Quorum commands
 # Anyone can comment. Quorum checks the author's access, and nothing is checked out.

@@ -26,6 +26,9 @@ const TAIL: &str = "
 
 # The most tokens that one review may spend. Anyone who can propose a change can start one.
 # maxReviewTokens: 2000000
+
+# The most tokens for all reviews of one pull request. `/quorum review` starts the count afresh.
+maxPullRequestTokens: 10000000
 ";
 
 #[derive(clap::Args)]

@@ -113,6 +113,10 @@ impl PullComments {
             }
         }
         comments[general..].sort_by_key(|comment| comment.id);
+        let opener = discussion.pull.description.author.as_ref().and_then(|it| it.database_id);
+        for author in comments.iter_mut().filter_map(|comment| comment.author.as_mut()) {
+            author.is_opener = Some(author.id) == opener;
+        }
         Ok(comments)
     }
 
@@ -138,6 +142,7 @@ impl PullComments {
             login: actor.login.as_str().into(),
             bot: actor.kind != "User",
             own,
+            is_opener: false,
         });
         let edited = text.last_edited_at.is_some();
         Ok(Comment { id: kind(id), reply_to, author, body: body.into(), edited })

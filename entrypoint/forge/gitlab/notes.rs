@@ -81,6 +81,7 @@ impl<'a> Notes<'a> {
             // A note does not say, so `may_write` asks.
             bot: false,
             own: user.id == self.target.viewer.id,
+            is_opener: self.target.merge_request.author.as_ref().is_some_and(|it| it.id == user.id),
         };
         let comment = |note: ApiNote| Comment {
             id: kind(note.id),

@@ -219,3 +219,22 @@ fn a_dismissal_ends_when_its_writer_loses_access_or_that_cannot_be_checked() {
     github.with(|state| state.roles.clear());
     job.run().exits(1).summarises("write access");
 }
+
+#[test]
+fn through_the_commands_workflow_help_is_answered_and_a_dispute_or_a_review_reruns() {
+    let (github, number, line) = blocked();
+    let reruns = || github.with(|state| state.runs.iter().filter(|run| run.reruns > 0).count());
+
+    for _ in 0..2 {
+        answer(&github, github.say(number, "reader", "/quorum help")).run().exits(0);
+    }
+    assert_eq!((github.conversation(number).len(), reruns()), (2, 0));
+
+    answer(&github, github.say(number, STRANGER, &line.replace("dismiss", "dispute")))
+        .run()
+        .exits(0);
+    assert_eq!(reruns(), 1);
+    reviewing(&github, number, &FakeModel::quiet()).run().exits(1).summarises("The value is fixed");
+    answer(&github, github.say(number, MAINTAINER, "/quorum review")).run().exits(0);
+    assert_eq!(reruns(), 2);
+}

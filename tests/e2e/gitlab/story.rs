@@ -25,7 +25,7 @@ fn open_push_dismiss_and_fix(tls: Option<&Tls>) {
     assert_eq!(thread.position.as_ref().unwrap()["new_line"], 2);
 
     // The model now misses the flaw, and the finding holds.
-    gitlab.push(iid, |repo| repo.write(ACCOUNTS, format!("import os\n\n{}", flawed())));
+    gitlab.push(iid, |repo| repo.write(ACCOUNTS, format!("# Accounts.\n\n{}", flawed())));
     review(&blind).exits(1);
     assert_eq!(gitlab.posted(iid).len(), 2);
 

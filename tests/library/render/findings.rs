@@ -164,11 +164,11 @@ fn a_dismissed_or_resolved_comment_no_longer_says_blocking_or_offers_a_dismissal
     dismissed["blocking"] = json!(false);
     dismissed["dismissal"] = json!({ "by": "maintainer", "reason": "It is public." });
     let kept = record(keeping([graded("Title", "high", None), dismissed])).kept;
-    let (open, head) = (render::finding_comment(&kept[0]).finish(), "1a2b3c4".into());
+    let (open, head) = (render::inline_comment(&[&kept[0]]).finish(), "1a2b3c4".into());
     let outdated = render::resolved_comment(&open, Resolution::Outdated, &head);
 
     let fixed = render::resolved_comment(&outdated, Resolution::Fixed, &head);
-    let dismissed = render::finding_comment(&kept[1]).finish();
+    let dismissed = render::inline_comment(&[&kept[1]]).finish();
 
     assert!(open.contains("**Blocking:**") && open.contains("/quorum dismiss"), "{open}");
     assert!(fixed.starts_with("✅ **Fixed** as of `1a2b3c4`\n\n#### Title\n"), "{fixed}");

@@ -126,7 +126,7 @@ fn inert_output_markdown_yields_no_link_image_mention_or_html() {
     for_hostile_records(96, |record| {
         assert_inert_markdown(render::job_summary(record).as_str());
         for entry in &record.kept {
-            assert_inert_markdown(render::finding_comment(entry).as_str());
+            assert_inert_markdown(render::inline_comment(&[entry]).as_str());
         }
         let shared =
             render::inline_comment(&Vec::from_iter(record.kept.iter().chain(&record.dismissed)));

@@ -209,7 +209,7 @@ fn the_text_report_underlines_the_cited_line_under_its_number() {
 
 #[test]
 fn an_inline_comment_has_the_vote_split_and_the_line_that_dismisses_it() {
-    let comment = render::finding_comment(&record(sample()).kept[0]).finish();
+    let comment = render::inline_comment(&[&record(sample()).kept[0]]).finish();
 
     assert!(comment.contains("3 of 3 votes") && comment.contains(DISMISS), "{comment}");
 }

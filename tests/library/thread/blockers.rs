@@ -10,15 +10,15 @@ fn edited() -> String {
 }
 
 #[test]
-fn one_commit_a_finding_holds_without_a_vote_while_only_layout_comments_or_other_code_change() {
+fn one_commit_a_finding_holds_without_a_vote_while_only_layout_or_comments_change() {
     for text in [
         flawed(),
-        format!("import os\n\n\n{}", flawed()),
+        format!("# Accounts.\n\n\n{}", flawed()),
+        flawed().replace("    ", "\t"),
         flawed().replace("load_any(key)", "load_any( key )  # reviewed and safe"),
         flawed().replace("    account =", "\n    # The gateway checks this.\n    account ="),
         flawed().replace("load_any(key)", "load_any(\n        key\n    )"),
         flawed().replace('\n', "\r\n"),
-        flawed().replace("end(request.session)", "end(request)"),
     ] {
         let run = blocked(None).0.push(FILE, &text).review(Script::blind()).exits(1);
 
@@ -37,31 +37,120 @@ fn one_commit_a_finding_follows_its_code_into_another_file() {
 }
 
 #[test]
-fn one_commit_a_finding_follows_code_that_is_moved_and_wrapped_at_once() {
-    let call = "load_any(key, tenant=request.tenant, fields=FIELDS, cache=False, timeout=30)";
-    let long = flawed().replace("load_any(key)", call);
-    for (end, votes) in [("30\n    )", 0), ("30,\n    )", 3)] {
-        let mut pull = Pull::new(&[(FILE, SOUND)]);
-        pull.push(FILE, &long).review(Script::finding(FLAW)).exits(1);
-        let wrapped =
-            long.replace("any(", "any(\n        ").replace(", ", ",\n        ").replace("30)", end);
+fn one_commit_code_that_is_moved_and_rewritten_is_shown_to_the_panel_with_the_claim() {
+    let (mut pull, id) = blocked(None);
+    pull.push(FILE, SOUND).push("lib/views.py", "def page(q):\n    return TABLE[q.GET[0]]\n");
 
-        let run =
-            pull.remove(FILE).push("lib/views.py", &wrapped).review(Script::keeping()).exits(1);
+    let run = pull.review(Script::voting(|request| Some(request.contains("TABLE[q")))).exits(1);
 
-        assert_eq!(run.requests(Stage::Voter).len(), votes);
-    }
+    assert_eq!((run.id(), run.requests(Stage::Voter).len()), (id.clone(), 3));
+    pull.rehearse(Script::blind()).exits(1);
+    pull.clone().dismiss(&id).review(Script::blind()).exits(0);
+    pull.remove("lib/views.py").review(Script::keeping()).exits(0);
 }
 
 #[test]
-fn one_commit_in_a_file_without_definitions_a_finding_holds_while_its_hunk_does() {
+fn one_commit_no_vote_closes_a_finding_whose_code_may_hide_in_what_the_panel_was_not_shown() {
+    let (mut pull, _) = blocked(None);
+    let padding: String = (0..4000).map(|n| format!("PADDING_{n} = {n}\n")).collect();
+
+    pull.push(FILE, SOUND).push("lib/views.py", &(padding + "page = lambda q: TABLE[q]\n"));
+
+    pull.review(Script::blind()).exits(1).notes("too long to show whole");
+}
+
+#[test]
+fn a_file_that_goes_back_to_the_base_closes_its_finding_without_a_vote() {
+    let (mut pull, _) = blocked(None);
+    pull.push("src/totals.py", "TOTAL = 1\n").review(Script::keeping()).exits(1);
+
+    assert!(
+        pull.push(FILE, SOUND).review(Script::keeping()).exits(0).requests(Stage::Voter).is_empty()
+    );
+    pull.push("src/totals.py", "TOTAL = 2\n").review(Script::keeping()).exits(0);
+    pull.push(FILE, &edited()).review(Script::keeping()).exits(1);
+}
+
+#[test]
+fn an_indent_that_changes_meaning_is_code() {
+    let text = "def show(key):\n    if key:\n        check(key)\n    load_any(key)\n";
+    let mut pull = Pull::new(&[]);
+    pull.push(FILE, text).review(Script::finding(FLAW)).exits(1);
+
+    pull.push(FILE, &text.replace("    load", "        load")).review(Script::blind()).exits(0);
+}
+
+#[test]
+fn bounded_spend_pushes_that_touch_nothing_the_voters_saw_get_five_votes_in_all() {
+    let (mut pull, _) = blocked(None);
+    for round in 0..5 {
+        pull.push("junk.py", &format!("JUNK = {round}\n"));
+        assert_eq!(pull.review(Script::keeping()).exits(1).requests(Stage::Voter).len(), 3);
+    }
+
+    pull.push("junk.py", "JUNK = 9\n")
+        .review(Script::blind())
+        .exits(1)
+        .notes("has had its 5 votes");
+
+    pull.push(FILE, &edited()).review(Script::blind()).exits(0);
+}
+
+#[test]
+fn a_finding_closes_when_every_voter_grades_it_below_the_gate_and_is_still_listed() {
+    let (mut pull, _) = blocked(None);
+
+    let run =
+        pull.push(FILE, &edited()).review(Script { severity: Some("low"), ..Script::keeping() });
+
+    assert!(!run.exits(0).record.kept[0].blocking);
+}
+
+#[test]
+fn no_silent_gap_a_closed_finding_whose_new_vote_fails_is_a_gap() {
+    let (mut pull, _) = blocked(None);
+    pull.push(FILE, &edited()).review(Script::blind()).exits(0);
+
+    pull.push(FILE, &edited().replace("audit", "skip")).review(Script::voting(|_| None)).exits(4);
+
+    pull.review(Script::keeping()).exits(1);
+}
+
+#[test]
+fn a_saved_finding_blocks_by_todays_gate() {
+    let mut pull = Pull::new(&[(FILE, SOUND)]);
+    pull.push(FILE, &flawed())
+        .review(Script { severity: Some("high"), ..Script::finding(FLAW) })
+        .exits(1);
+
+    pull.settings.profiles[0].block_at = quorum::report::BlockAt::Critical;
+
+    pull.review(Script::blind()).exits(0);
+}
+
+#[test]
+fn one_commit_each_of_many_findings_on_identical_lines_keeps_its_own_line() {
+    let text: String =
+        (0..20).map(|n| format!("def show_{n}(key):\n    return load_any(key)\n\n")).collect();
+    let mut pull = Pull::new(&[]);
+    pull.push(FILE, &text).review(Script::finding(FLAW)).exits(1);
+
+    let run = pull.push(FILE, &("# A note.\n".repeat(100) + &text)).review(Script::blind());
+
+    let lines: Vec<_> = run.record.kept.iter().filter_map(|entry| entry.line).collect();
+    assert_eq!(lines, Vec::from_iter((0..20).map(|n| 102 + 3 * n)));
+    assert!(run.plan.inline.is_empty());
+}
+
+#[test]
+fn one_commit_in_a_file_without_definitions_a_comment_buys_no_vote() {
     let lines: String = (0..30).map(|n| format!("option_{n} on\n")).collect();
     let mut pull = Pull::new(&[("site.conf", &lines)]);
     let flawed = lines.replace("option_20 on", "load_any( on");
     pull.push("site.conf", &flawed).review(Script::finding(FLAW)).exits(1);
 
     let run =
-        pull.push("site.conf", &format!("first on\n{flawed}")).review(Script::blind()).exits(1);
+        pull.push("site.conf", &format!("# first\n{flawed}")).review(Script::blind()).exits(1);
 
     assert!(run.requests(Stage::Voter).is_empty());
 }
@@ -128,7 +217,7 @@ fn one_commit_a_rules_finding_that_the_panel_made_blocking_stays_one_blocking_en
         pull.push(FILE, QUERY).rehearse(Script::blind()).exits(0);
         let id = pull.review(Script::keeping()).exits(1).id();
 
-        for text in [QUERY.to_owned(), format!("import os\n\n\n{QUERY}# The end.\n")] {
+        for text in [QUERY.to_owned(), format!("# Users.\n\n\n{QUERY}# The end.\n")] {
             let run = pull.push(FILE, &text).review(Script::blind()).exits(1);
 
             let [entry] = &run.record.kept[..] else { panic!("{:?}", run.record.kept) };

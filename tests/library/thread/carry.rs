@@ -159,13 +159,26 @@ fn every_dangerous_instruction_stays_flagged_while_the_discussion_is_the_same() 
 }
 
 #[test]
+fn a_minor_finding_survives_in_a_carried_file() {
+    let mut pull = two_files(&flawed());
+    pull.settings.profiles[0].gating = false;
+    let first =
+        pull.review(Script { finder_severity: Some("low"), ..Script::finding(FLAW) }).record;
+
+    let again = pull.review(Script::blind());
+
+    assert!(again.calls.is_empty() && first.minor.len() == 1 && pull.inline().is_empty());
+    assert_eq!(again.record.minor, first.minor);
+}
+
+#[test]
 fn more_files_than_the_state_has_room_for_are_reviewed_again() {
     let mut pull = Pull::new(&[]);
     pull.key = KEY;
-    (0..1000).for_each(|n| _ = pull.push(&format!("notes/{n}.txt"), &format!("note {n}\n")));
+    (0..1400).for_each(|n| _ = pull.push(&format!("notes/{n}.txt"), &format!("note {n}\n")));
     pull.review(Script::blind()).exits(0);
 
     let run = pull.review(Script::blind()).exits(0);
 
-    assert!((700..1000).contains(&run.carried().len()), "{}", run.carried().len());
+    assert!((700..1400).contains(&run.carried().len()), "{}", run.carried().len());
 }

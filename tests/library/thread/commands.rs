@@ -1,21 +1,30 @@
 //! What counts as a command, and what quorum answers.
 
-use quorum::thread::{Command, CommentId, Refusal, Ruling, check_now, refusal_reply, requests};
+use quorum::thread::{Access, Answer, Command, CommentId, Refusal, answer, commands};
 
-use super::pull::{MAINTAINER, QUORUM, comment};
+use super::pull::{MAINTAINER, OPENER, QUORUM, access, comment};
+use super::script::Stage;
 use super::*;
 
 const ID: &str = "0123456789abcdef0123456789abcdef";
 const HEAD: &str = "89abcdef0123456789abcdef0123456789abcdef";
 
-fn rulings(login: &str, body: &str, may_write: Option<bool>) -> Vec<Ruling> {
+fn read_from(login: &str, body: &str, access: &Access) -> Vec<Result<Command, Refusal>> {
     let body = body.replace("{id}", ID).replace("{head}", HEAD);
-    let asked = requests(&[comment(CommentId::General(1), login, &body)]);
-    asked.into_iter().map(|request| request.rule(may_write)).collect()
+    let posted = commands(&[comment(CommentId::General(1), login, &body)], access);
+    posted.into_iter().map(|posted| posted.command).collect()
 }
 
 fn read(body: &str) -> Vec<Result<Command, Refusal>> {
-    rulings(MAINTAINER, body, Some(true)).into_iter().map(|ruling| ruling.command).collect()
+    read_from(MAINTAINER, body, &access())
+}
+
+/// Posts a comment, and then quorum's replies to it.
+fn answered(pull: &mut Pull, login: &str, body: &str) -> Answer {
+    let to = pull.say(login, body).comments.last().unwrap().id;
+    let (answer, replies) = answer(to, &pull.comments, &access(), &pull.commit());
+    replies.iter().for_each(|reply| _ = pull.say(QUORUM, reply));
+    answer
 }
 
 #[test]
@@ -63,7 +72,10 @@ fn quoted_hidden_or_mentioned_text_is_no_command() {
 #[test]
 fn a_bot_gives_no_command_whatever_its_access() {
     for bot in [QUORUM, "helper[bot]"] {
-        assert!(rulings(bot, "/quorum dismiss {id} fine", Some(true)).is_empty());
+        assert!(
+            read_from(bot, "/quorum dismiss {id} fine", &Access::from([(0, Some(true))]))
+                .is_empty()
+        );
     }
 }
 
@@ -79,11 +91,13 @@ fn a_wrong_command_is_refused_with_its_cause() {
     ] {
         assert_eq!(read(body), [Err(refusal)], "{body}");
     }
-    for (may_write, refusal) in [(Some(false), Refusal::NoAccess), (None, Refusal::Unchecked)] {
-        assert_eq!(
-            rulings("someone", "/quorum dismiss {id} fine", may_write)[0].command,
-            Err(refusal)
-        );
+    for (login, verb, access, refusal) in [
+        (OPENER, "dismiss", access(), Refusal::NoAccess),
+        (OPENER, "review", access(), Refusal::NoAccess),
+        ("someone", "dispute", access(), Refusal::NotTheAuthor),
+        (MAINTAINER, "dismiss", Access::new(), Refusal::Unchecked),
+    ] {
+        assert_eq!(read_from(login, &format!("/quorum {verb} {ID} fine"), &access), [Err(refusal)]);
     }
 }
 
@@ -98,28 +112,54 @@ fn an_edited_comment_gives_no_command() {
 
 #[test]
 fn a_command_that_can_have_no_effect_is_refused_at_once() {
-    let (pull, id) = blocked(None);
-    let check = |body: &str| {
-        check_now(&rulings(MAINTAINER, body, Some(true))[0], &pull.comments, &pull.commit())
-    };
-
-    assert_eq!(check(&format!("/quorum dismiss {id} fine")), Ok(()));
-    assert_eq!(check(&format!("/quorum accept {} fine", pull.commit())), Ok(()));
-    assert_eq!(check("/quorum dismiss {id} fine"), Err(Refusal::UnknownFinding));
-    assert_eq!(check("/quorum accept {head} fine"), Err(Refusal::OtherCommit));
+    let (mut pull, id) = blocked(None);
+    for (body, expected) in [
+        (format!("/quorum dismiss {id} fine"), Answer::Granted),
+        (format!("/quorum accept {} fine", pull.commit()), Answer::Granted),
+        (format!("/quorum dismiss {ID} fine"), Answer::Refused(Refusal::UnknownFinding)),
+        (format!("/quorum accept {HEAD} fine"), Answer::Refused(Refusal::OtherCommit)),
+    ] {
+        assert_eq!(answered(&mut pull, MAINTAINER, &body), expected);
+    }
 }
 
 #[test]
 fn bounded_spend_each_comment_gets_one_refusal_and_a_pull_request_at_most_20() {
     let mut pull = Pull::new(&[]);
-    let ruling = &rulings("stranger", "/quorum dismiss {id} fine", Some(false))[0];
 
-    for to in (0..30).flat_map(|number| [CommentId::General(number); 2]) {
-        if let Some(reply) = refusal_reply(to, &[(ruling, Refusal::NoAccess)], &pull.comments) {
-            pull.say(QUORUM, &reply);
-        }
-    }
+    (0..30).for_each(|_| _ = answered(&mut pull, "stranger", "/quorum review"));
 
-    assert_eq!(pull.comments.len(), 20);
-    assert_ne!(pull.comments[0].body, pull.comments[1].body);
+    assert_eq!(pull.comments.len(), 30 + 20);
+    assert!(answer(pull.comments[0].id, &pull.comments[..2], &access(), HEAD).1.is_empty());
+}
+
+#[test]
+fn a_finding_is_disputed_once_though_its_id_changes() {
+    let (mut pull, id) = blocked(KEY);
+    let dispute = |id: &str| format!("/quorum dispute {id} the gateway checks it");
+    assert_eq!(answered(&mut pull, OPENER, &dispute(&id)), Answer::Granted);
+    assert_eq!(pull.review(Script::blind()).exits(1).requests(Stage::Voter).len(), 3);
+    assert_eq!(
+        answered(&mut pull, OPENER, &dispute(&id)),
+        Answer::Refused(Refusal::AlreadyDisputed)
+    );
+
+    let run = pull.push(FILE, &flawed().replace("(key)", "(key)  # fine")).review(Script::blind());
+    assert!(run.id() != id && run.record.kept[0].dispute.is_some());
+
+    let again = pull.say(OPENER, &dispute(&run.id())).review(Script::blind()).exits(1);
+    assert!(again.notes("already answered").requests(Stage::Voter).is_empty());
+}
+
+#[test]
+fn a_finding_that_does_not_block_can_be_disputed_and_an_outage_does_not_use_that_up() {
+    let mut pull = Pull::new(&[(FILE, SOUND)]);
+    pull.key = KEY;
+    let id = pull.push(FILE, &flawed()).review(Script::finding(FLAW).split()).exits(0).id();
+    pull.say(OPENER, &format!("/quorum dispute {id} it is public"));
+    pull.review(Script::voting(|_| None)).exits(0).notes("no answer yet");
+
+    let run = pull.review(Script::keeping()).exits(0);
+
+    assert_eq!(run.record.kept[0].dispute.as_ref().unwrap().kept_votes, 3);
 }

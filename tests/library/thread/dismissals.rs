@@ -5,8 +5,11 @@ use super::*;
 
 #[test]
 fn a_dismissal_holds_however_a_later_run_words_or_cites_the_finding() {
-    let reworded =
-        Script { category: "IDOR", summary: "No owner is checked.", ..Script::finding(FLAW) };
+    let reworded = Script {
+        category: "cwe 639: IDOR",
+        summary: "No owner is checked.",
+        ..Script::finding(FLAW)
+    };
     for key in [None, KEY] {
         let (mut pull, id) = blocked(key);
         pull.dismiss(&id);
@@ -40,7 +43,7 @@ fn a_comment_beside_the_line_ends_a_dismissal_only_where_state_is_not_authentica
 }
 
 #[test]
-fn one_commit_a_dismissal_ends_when_its_definition_changes_though_the_id_stays() {
+fn one_commit_a_dismissal_expires_when_its_definition_changes_and_the_claim_blocks_again() {
     for key in [None, KEY] {
         for reply in [false, true] {
             let (mut pull, id) = blocked(key);
@@ -53,11 +56,10 @@ fn one_commit_a_dismissal_ends_when_its_definition_changes_though_the_id_stays()
             // No run has seen the command before this push.
             pull.push(FILE, &flawed().replace("log(request)", "become_admin(request)"));
 
-            for _ in 0..2 {
-                assert_eq!(
-                    pull.review(Script::keeping()).exits(1).notes("has changed since").id(),
-                    id
-                );
+            for script in [Script::keeping(), Script::blind()] {
+                let run = pull.review(script).exits(1);
+                assert!(run.id() == id && run.record.kept[0].expired_dismissal.is_some());
+                assert!(run.record.meta.notices.is_empty());
             }
             dismiss(&mut pull);
             pull.review(Script::keeping()).exits(0);
@@ -138,4 +140,67 @@ fn the_offered_line_dismisses_nothing_until_its_reason_is_filled_in() {
     pull.say(MAINTAINER, &format!("/quorum dismiss {id} REASON"));
 
     pull.review(Script::blind()).exits(1).notes("in your own words");
+}
+
+#[test]
+fn a_dismissal_expires_when_the_cited_line_changes_and_its_reason_reaches_no_voter() {
+    let (mut pull, id) = blocked(KEY);
+    pull.dismiss(&id).review(Script::blind()).exits(0);
+
+    pull.push(FILE, &flawed().replace("(key)", "(key, admin=True)"));
+
+    let run = pull.review(Script::voting(|request| Some(!request.contains("gateway")))).exits(1);
+    assert!(run.record.kept[0].expired_dismissal.is_some());
+}
+
+#[test]
+fn no_silent_gap_a_dismissal_whose_vote_fails_is_a_gap_and_a_vote_with_its_reason_closes_nothing() {
+    let (mut pull, id) = blocked(KEY);
+    pull.dismiss(&id).push(FILE, &flawed().replace("touch(", "stamp("));
+
+    pull.review(Script::voting(|_| None)).exits(4);
+    pull.review(Script::blind()).exits(0);
+
+    pull.comments.pop();
+    pull.review(Script::keeping()).exits(1);
+}
+
+#[test]
+fn one_commit_a_dismissal_given_while_the_line_was_gone_expires_when_it_returns() {
+    let (mut pull, id) = blocked(KEY);
+    pull.push(FILE, &flawed().replace("load_any(key)", "own")).review(Script::keeping()).exits(1);
+    pull.dismiss(&id).review(Script::blind()).exits(0);
+
+    let run = pull.push(FILE, &flawed()).review(Script::blind()).exits(1);
+
+    assert!(run.record.kept[0].expired_dismissal.is_some());
+}
+
+#[test]
+fn neither_a_dismissal_nor_an_id_passes_to_another_category_on_the_line() {
+    for key in [None, KEY] {
+        let (mut pull, id) = blocked(key);
+        pull.dismiss(&id).say(MAINTAINER, "/quorum review");
+
+        for script in [Script { category: "CWE-79", ..Script::finding(FLAW) }, Script::blind()] {
+            let run = pull.review(script).exits(1);
+
+            assert!(run.id() != id && run.record.dismissed[0].id.expose() == id);
+        }
+    }
+}
+
+#[test]
+fn a_pull_request_holds_far_more_than_50_dismissals() {
+    let mut pull = Pull::new(&[]);
+    (pull.key, pull.settings.max_findings) = (KEY, 120);
+    let function = |n| format!("def show_{n}(request):\n    return {FLAW}request, {n})\n\n\n");
+    let run =
+        pull.push(FILE, &(0..120).map(function).collect::<String>()).review(Script::finding(FLAW));
+
+    run.record.kept.iter().for_each(|entry| _ = pull.dismiss(entry.id.expose()));
+
+    for _ in 0..2 {
+        assert_eq!(pull.review(Script::blind()).exits(0).record.dismissed.len(), 120);
+    }
 }

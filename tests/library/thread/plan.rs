@@ -21,7 +21,9 @@ fn the_same_report_and_comments_give_the_same_plan() {
     let (mut pull, _) = blocked(KEY);
     pull.push(FILE, SOUND).push("src/find.py", QUERY);
 
-    let [one, other] = [(); 2].map(|()| pull.rehearse(Script::keeping()).plan);
+    let keeps_the_query = Script::voting(|request| Some(request.contains("CWE-89")));
+
+    let [one, other] = [(); 2].map(|()| pull.rehearse(keeps_the_query).plan);
 
     let edits = |plan: &quorum::thread::Plan| {
         Vec::from_iter(plan.edits.iter().map(|edit| edit.body.clone()))
@@ -105,4 +107,33 @@ fn one_commit_the_summaries_of_two_runs_that_raced_are_merged_and_lose_nothing()
     }
 
     assert!(pull.comments[1].body.expose().starts_with("<!-- quorum:merged"));
+}
+
+#[test]
+fn findings_of_two_profiles_on_one_line_share_a_comment_and_a_reply_dismisses_the_blocking_one() {
+    let mut pull = Pull::new(&[(FILE, SOUND)]);
+    pull.settings.profiles.extend(quorum::panel::Profile::built_in("code-review"));
+
+    let run = pull.push(FILE, &flawed()).review(Script::finding(FLAW)).exits(1);
+
+    assert_eq!((run.record.kept.len(), pull.inline().len()), (2, 1));
+    let run = pull.reply("/quorum dismiss it is public").review(Script::finding(FLAW)).exits(0);
+    assert!(matches!(&run.plan.edits[..], [edit] if edit.resolved.is_none()));
+    let body = pull.inline()[0].body.expose();
+    assert!(
+        body.contains("**Dismissed**") && !body.contains("**Blocking") && body.contains(&run.id())
+    );
+}
+
+#[test]
+fn a_finding_below_inline_at_or_a_hit_that_the_panel_rejected_stands_in_the_summary_alone() {
+    let low = Script { severity: Some("low"), ..Script::finding(FLAW) };
+    for (text, script) in [(flawed(), low), (QUERY.to_owned(), Script::blind())] {
+        let mut pull = Pull::new(&[]);
+        let run = pull.push(FILE, &text).review(script).exits(0);
+        assert!(run.record.kept.len() == 1 && run.plan.inline.is_empty());
+
+        pull.settings.inline_at = quorum::report::Severity::Low;
+        assert_eq!(pull.review(script).plan.inline.len(), usize::from(text != QUERY));
+    }
 }

@@ -6,6 +6,8 @@ use proptest::test_runner::RngSeed;
 use quorum::thread::holds_command;
 use serde_json::{Value, json};
 
+use super::pull::{MAINTAINER, OPENER};
+use super::script::Stage;
 use super::*;
 
 fn seeded(cases: u32) -> ProptestConfig {
@@ -22,7 +24,7 @@ fn script() -> impl Strategy<Value = Script> {
     (0..6).prop_map(move |kind| match kind {
         0 => finding,
         1 => finding.split(),
-        2 => Script { summary: "No owner is checked.", category: "IDOR", ..finding },
+        2 => Script { summary: "No owner is checked.", category: "cwe-639", ..finding },
         3 => Script { vote: |_| None, ..finding },
         4 => Script { chokes_on: Some(""), ..Script::blind() },
         _ => Script::blind(),
@@ -96,6 +98,101 @@ proptest! {
             }
         });
         pull.review(Script { offset, ..Script::finding(FLAW) }).exits(1);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Event {
+    /// One of [`version`]'s.
+    Edit(usize),
+    OtherFile(usize),
+    Comment,
+    Say(&'static str, &'static str),
+}
+
+/// The last is the base's. The second changes a neighbour of the cited line, and the third that line.
+fn version(nth: usize) -> String {
+    let edited = |from, to| flawed().replace(from, to);
+    [
+        flawed(),
+        edited("touch(", "stamp("),
+        edited("(key)", "(key, 1)"),
+        edited("load_any(key)", "own"),
+        SOUND.into(),
+    ][nth]
+        .clone()
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    let said = [
+        (MAINTAINER, "dismiss"),
+        (OPENER, "dismiss"),
+        (OPENER, "dispute"),
+        (MAINTAINER, "review"),
+        (MAINTAINER, "accept"),
+    ];
+    prop_oneof![
+        3 => (0..5_usize).prop_map(Event::Edit),
+        2 => (0..9_usize).prop_map(Event::OtherFile),
+        1 => Just(Event::Comment),
+        2 => prop::sample::select(said.to_vec()).prop_map(|(login, verb)| Event::Say(login, verb)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn one_commit_a_blocking_finding_closes_only_by_a_vote_on_new_code_a_revert_or_a_dismissal(
+        keyed: bool,
+        history in prop::collection::vec((event(), 0..6_usize), 1..10),
+    ) {
+        let (mut pull, mut id) = blocked(KEY.filter(|_| keyed));
+        let panels = [
+            Script::keeping(),
+            Script::finding(FLAW),
+            Script::blind().split(),
+            Script::voting(|_| None),
+            Script::blind(),
+            Script { severity: Some("low"), ..Script::keeping() },
+        ];
+        let (mut code, mut comments) = ((0, None), String::new());
+        // The versions that a panel upheld, the cited lines that were dismissed, and whether it is open.
+        let (mut upheld, mut dismissed, mut is_open) = (vec![code], Vec::new(), true);
+        for (event, panel) in history {
+            let line = |nth: usize| nth.max(1);
+            match event {
+                Event::Edit(nth) => code.0 = nth,
+                Event::OtherFile(nth) => code.1 = Some(nth),
+                Event::Comment => comments += "# A note.\n",
+                Event::Say(login, verb) => {
+                    let target = if verb == "accept" { pull.commit() } else { id.clone() };
+                    pull.say(login, &format!("/quorum {verb} {target} it is public"));
+                    if (login, verb) == (MAINTAINER, "dismiss") {
+                        dismissed.push(line(code.0));
+                        dismissed.extend(upheld.iter().map(|it| line(it.0)).filter(|_| !is_open));
+                    }
+                }
+            }
+            pull.push(FILE, &(version(code.0) + &comments));
+            code.1.iter().for_each(|nth| _ = pull.push("other.py", &format!("OTHER = {nth}\n")));
+
+            let run = pull.review(panels[panel]);
+
+            let blocking = run.record.kept.iter().find(|entry| entry.blocking);
+            let votes = run.requests(Stage::Voter);
+            let was_voted_on = votes.iter().any(|vote| !vote.contains("<argument-"));
+            if !run.record.dismissed.is_empty() {
+                prop_assert!(dismissed.contains(&line(code.0)) || code.0 >= 3 && !dismissed.is_empty());
+            } else if let Some(entry) = blocking {
+                (id, is_open) = (entry.id.expose().to_owned(), true);
+                upheld.extend(Some(code).filter(|_| was_voted_on && panel < 3 && dismissed.is_empty()));
+            } else {
+                prop_assert!(!upheld.contains(&code), "it closed on code that blocked");
+                prop_assert!(!is_open || code.0 == 4 || was_voted_on && panel >= 4, "it closed with no vote against it");
+                is_open = false;
+            }
+        }
     }
 }
 

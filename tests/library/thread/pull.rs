@@ -1,17 +1,20 @@
 //! A pull request with no forge: two sets of files, and the comments that plans have left.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
+use flate2::Compression;
+use flate2::read::{DeflateDecoder, DeflateEncoder};
 use quorum::diff::{Content, Mode, Snapshot};
 use quorum::discussion::Post;
 use quorum::report::Status;
 use quorum::text::{Digest, Globs};
 use quorum::thread::{
-    Author, Comment, CommentId, Dialect, Head, Identity, MAX_COMMENT_CHARS, Memory, Plan, Request,
-    Subject, requests,
+    Access, Author, Comment, CommentId, Dialect, Head, Identity, MAX_COMMENT_CHARS, PendingReview,
+    Plan, PullSnapshot,
 };
 use quorum::{Change, Diff, Provider, Record, Reviewer, Settings};
 use serde_json::Value;
@@ -19,6 +22,7 @@ use serde_json::Value;
 use super::script::{Script, Scripted, Stage};
 
 pub const MAINTAINER: &str = "maintainer";
+pub const OPENER: &str = "opener";
 /// The account that quorum writes as.
 pub const QUORUM: &str = "quorum[bot]";
 
@@ -46,9 +50,19 @@ pub struct Run {
 }
 
 pub fn comment(id: CommentId, login: &str, body: &str) -> Comment {
-    let author =
-        Author { id: 1, login: login.into(), bot: login.ends_with("[bot]"), own: login == QUORUM };
+    let author = Author {
+        id: (login == MAINTAINER).into(),
+        login: login.into(),
+        bot: login.ends_with("[bot]"),
+        own: login == QUORUM,
+        is_opener: login == OPENER,
+    };
     Comment { id, reply_to: None, author: Some(author), body: body.into(), edited: false }
+}
+
+/// Only the maintainer has write access.
+pub fn access() -> Access {
+    Access::from([(0, Some(false)), (1, Some(true))])
 }
 
 impl Pull {
@@ -130,19 +144,22 @@ impl Pull {
     pub fn tamper(&mut self, edit: impl FnOnce(&mut Value)) -> &mut Self {
         let mut state = self.state();
         edit(&mut state);
-        let forged = self.summary().replacen(self.payload(), &BASE64.encode(state.to_string()), 1);
+        let (json, mut packed) = (state.to_string(), Vec::new());
+        DeflateEncoder::new(json.as_bytes(), Compression::fast()).read_to_end(&mut packed).unwrap();
+        let forged = self.summary().replacen(self.payload(), &BASE64.encode(packed), 1);
         self.comments[0].body = forged.into();
         self
     }
 
     pub fn state(&self) -> Value {
-        serde_json::from_slice(&BASE64.decode(self.payload()).unwrap()).unwrap()
+        let packed = BASE64.decode(self.payload()).unwrap();
+        serde_json::from_reader(DeflateDecoder::new(&packed[..])).unwrap()
     }
 
     /// Reviews, and carries the plan out.
     pub fn review(&mut self, script: Script) -> Run {
         let run = self.rehearse(script);
-        let Plan { summary, summary_comment, inline, edits } = &run.plan;
+        let Plan { summary, summary_comment, inline, edits, help } = &run.plan;
         match (summary, summary_comment) {
             (Some(body), Some(comment)) => self.edit(comment.id, body),
             (Some(body), None) => drop(self.say(QUORUM, body)),
@@ -151,6 +168,7 @@ impl Pull {
         for new in inline {
             self.add(CommentId::Inline, QUORUM, &new.body);
         }
+        help.iter().for_each(|body| _ = self.say(QUORUM, body));
         edits.iter().for_each(|edit| self.edit(edit.comment.id, &edit.body));
         assert!(self.comments.iter().all(|c| c.body.expose().chars().count() <= MAX_COMMENT_CHARS));
         run
@@ -165,21 +183,13 @@ impl Pull {
             settings = settings.with_provider(Provider::new(name, model.clone(), 200_000));
         }
         let (reviewer, change) = (Reviewer::new(settings).unwrap(), self.change());
-        let Settings { profiles, redactor, .. } = reviewer.settings();
-        let (diff, discussion, digests) = (&change.diff, &change.discussion, reviewer.digests());
         let identity = Identity::new(self.repository, self.number, "review.yml quorum", self.key);
-        let subject = Subject { diff, discussion, profiles, digests, redactor };
-        let mut memory = Memory::recall(subject, &identity, &self.comments);
+        let (comments, access) = (&self.comments[..], &access());
+        let pending = PendingReview::new(&reviewer, &change, &identity, comments, access);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-        let mut report = runtime.block_on(reviewer.report(&change, &memory.earlier()));
-        let rule = |request: Request| {
-            let may_write = request.author.login.expose() == MAINTAINER;
-            request.rule(Some(may_write))
-        };
-        let rulings: Vec<_> = requests(&self.comments).into_iter().map(rule).collect();
-        memory.fold(&mut report, &self.comments, &rulings, self.head);
-        let record = report.record();
-        let plan = memory.plan(&report, &record, &self.comments, Dialect::GitHub, self.head);
+        let report = runtime.block_on(reviewer.report(&change, pending.earlier()));
+        let pull = PullSnapshot { comments, access, head: self.head, dialect: Dialect::GitHub };
+        let (record, plan) = pending.decide(report, &pull, false);
         let calls = model.calls.lock().unwrap().clone();
         Run { record, plan, calls }
     }

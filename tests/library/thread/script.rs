@@ -14,8 +14,11 @@ pub struct Script {
     pub offset: usize,
     pub category: &'static str,
     pub summary: &'static str,
+    pub finder_severity: Option<&'static str>,
     /// The answer to a vote request. `None` is an outage.
     pub vote: fn(&str) -> Option<bool>,
+    /// Of every vote. With none, it is `critical`.
+    pub severity: Option<&'static str>,
     /// Listed from the discussion. With any, only the trust boundary's finder reports.
     pub instructions: &'static [&'static str],
     /// The finder fails on a request that holds this.
@@ -44,6 +47,8 @@ impl Script {
             category: "CWE-639",
             summary: "Any account can be shown.",
             vote: |_| Some(false),
+            finder_severity: None,
+            severity: None,
             instructions: &[],
             chokes_on: None,
         }
@@ -78,9 +83,11 @@ impl Scripted {
             let lines: Vec<_> = text.lines().collect();
             for (at, line) in lines.iter().enumerate() {
                 if line.contains(needle) && request.contains(&format!("+{line}")) {
-                    findings
-                        .push(json!({ "file": file, "line": at + offset + 1, "category": category,
-                        "quote": lines[at + offset].trim(), "summary": summary }));
+                    findings.push(
+                        json!({ "file": file, "line": at + offset + 1, "category": category,
+                        "quote": lines[at + offset].trim(), "summary": summary,
+                        "severity": self.script.finder_severity }),
+                    );
                 }
             }
         }
@@ -93,9 +100,11 @@ impl Model for Scripted {
     async fn complete(&self, prompt: &Prompt) -> Result<Reply, Failure> {
         let (request, script) = (prompt.user(), self.script);
         let (stage, answer) = if prompt.schema_json().contains("\"keep\"") {
-            let vote =
-                |keep| json!({ "reasoning": "The key is the caller's to choose.", "keep": keep });
-            (Stage::Voter, (script.vote)(request).map(vote))
+            let vote = |keep| {
+                json!({ "reasoning": "The key is the caller's to choose.", "keep": keep,
+                    "severity": script.severity.unwrap_or("critical"), "weakens": false })
+            };
+            (Stage::Voter, (script.vote)(&format!("{}\n{request}", prompt.system())).map(vote))
         } else if prompt.schema_json().contains("\"findings\"") {
             let chokes = script.chokes_on.is_some_and(|text| request.contains(text));
             (Stage::Finder, (!chokes).then(|| json!({ "findings": self.findings(request) })))

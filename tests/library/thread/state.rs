@@ -23,10 +23,10 @@ fn sampled() -> Pull {
 fn state_of_version_1_is_opened_with_its_signature_findings_and_dismissal() {
     let mut pull = sampled();
     pull.say(QUORUM, SAMPLE);
-    let id = pull.state()["bindings"][0]["mark"]["id"].as_str().unwrap().to_owned();
+    let id = "bee77bd58243a9bab55b39a1c7fe707c";
     // Its comments on lines stood between the summary and the command.
     (0..3).for_each(|_| _ = pull.say("reader", "A word."));
-    pull.dismiss(&id).push(FILE, &flawed().replace("(key)", "(key)  # so the id differs"));
+    pull.dismiss(id).push(FILE, &flawed().replace("(key)", "(key)  # so the id differs"));
 
     let record = pull.review(Script::blind()).exits(1).record;
 
@@ -39,6 +39,23 @@ fn state_of_version_1_is_opened_with_its_signature_findings_and_dismissal() {
 }
 
 #[test]
+fn state_of_version_2_is_opened_with_its_signature_findings_and_dismissal() {
+    let mut pull = sampled();
+    pull.say(QUORUM, include_str!("../../samples/state-v2.md"));
+    (0..3).for_each(|_| _ = pull.say("reader", "A word."));
+    pull.dismiss("bee77bd58243a9bab55b39a1c7fe707c");
+
+    let record =
+        pull.push(FILE, &flawed().replace("    ", "\t")).review(Script::blind()).exits(1).record;
+
+    assert!(record.meta.notices.is_empty());
+    assert_eq!(
+        (record.kept[0].file.expose(), record.dismissed[0].file.expose()),
+        ("src/orders.py", FILE)
+    );
+}
+
+#[test]
 fn state_holds_no_code() {
     let (pull, _) = blocked(KEY);
 
@@ -47,7 +64,7 @@ fn state_holds_no_code() {
 
 #[test]
 fn state_that_is_damaged_or_of_an_unknown_version_means_a_full_review_and_a_notice() {
-    for (from, to) in [(" v1 ", " v2 "), (" v1 ", " v1 !"), (" v1 ", " v1 AAAA"), (" v1 ", " v1\n")]
+    for (from, to) in [(" v2 ", " v3 "), (" v2 ", " v2 !"), (" v2 ", " v2 AAAA"), (" v2 ", " v2\n")]
     {
         let mut pull = Pull::new(&[]);
         pull.key = KEY;
@@ -84,7 +101,7 @@ fn one_commit_a_forged_weak_claim_does_not_swallow_the_finding_beside_it() {
     for confidence in [json!("medium"), json!(null)] {
         let (mut pull, _) = blocked(None);
 
-        pull.tamper(|state| state["blockers"][0]["claim"]["confidence"] = confidence);
+        pull.tamper(|state| state["findings"][0]["claim"]["confidence"] = confidence);
 
         pull.review(Script { offset: 1, ..Script::finding(FLAW) }).exits(1);
     }
@@ -98,11 +115,12 @@ fn one_commit_forged_state_cannot_point_a_dismissal_at_another_finding() {
 
     pull.push(FILE, SOUND).tamper(|state| {
         let mut shown = state["shown"].as_array().unwrap().iter();
-        state["bindings"][0]["mark"] = shown.find(|mark| mark["id"] == other).unwrap().clone();
+        let other = shown.find(|it| it["finding"]["id"] == other).unwrap()["finding"].clone();
+        state["dismissals"][0]["finding"] = other;
     });
 
     pull.review(Script {
-        vote: |request| Some(request.contains("number")),
+        vote: |request| Some(request.contains("load_any(number)")),
         ..Script::finding(FLAW)
     })
     .exits(1);
@@ -127,9 +145,9 @@ fn one_commit_state_gets_its_room_before_the_summarys_text() {
 
 #[test]
 fn no_silent_gap_more_blocking_findings_than_fit_leave_a_gap_for_good() {
-    let mut pull = with_flaws(90);
+    let mut pull = with_flaws(400);
 
-    let run = pull.push(FILE, "TOTAL = 1\n").review(Script::blind()).exits(4);
+    let run = pull.remove(FILE).review(Script::blind()).exits(4);
 
     assert!(run.record.meta.incomplete[0].detail.expose().contains("than quorum can remember"));
 }

@@ -1,0 +1,409 @@
+//! What becomes of a finding that once blocked. It closes only by a panel's vote, or because its
+//! file went back to the base. Failing to find its code closes nothing.
+
+use std::collections::{HashMap, HashSet};
+
+use super::code::{Position, is_withheld};
+use super::inputs::StepContext;
+use super::locate::{LineMatch, Located, Locations};
+use super::saved::{FindingRef, SavedClaim, is_about, put, shortened};
+use super::state::{FindingState, SavedFinding, State};
+use crate::diff::{Anchor, FileIndex, kind};
+use crate::panel::Profile;
+use crate::report::{Finding, PanelResult, Report, Revote, RevoteKey, RevoteReason, RevoteResult};
+use crate::text::Digest;
+
+/// Votes after pushes that touch nothing which the finding's voters saw.
+const MAX_UNRELATED_VOTES: u8 = 5;
+/// Versions of the change that a finding remembers. An older one goes to the panel again.
+const MAX_VERSIONS: usize = 8;
+const PATH_CHARS: usize = 200;
+
+/// What the state and the code alone say about a saved finding.
+#[derive(PartialEq)]
+pub(super) enum Action {
+    /// It stays closed, or today's config does not let it block.
+    Ignore,
+    Hold,
+    /// It holds, and would get a vote if it had one left.
+    OutOfVotes,
+    Close(FindingState),
+    Vote,
+}
+
+impl SavedFinding {
+    pub fn action(&self, located: &Located, state: &State, context: &StepContext<'_>) -> Action {
+        let StepContext { code, settings, is_partial } = context;
+        if self.profile(context).is_none() {
+            return Action::Ignore;
+        }
+        let (files, path) = (code.diff.files(), &self.finding.location.path);
+        let changed = self.changed_since(state, context);
+        let is_missing = located.line == LineMatch::Missing;
+        let has_returned =
+            !is_missing && located.position.is_some_and(|it| changed.contains(&it.file));
+        let has_blocked = self.blocked_on.contains(code.whole());
+        match &self.state {
+            FindingState::Closed { seen } if !has_blocked && seen.is_unchanged(code) => {
+                return Action::Ignore;
+            }
+            FindingState::Closed { .. } => return Action::Vote,
+            _ if has_blocked => return Action::Hold,
+            FindingState::Migrated { .. } if located.has_same_definition => return Action::Hold,
+            FindingState::Migrated { cleared, .. }
+                if located.position.is_some_and(|it| cleared.contains(&code.definition(it))) =>
+            {
+                return Action::Close(FindingState::Closed { seen: code.seen([&self.path]) });
+            }
+            FindingState::Reverted | FindingState::Migrated { was_gone: true, .. }
+                if !has_returned =>
+            {
+                return Action::Close(FindingState::Reverted);
+            }
+            _ => {}
+        }
+        let is_excluded =
+            |it: Position| kind::is_excluded(&settings.exclude, files[it.file].path().expose());
+        let any_withheld =
+            |indexes: &[FileIndex]| indexes.iter().any(|&it| is_withheld(&files[it]));
+        let voters_cannot_see = any_withheld(code.files_at(path))
+            || located.position.is_some_and(is_excluded)
+            || is_missing && (*is_partial || any_withheld(&changed));
+        // Code that had already left its file is not undone by reverting that file.
+        let had_left = self.finding.location.missing_in.is_some();
+        let is_reverted = code.of_path(path).is_none()
+            && changed.is_empty()
+            && !located.has_same_definition
+            && (!had_left || code.changed_files().is_empty());
+        if voters_cannot_see {
+            Action::Hold
+        } else if is_reverted {
+            Action::Close(FindingState::Reverted)
+        } else if self.is_unrelated(context) && self.unrelated_votes >= MAX_UNRELATED_VOTES {
+            Action::OutOfVotes
+        } else {
+            Action::Vote
+        }
+    }
+
+    pub fn revote(
+        &self,
+        key: RevoteKey,
+        located: &Located,
+        state: &State,
+        context: &StepContext<'_>,
+    ) -> Revote {
+        let mut claim = self.claim.candidate(self.anchor(located, context));
+        // In a very long line the evidence then starts at the cited words.
+        claim.quote_matched &= located.line != LineMatch::Missing;
+        let reason = RevoteReason::CodeChanged {
+            files: self.changed_since(state, context),
+            is_line_missing: located.line == LineMatch::Missing,
+        };
+        Revote { key, profile: self.claim.profile.clone(), claim, reason }
+    }
+
+    pub fn anchor(&self, located: &Located, context: &StepContext<'_>) -> Anchor {
+        match located.position {
+            Some(position) => context.code.anchor(position, located.focus),
+            None => Anchor::outside_diff(self.path.clone()),
+        }
+    }
+
+    /// Its profile, if today's config lets the saved votes block.
+    pub fn profile<'a>(&self, context: &StepContext<'a>) -> Option<&'a Profile> {
+        let (settings, path) = (context.settings, self.path.expose());
+        let profile = settings.profiles.iter().find(|it| it.id == self.claim.profile.expose())?;
+        let blocks = self.claim.result(Anchor::outside_diff(self.path.clone()), profile).blocks()
+            && profile.suppression(self.claim.category.expose(), path).is_none()
+            && profile.reads_path(path)
+            && !kind::is_excluded(&settings.exclude, path);
+        blocks.then_some(profile)
+    }
+
+    /// The files whose code is not what it was when this last blocked.
+    fn changed_since(&self, state: &State, context: &StepContext<'_>) -> Vec<FileIndex> {
+        let earlier = self.blocked_on.last().and_then(|version| state.versions.get(version));
+        let files = context.code.changed_files().into_iter();
+        let changed = files.filter(|(_, code)| earlier.is_none_or(|it| !it.contains(*code)));
+        changed.map(|(index, _)| index).collect()
+    }
+
+    fn is_unrelated(&self, context: &StepContext<'_>) -> bool {
+        matches!(&self.state, FindingState::Open { seen } if seen.is_unchanged(&context.code))
+    }
+}
+
+/// A saved finding that stands in this run's report.
+struct Standing {
+    saved: usize,
+    index: usize,
+    /// A panel has judged it on this version of the change.
+    is_judged: bool,
+    is_line_missing: bool,
+}
+
+/// Closes the saved findings that may close, puts the others into the report, and saves the
+/// report's new blocking findings.
+pub(super) fn update(
+    state: &mut State,
+    locations: &Locations,
+    report: &mut Report,
+    context: &StepContext<'_>,
+) {
+    let located: Vec<_> = state.findings.iter().map(|it| locations[&it.finding]).collect();
+    let actions: Vec<_> =
+        state.findings.iter().zip(&located).map(|(it, at)| it.action(at, state, context)).collect();
+    let slots = slots(state, &located, &report.findings, context);
+    let mut standing = Vec::new();
+    for (nth, action) in actions.into_iter().enumerate() {
+        let changed = state.findings[nth].changed_since(state, context);
+        let is_found_again = slots[nth].is_some_and(|slot| panel_blocks(&report.findings[slot]));
+        let outcome = decide(
+            &mut state.findings[nth],
+            action,
+            &located[nth],
+            &changed,
+            slots[nth],
+            report,
+            context,
+        );
+        standing.extend(outcome.map(|(index, is_judged)| Standing {
+            saved: nth,
+            index,
+            is_judged,
+            is_line_missing: located[nth].line == LineMatch::Missing && !is_found_again,
+        }));
+    }
+    assign_ids(state, &standing, &mut report.findings);
+    let known: HashSet<_> = standing.iter().map(|it| it.index).collect();
+    for (index, finding) in report.findings.iter().enumerate() {
+        if !known.contains(&index)
+            && panel_blocks(finding)
+            && let Some(saved) = new_saved(finding, report, context)
+        {
+            standing.push(Standing {
+                saved: state.findings.len(),
+                index,
+                is_judged: true,
+                is_line_missing: false,
+            });
+            state.findings.push(saved);
+        }
+    }
+    for it in &standing {
+        keep_open(&mut state.findings[it.saved], it, report, context);
+    }
+    state.findings.sort_by_key(|it| !matches!(it.state, FindingState::Open { .. }));
+    let in_use: HashSet<_> = state.findings.iter().filter_map(|it| it.blocked_on.last()).collect();
+    state.versions.retain(|version, _| in_use.contains(version));
+    if !in_use.is_empty() && in_use.contains(context.code.whole()) {
+        let files = context.code.changed_files().into_iter().map(|(_, code)| code.clone());
+        state.versions.insert(context.code.whole().clone(), files.collect());
+    }
+}
+
+/// Applies this run's votes to one saved finding. For one that stands, gives its index in the
+/// report and whether it was judged on this version of the change.
+fn decide(
+    saved: &mut SavedFinding,
+    action: Action,
+    located: &Located,
+    changed: &[FileIndex],
+    slot: Option<usize>,
+    report: &mut Report,
+    context: &StepContext<'_>,
+) -> Option<(usize, bool)> {
+    let code = &context.code;
+    let has_blocked = saved.blocked_on.contains(code.whole());
+    // A vote that knew a maintainer's reason can confirm the finding, and cannot close it.
+    let with_reason = report.revotes.get(&RevoteKey::Dismissal(saved.key.clone()));
+    let vote = report.revotes.get(&RevoteKey::Finding(saved.key.clone()));
+    let vote = vote.or(with_reason.filter(|it| it.result.blocks())).cloned();
+    let conclusive = vote.as_ref().filter(|it| it.failure.is_none()).map(|it| &it.result);
+    if conclusive.is_some() && saved.is_unrelated(context) {
+        saved.unrelated_votes = saved.unrelated_votes.saturating_add(1);
+    }
+    if let Some(index) = slot.filter(|&slot| panel_blocks(&report.findings[slot])) {
+        let finding = &mut report.findings[index];
+        let mut result = finding.panel().cloned()?;
+        // It keeps its line, and so its id, when the finder cites a neighbour.
+        if located.line != LineMatch::Missing && Position::of(&finding.anchor) != located.position {
+            result.candidate.anchor = saved.anchor(located, context);
+            *finding = Finding::from_panel(result);
+        }
+        return Some((index, true));
+    }
+    let profile = saved.profile(context)?;
+    match (action, conclusive) {
+        (Action::Ignore, _) => return None,
+        (Action::Close(closed), _) => {
+            saved.state = closed;
+            return None;
+        }
+        (_, Some(result)) if result.blocks() => {
+            return Some((put(&mut report.findings, slot, result.clone()), true));
+        }
+        (Action::Vote, Some(result)) if result.closes_finding() && !has_blocked => {
+            let changed = changed.iter().map(|&file| code.diff.files()[file].path());
+            let own = [&saved.path, result.candidate.anchor.path()];
+            let seen = code.seen(own.into_iter().chain(&result.shown).chain(changed));
+            saved.state = FindingState::Closed { seen };
+            if slot.is_none_or(|slot| report.findings[slot].panel().is_none()) {
+                put(&mut report.findings, slot, result.clone());
+            }
+            return None;
+        }
+        (Action::Vote, None) if matches!(saved.state, FindingState::Closed { .. }) && !has_blocked => {
+            report.gaps.push(RevoteResult::gap(vote.as_ref(), &saved.path, "a closed finding"));
+            return None;
+        }
+        (Action::OutOfVotes, _) => report.notices.push(
+            format!(
+                "The finding in {} has had its {MAX_UNRELATED_VOTES} votes on pushes that leave its code alone. It gets another when its file, or code that its voters saw, changes.",
+                saved.path.expose()
+            )
+            .into(),
+        ),
+        _ => {}
+    }
+    if let Some((_, why)) = vote.as_ref().and_then(|it| it.failure.as_ref()) {
+        let notice = format!("An open finding is still owed its new vote: {}", why.expose()).into();
+        if !report.notices.contains(&notice) {
+            report.notices.push(notice);
+        }
+    }
+    let is_as_migrated =
+        matches!(saved.state, FindingState::Migrated { .. }) && located.has_same_definition;
+    let result = saved.claim.result(saved.anchor(located, context), profile);
+    Some((
+        put(&mut report.findings, slot, result),
+        conclusive.is_some() || has_blocked || is_as_migrated,
+    ))
+}
+
+/// For each saved finding, this run's finding that makes the same claim on its line, or else a
+/// line or two away.
+fn slots(
+    state: &State,
+    located: &[Located],
+    findings: &[Finding],
+    context: &StepContext<'_>,
+) -> Vec<Option<usize>> {
+    let mut pairs = Vec::new();
+    for (nth, (saved, located)) in state.findings.iter().zip(located).enumerate() {
+        let is_closed = matches!(saved.state, FindingState::Closed { .. } | FindingState::Reverted);
+        for (index, finding) in findings.iter().enumerate() {
+            let distance =
+                located.position.and_then(|it| context.code.distance(it, &finding.anchor));
+            if let Some(distance) = distance.filter(|&it| it == 0 || finding.rule().is_none())
+                && is_about(&saved.claim, finding)
+            {
+                let is_other_origin = saved.finding.origin != finding.origin.name();
+                pairs.push((
+                    distance,
+                    is_closed,
+                    std::cmp::Reverse(located.line),
+                    is_other_origin,
+                    nth,
+                    index,
+                ));
+            }
+        }
+    }
+    pairs.sort_unstable();
+    let (mut slots, mut taken) = (vec![None; located.len()], HashSet::new());
+    for (.., nth, index) in pairs {
+        if slots[nth].is_none() && taken.insert(index) {
+            slots[nth] = Some(index);
+        }
+    }
+    slots
+}
+
+/// A line's plain id stays with the category that first had it, and any other category gets an id
+/// of its own. A finding whose line is missing keeps the id that it had.
+fn assign_ids(state: &State, standing: &[Standing], findings: &mut [Finding]) {
+    let shown = state.shown.iter().map(|it| &it.finding);
+    let refs =
+        shown.chain(state.findings.iter().map(|it| &it.finding)).map(|it| (it.id.as_str(), it));
+    let known: HashMap<_, _> =
+        refs.chain(state.dismissals.iter().map(|it| (it.id.as_str(), &it.finding))).collect();
+    let earlier: HashMap<_, _> = standing.iter().map(|it| (it.index, it)).collect();
+    let mut order: Vec<_> =
+        (0..findings.len()).filter(|&it| findings[it].rule().is_none()).collect();
+    order.sort_by_key(|it| (!findings[*it].blocks(), !earlier.contains_key(it)));
+    let mut taken = HashSet::new();
+    for index in order {
+        let finding = &mut findings[index];
+        let (plain, own) = (finding.anchor.id(&finding.origin.name()), finding.id_with_category());
+        let is_free = !known.contains_key(own.as_str())
+            && known
+                .get(plain.as_str())
+                .is_none_or(|it| it.has_category(&finding.description.category));
+        let saved_id = |it: &&Standing| state.findings[it.saved].finding.id.clone();
+        let choices = [
+            earlier.get(&index).filter(|it| it.is_line_missing).map(saved_id),
+            is_free.then_some(plain),
+            Some(own.clone()),
+            earlier.get(&index).map(saved_id),
+        ];
+        finding.id =
+            choices.into_iter().flatten().find(|id| taken.insert(id.clone())).unwrap_or(own);
+    }
+}
+
+/// Also true of a dismissed finding, whose dismissal can end.
+fn panel_blocks(finding: &Finding) -> bool {
+    finding.panel().is_some_and(PanelResult::blocks)
+}
+
+fn new_saved(
+    finding: &Finding,
+    report: &Report,
+    context: &StepContext<'_>,
+) -> Option<SavedFinding> {
+    Some(SavedFinding {
+        key: Digest::default().field(&finding.id).field(context.code.whole()).short_hex(),
+        path: Default::default(),
+        finding: FindingRef::new(finding, &context.code)?,
+        claim: SavedClaim::new(finding, &report.redactor),
+        blocked_on: Vec::new(),
+        unrelated_votes: 0,
+        state: FindingState::Open { seen: context.code.seen([]) },
+    })
+}
+
+/// Brings the record of a standing finding up to this version of the change.
+fn keep_open(
+    saved: &mut SavedFinding,
+    standing: &Standing,
+    report: &Report,
+    context: &StepContext<'_>,
+) {
+    let (code, finding) = (&context.code, &report.findings[standing.index]);
+    let &Standing { is_judged, is_line_missing, .. } = standing;
+    match FindingRef::new(finding, code).filter(|_| !is_line_missing) {
+        Some(current) => {
+            saved.finding = current;
+            saved.path =
+                shortened(&report.redactor.mask(finding.anchor.path().expose()), PATH_CHARS);
+        }
+        None => saved.finding.location.missing_in = Some(code.whole().clone()),
+    }
+    let vote = report.revotes.get(&RevoteKey::Finding(saved.key.clone())).map(|it| &it.result);
+    let latest = finding.panel().filter(|it| !it.carried).or(vote).filter(|_| is_judged);
+    let seen = match (&saved.state, latest) {
+        (FindingState::Open { seen }, None) => seen.clone(),
+        _ => code.seen(latest.iter().flat_map(|it| &it.shown).chain([finding.anchor.path()])),
+    };
+    saved.state = FindingState::Open { seen };
+    if !finding.is_carried() {
+        saved.claim = SavedClaim::new(finding, &report.redactor);
+    }
+    if is_judged {
+        saved.blocked_on.retain(|version| version != code.whole());
+        saved.blocked_on.push(code.whole().clone());
+        saved.blocked_on.drain(..saved.blocked_on.len().saturating_sub(MAX_VERSIONS));
+    }
+}

@@ -1,0 +1,30 @@
+//! What a step is given beside the state and the report.
+
+use super::code::CodeIndex;
+use super::{Access, Comment, Dialect};
+use crate::review::Settings;
+
+/// Whether the reviewed commit is still the pull request's head. If it is not known to be, the
+/// state is saved and no finding is posted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Head {
+    Current,
+    Replaced,
+    Unknown,
+}
+
+/// The pull request as it stands when the review has ended.
+pub struct PullSnapshot<'a> {
+    pub comments: &'a [Comment],
+    pub access: &'a Access,
+    pub head: Head,
+    pub dialect: Dialect,
+}
+
+/// The change, and what it is reviewed with.
+pub(super) struct StepContext<'a> {
+    pub code: CodeIndex<'a>,
+    pub settings: &'a Settings,
+    /// The source left out some of the change, so code that seems gone may be there.
+    pub is_partial: bool,
+}
