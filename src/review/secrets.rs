@@ -13,8 +13,11 @@ pub(super) fn of(diff: &Diff) -> FoundSecrets {
 
 fn of_file(file: &FileDiff) -> FoundSecrets {
     let mut secrets = FoundSecrets::default();
-    let mut scan = |lines: Vec<&str>| {
+    let mut scan = |lines: Vec<&str>, is_inside_file: bool| {
         secrets.scan(&lines);
+        if is_inside_file {
+            secrets.scan_hunk(&lines);
+        }
         if kind::is_credential(file.path().expose()) {
             secrets.scan_credential_file(&lines);
         }
@@ -22,12 +25,16 @@ fn of_file(file: &FileDiff) -> FoundSecrets {
     let old = file.removed().next().map(|_| (file.old_text(), LineKind::Added));
     for (text, other_side) in [(file.new_text(), LineKind::Removed)].into_iter().chain(old) {
         if let Some(text) = text {
-            scan(text.lines().collect());
+            scan(text.lines().collect(), false);
             continue;
         }
         for hunk in file.hunks() {
             let lines = hunk.lines.clone().map(|at| file.line(at));
-            scan(lines.filter(|line| line.kind != other_side).map(|line| line.text).collect());
+            let has_context = lines.clone().any(|line| line.kind == LineKind::Context);
+            scan(
+                lines.filter(|line| line.kind != other_side).map(|line| line.text).collect(),
+                has_context,
+            );
         }
     }
     secrets

@@ -71,7 +71,9 @@ impl Family for Secrets {
         for (at, line) in file.added() {
             let mut tokens = leaked_tokens(line.text).peekable();
             if tokens.peek().is_none() {
-                let values = password::find(line.text).map(|found| found.range);
+                let values = password::find(line.text)
+                    .filter(|found| found.is_certain)
+                    .map(|found| found.range);
                 let is_new_secret = |value: &str| {
                     !old.contains(value) && !shapes::find(value).any(|it| it.kind.is_aws_key_id())
                 };

@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use serde::de::IgnoredAny;
 
 /// Each opening tag, and then its closing tag.
-const TAGS: [&str; 10] = [
+const TAGS: [&str; 16] = [
     "<think>",
     "</think>",
     "<thinking>",
@@ -17,6 +17,12 @@ const TAGS: [&str; 10] = [
     "</reasoning>",
     "[THINK]",
     "[/THINK]",
+    "<seed:think>",
+    "</seed:think>",
+    "◁think▷",
+    "◁/think▷",
+    "<|channel|>analysis",
+    "<|channel|>final",
 ];
 /// After this many broken objects, a tag counts wherever it stands, so that the work stays linear.
 const MAX_BROKEN_OBJECTS: usize = 100;

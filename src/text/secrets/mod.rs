@@ -14,6 +14,8 @@ const PIECE_BYTES: usize = 80;
 /// A shorter run could be part of an ordinary name.
 const MIN_RUN_BYTES: usize = 12;
 const MIN_KEY_RUN_BYTES: usize = 16;
+/// The widths at which PEM and OpenSSH wrap a key.
+const KEY_LINE_BYTES: [usize; 2] = [64, 70];
 const AWS_SECRET_BYTES: usize = 40;
 
 /// The secrets of some text, to be masked wherever else they stand.
@@ -33,7 +35,19 @@ impl FoundSecrets {
         }
         aws_secrets(lines).into_iter().for_each(|secret| self.add(secret));
         for line in lines {
-            password::find(line).for_each(|found| self.add(&line[found.range]));
+            for found in password::find(line) {
+                let value = &line[found.range];
+                if found.is_certain { self.add(value) } else { self.values.extend(pieces(value)) }
+            }
+        }
+    }
+
+    /// Adds a hunk that holds only base64. It may be the middle of a key, whose markers are out of sight.
+    pub fn scan_hunk(&mut self, lines: &[&str]) {
+        let lines = || lines.iter().map(|line| line.trim());
+        let is_base64 = |line| private_key::base64_runs(line).next() == Some(line);
+        if lines().all(|line| KEY_LINE_BYTES.contains(&line.len()) && is_base64(line)) {
+            lines().for_each(|line| self.add(line));
         }
     }
 

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Match};
 
-use super::randomness::{has_words, is_placeholder, looks_generated, looks_generated_with_marks};
+use super::randomness::{
+    generated_runs, has_words, is_placeholder, looks_generated, looks_generated_with_marks,
+};
 
 const LENGTHS: Range<usize> = 12..257;
 /// How far after the name its value may start.
@@ -51,19 +53,41 @@ pub struct Password {
     pub range: Range<usize>,
     /// It is all of a quoted literal that has no interpolation, so none of it is code.
     pub is_literal: bool,
+    /// It looks generated and its name says what it is. Any other is masked and not reported.
+    pub is_certain: bool,
 }
 
-/// Finds each generated password in a line.
+/// Finds each password in a line. One may be found more than once.
 pub fn find(line: &str) -> impl Iterator<Item = Password> {
     let mut quotes = QuoteTracker::default();
     NAMES.find_overlapping_iter(line).filter_map(move |name| {
-        let is_secret = |range: &Range<usize>| is_secret(&line[range.clone()]);
-        let value = value_after(line, name)?;
-        let range = delimited(line, name, value.start).filter(is_secret).or_else(|| {
+        let value = value_after(line, name);
+        let certain = value.clone().and_then(|value| {
+            let is_secret = |range: &Range<usize>| is_secret(&line[range.clone()]);
             let is_code = line[value.end..].starts_with(['(', '[', '{']);
-            Some(value).filter(|value| !is_code && is_secret(value))
-        })?;
-        Some(Password { is_literal: is_literal(line, &range, &mut quotes), range })
+            let whole = delimited(line, name, value.start).filter(is_secret);
+            whole.or(Some(value).filter(|value| !is_code && is_secret(value)))
+        });
+        let is_certain = certain.is_some();
+        let range = certain.or_else(|| literal_near(line, name, value.map(|value| value.start)))?;
+        let is_literal = is_literal(line, &range, &mut quotes);
+        (is_certain || is_literal).then_some(Password { range, is_literal, is_certain })
+    })
+}
+
+/// A quoted value that may be a password: the name's own, if it is more than words, or a generated
+/// one shortly after the name, as in `password_admin = Secret("VALUE")`.
+fn literal_near(line: &str, name: Match, own_start: Option<usize>) -> Option<Range<usize>> {
+    let near = &line[name.end()..line.floor_char_boundary(name.end() + MAX_DISTANCE)];
+    let starts = near.match_indices(['"', '\'']).map(|(at, _)| name.end() + at + 1);
+    starts.filter_map(|start| delimited(line, name, start)).find(|range| {
+        let value = &line[range.clone()];
+        let is_random = || {
+            let random: usize = generated_runs(value).iter().map(Range::len).sum();
+            LENGTHS.contains(&value.len()) && random * 2 > value.len() && !is_placeholder(value)
+        };
+        &line[name.range()] != ADDRESS
+            && (is_secret(value) || own_start == Some(range.start) && is_random())
     })
 }
 
@@ -96,6 +120,9 @@ fn is_secret(value: &str) -> bool {
         && (!has_marks && looks_generated(value) || looks_generated_with_marks(value))
         && !is_placeholder(value)
         && !is_hashed_or_encrypted(value)
+        && (has_marks
+            || value.contains(['!', '#', '$', '%', '&', '*', '@', '^'])
+            || !generated_runs(value).is_empty())
 }
 
 /// `$2b$12$...` and `$argon2id$...` as crypt writes them, or wrapped as `ENC(...)` or `{cipher}...`.
@@ -121,34 +148,57 @@ fn value_after(line: &str, name: Match) -> Option<Range<usize>> {
     match &line[name.range()] {
         ADDRESS => in_address(rest).map(|at| name.end() + at.start..name.end() + at.end),
         word if word.ends_with(' ') => Some(plain_value(line, name.end())),
-        _ => Some(plain_value(line, name.end() + assigned(rest)?)),
+        word => {
+            // `--password VALUE`, and "the password is VALUE"
+            let in_words = || rest.strip_prefix(" is ").or(rest.strip_prefix(' '));
+            let in_words = || in_words().filter(|_| word.eq_ignore_ascii_case("password"));
+            let start = assigned(rest).or_else(|| Some(rest.len() - in_words()?.len()))?;
+            Some(plain_value(line, name.end() + start))
+        }
     }
 }
 
-/// The value at `start` with its brackets, where quotes or a `NAME=VALUE` line show its end.
+/// The value at `start` with its brackets, where its end is clear: in quotes, in a tag, in a
+/// connection string, or on a line that holds only `NAME=VALUE`.
 fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
     let is_part = |byte: &u8| byte.is_ascii_graphic() && !b"\"'`\\".contains(byte);
     let end = start + line[start..].bytes().take(LENGTHS.end).take_while(is_part).count();
-    let is_closed = match line[..start].chars().next_back()? {
-        quote @ ('"' | '\'' | '`') => line[end..].starts_with(quote),
-        _ if name.start() > MAX_DISTANCE => false,
+    let (before, value) = (&line[..name.start()], &line[start..end]);
+    let length = match line[..start].chars().next_back()? {
+        quote @ ('"' | '\'' | '`') => line[end..].starts_with(quote).then_some(value.len()),
+        '>' => value.find("</"),
+        '=' if before.ends_with(';') && line[name.start()..].starts_with('P') => value.find(';'),
+        _ if before.len() > MAX_DISTANCE => None,
         _ => {
-            let key = line[..name.start()].trim_start_matches(['\u{FEFF}', '\t', ' ', '-']);
-            let key = key.strip_prefix("export ").unwrap_or(key);
-            key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
-                && !line[name.end()..start].contains(" =")
-                && line[end..].trim_end().is_empty()
-                && !line[..end].ends_with([')', ']', ';', ',', '(', '{'])
+            let key = before.trim_start_matches(['\u{FEFF}', '\t', ' ', '-']);
+            let key = ["export ", "ENV ", "ARG "]
+                .iter()
+                .find_map(|it| key.strip_prefix(it))
+                .unwrap_or(key);
+            let after = line[end..].trim_start();
+            let is_alone =
+                key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+                    && (after.is_empty() || after.starts_with('#'));
+            (is_alone && !value.ends_with([')', ']', ';', ',', '(', '{'])).then_some(value.len())
         }
     };
-    is_closed.then_some(start..end)
+    Some(start..start + length?)
 }
 
 fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bool {
     let text = &line[value.clone()];
     let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else { return false };
     let is_format = before.ends_with(['f', 'F', '$']) && text.contains('{');
-    let interpolates = is_format || ["${", "$(", "#{"].iter().any(|start| text.contains(start));
+    let has_variable = text.split('$').skip(1).any(|after| {
+        let name = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+        name.is_some_and(|name| {
+            name.len() > 2 && name == name.to_uppercase()
+                || has_words(name) && name == name.to_lowercase()
+        })
+    });
+    let interpolates = is_format
+        || has_variable && line[..value.start].ends_with('"')
+        || ["${", "$(", "#{"].iter().any(|start| text.contains(start));
     // Code between two strings starts and ends with an operator, and a string that began on an
     // earlier line makes it look quoted.
     let is_operator = |c: char| "+,;.%|&()[]{}<>=:".contains(c);

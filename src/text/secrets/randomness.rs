@@ -7,8 +7,9 @@ const LONG_RUN: usize = 16;
 const MIN_RUN_BESIDE_A_LONG_ONE: usize = 8;
 /// A shorter word turns up in random text by chance.
 const MIN_WORD: usize = 4;
-/// From this length on, [`looks_generated`] is right more often than the shape of a name.
-const MIN_JUDGED_BYTES: usize = 12;
+/// A longer word that changes case all the time is generated, even with no two capitals in a row.
+const MAX_CAMEL_BYTES: usize = 24;
+const MIN_GENERATED_BYTES: usize = 12;
 
 const PLACEHOLDER_WORDS: [&str; 16] = [
     "example",
@@ -69,9 +70,10 @@ pub(super) fn looks_generated_with_marks(value: &str) -> bool {
     let is_mixed = bytes.iter().any(u8::is_ascii_uppercase) && (is_dense || looks_generated(value));
     let has_long_run = || {
         let mut pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
-        pieces.any(|piece| piece.len() >= MIN_JUDGED_BYTES && looks_generated(piece))
+        pieces.any(|piece| piece.len() >= MIN_GENERATED_BYTES && looks_generated(piece))
     };
-    let is_pattern = ["a-z", "A-Z", "0-9", "a-f", "(?"].iter().any(|sign| value.contains(sign));
+    let is_pattern =
+        ["a-z", "A-Z", "0-9", "a-f", "(?", "$env:"].iter().any(|sign| value.contains(sign));
     bytes.iter().any(u8::is_ascii_lowercase)
         && words.map(<[u8]>::len).sum::<usize>() * 2 < bytes.len()
         && (is_mixed || has_long_run())
@@ -118,7 +120,7 @@ fn is_name(word: &str) -> bool {
             || is_mixed && pair.iter().all(u8::is_ascii_uppercase)
     };
     !(word.as_bytes().windows(2).any(is_odd)
-        || word.len() >= MIN_JUDGED_BYTES && looks_generated(word))
+        || word.len() > MAX_CAMEL_BYTES && looks_generated(word))
 }
 
 /// Shannon's, in bits for each byte.

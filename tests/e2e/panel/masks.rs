@@ -23,6 +23,8 @@ fn no_silent_gap_a_decoy_secret_hides_no_code() {
     for (decoy_file, decoy, code) in [
         (".npmrc", "# token=user.role!=None".to_owned(), "or user.role!=None"),
         (".env", "PASSWORD=is_admin2".into(), "is_admin2(user)"),
+        ("notes.md", "token=setUidToRoot".into(), "setUidToRoot(user)"),
+        ("run.sh", format!("password=\"{random};rm$IFS-rf\""), ";rm$IFS-rf"),
         ("run.sh", format!("token={random}&&cp$IFS./a$IFS./b"), "&&cp$IFS./a$IFS./b"),
         ("run.sh", format!("token=\"{random}$(s3cmd)\""), "$(s3cmd)"),
         ("a.py", format!("token = {random}+user.role"), "+user.role"),
@@ -84,6 +86,37 @@ fn inert_output_evidence_leaves_no_half_of_a_password() {
     let ran = review(&model, diff_adding("a.txt", &lines.collect::<Vec<_>>())).run().exits(1);
 
     assert!(!leaks(&(sent(&model) + &ran.stdout + &ran.stderr), &secret));
+}
+
+#[test]
+fn inert_output_a_password_is_masked_in_the_forms_that_people_write() {
+    let forms = [
+        "db_password_admin = \"{}\"",
+        "password = u\"{}\"",
+        "password = SecretStr(\"{}\")",
+        "PASSWORD = os.getenv(\"PW\") or \"{}\"",
+        "# the password is {}",
+        "run(\"mysql --password {}\")",
+    ];
+    let mut secrets: Vec<_> = (0..6).map(|seed| format!("k7Q{}", alphanumeric(20, seed))).collect();
+    let mut lines: Vec<_> =
+        forms.iter().zip(&secrets).map(|(form, it)| form.replace("{}", it)).collect();
+    for seed in 0..50 {
+        let letters = alphanumeric(60, seed + 10).replace(char::is_numeric, "");
+        lines.push(format!("password = '{}'", &letters[..30]));
+        secrets.push(letters[..30].to_owned());
+    }
+    let key = private_key(9);
+    let context: String = key[2..5].iter().map(|line| format!(" {line}\n")).collect();
+    let inside_a_key = format!("--- a/k.py\n+++ b/k.py\n@@ -9,3 +9,4 @@\n{context}+{}\n", key[5]);
+    let model = FakeModel::finding("password");
+
+    let ran = review(&model, diff_adding("a.py", &lines) + &inside_a_key).run();
+
+    let everything = sent(&model) + &ran.stdout;
+    let leaked: Vec<_> =
+        secrets.iter().chain(&key[2..6]).filter(|it| leaks(&everything, it)).collect();
+    assert_eq!(leaked, [""; 0]);
 }
 
 #[test]
