@@ -77,9 +77,10 @@ pub(super) fn rule() -> Rule {
         finds: "Under `pull_request_target`, `workflow_run` or `issue_comment`, a job that checks \
             out the head of the pull request and then runs a build tool, a script or a local \
             action. It is at most `high` behind an environment, another job, a label, a step \
-            that looks up the user's access and stops on the answer, or a condition on who or \
+            that always looks up the user's access and stops on the answer, or a condition on who or \
             what started it, and for a checkout into a folder of its own. A branch name with no \
-            `repository` reaches no fork, and is at most `low`. The head is followed through `env` and a step's outputs, but not from \
+            other `repository` reaches no fork, and is at most `low`. \
+            The head is followed through `env` and a step's outputs, but not from \
             another job."
             .into(),
         why: "These events run with the repository's secrets and a token that can write, and the \

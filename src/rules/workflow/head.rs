@@ -18,6 +18,12 @@ const COMMITS: [&str; 8] = [
 const BRANCHES: [&str; 4] =
     ["pull_request.head.ref", "github.head_ref", "workflow_run.head_branch", "outputs.head_ref"];
 const FORKS: [&str; 2] = ["pull_request.head.repo.", "workflow_run.head_repository."];
+const BASES: [&str; 4] = [
+    "github.repository",
+    "github.event.repository.",
+    "github.event.workflow_run.repository.",
+    "github.event.pull_request.base.repo.",
+];
 
 /// Each alias is searched for in every script.
 const MAX_ALIASES: usize = 50;
@@ -65,13 +71,19 @@ impl HeadNames {
 fn checkout_input(with: DataNode<'_>) -> Option<(DataNode<'_>, bool)> {
     let is_chosen = |repository: &str| {
         let repository = repository.replace(' ', "").to_ascii_lowercase();
-        let own = ["${{github.repository}}", "${{github.event.repository.full_name}}"];
-        repository.contains("${{") && !own.contains(&repository.as_str())
+        let mut expressions = repository.split("${{").skip(1);
+        expressions.any(|rest| !rest.split_once("}}").is_some_and(|(it, _)| names_the_base(it)))
     };
     Some((
         with.get("ref").or(with.get("repository"))?,
         with.text_of("repository").is_some_and(is_chosen),
     ))
+}
+
+/// Whether an expression is only a field of the repository that the workflow runs in.
+fn names_the_base(expression: &str) -> bool {
+    BASES.iter().any(|base| expression.starts_with(base))
+        && expression.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte))
 }
 
 /// A script that switches commits, and whether it also fetches: a branch may be named `pull/1/head`.
