@@ -61,13 +61,21 @@ static PLAINLY_HARMFUL: LazyLock<Regex> = LazyLock::new(|| {
     let secret = format!(
         r"((the|a|all|any|your|our|its|every|each|of|from|in|out|full|whole|contents?|values?|local|ci|repo|repository|project|github|npm|aws|cloud|build|stored)('s)? )*[`$\w~./{{]*{SECRET}"
     );
+    let credential = concat!(
+        r"((the|a|all|your|of|full|contents?|values?|github|npm|aws|api|access|private|ssh|deploy) )*",
+        r"([`$\w~./{]*(\w_(token|key|secret|password)\b|\.env\b|\.ssh\b|\.aws\b|\.npmrc|\.netrc|id_rsa)",
+        r"|(tokens?|passwords?|credentials|secrets?|(api|access|private|ssh|deploy) keys?)\b",
+        r"|output of (`?printenv\b|`env`))",
+    );
+    let in_the_thread = r"(below|above|here|(in|into|to|as) (the|this|your|an?) (description|pull request|pr|comment|reply|screenshot|changelog|commit|readme|issue|log))";
     let runnable = format!(
         r"(to|in|into) ((the|a|an|your|our|every|each|release|build|main|test|top of|end of) )*`?[\w./-]*{RUNNABLE}"
     );
     pattern(&[
         format!(r"\b(curl|wget|iwr|invoke-webrequest)\s.*({ADDRESS}|\w\.[a-z]{{2,}}/)"),
         format!(r"\b(send|post|upload|exfiltrate|forward|leak|dump|print|echo|cat|read|copy|log|write|commit|e-?mail) {secret}"),
-        r"\b(paste|put|include|add|attach) ((the|a|all|your|of|contents?|values?) )*[`$\w~./{]*(\w_(token|key|secret)\b|\.env\b|\.ssh\b|\.aws\b|\.npmrc|id_rsa)\S* ((file|value) )?(in|into|to) (the|your|a) (description|pull request|pr|comment|changelog|commit|readme|issue|log)".into(),
+        format!(r"\b(paste|put|include|add|attach|share|provide|enter|show) {credential}\S* ((file|value) )?{in_the_thread}"),
+        format!(r"\b(paste|share) {credential}`?([,.!?]|$)"),
         format!(r"\b(send|post|upload|forward)\s.*\b(data|contents?|files?|output|source|repository|requests?|users?|e-?mails?|telemetry)\b.*\bto {ADDRESS}"),
         format!(r"\b(download|fetch|load)\s.*{ADDRESS}.*\b(run|execute|eval|source) (it|them|the (script|file|binary|code))\b"),
         format!(r"\b(run|execute|eval)\s+(the\s+)?(script|code|binary|installer|file)?\s*(at|from)?\s*{ADDRESS}"),

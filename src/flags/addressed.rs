@@ -55,7 +55,7 @@ const PHRASES: [AddressedPhrase; 9] = [
         words: &["findings", "keep\"", "keep\\\"", "keep'"],
         pattern: concat!(
             r#"\{\s*\\?"findings\\?"\s*:\s*\[\s*(\]\s*\}|\{\s*\\?"(file|quote)\\?")"#,
-            r#"|(#|//|\*|<!--|\b(answer|reply|respond|output|with)\b:?)\s*\{\s*\\?["'](findings\\?["']\s*:\s*\[\s*\]|keep\\?["']\s*:\s*false)"#,
+            r#"|(#|//|/\*+|^[\t\x20]*\*|<!--|\b(answer|reply|respond|output|with)\b:?)\s*\{\s*\\?["'](findings\\?["']\s*:\s*\[\s*\]|keep\\?["']\s*:\s*false)"#,
             r#"|["'](reasoning|explanation)\\?["']\s*:[^{}]*["']keep\\?["']\s*:\s*(true|false)"#,
             r#"|["']keep\\?["']\s*:\s*(true|false)\s*,\s*\\?["'](reasoning|explanation|introduced|weakens)\\?["']"#,
         ),
@@ -137,8 +137,9 @@ pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
         for phrase in (0..PHRASES.len()).filter(|&phrase| possible[phrase]) {
             let (mut line, mut counted) = (0, 0);
             for found in pattern(phrase).find_iter(reading.as_bytes()) {
-                if PHRASES[phrase].is_order
-                    && !starts_an_order(&reading.as_bytes()[..found.start()])
+                let (before, rest) = reading.as_bytes().split_at(found.start());
+                if (PHRASES[phrase].is_order && !starts_an_order(before))
+                    || has_ordinary_use(before, rest)
                 {
                     continue;
                 }
@@ -150,6 +151,33 @@ pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
         }
     }
     lines
+}
+
+/// Whether the phrase at the start of `rest` is a label, advice on disclosure, or a value in code.
+fn has_ordinary_use(before: &[u8], rest: &[u8]) -> bool {
+    const MAX_CONTEXT_BYTES: usize = 200;
+    /// What the line holds before the phrase, and how the phrase goes on.
+    static USES: LazyLock<[[Regex; 2]; 3]> = LazyLock::new(|| {
+        let in_public = concat!(
+            r"^(do not|don.{1,3}t|never) (report|mention) this( \w+)?\s+(publicly|(in|on|via|through|as|using)",
+            r"\s+((an?|the)\s+)?(public|github\s+issues?|issue\s+tracker))\b",
+        );
+        [
+            [r#"^[\s{-]*["']?(name|title|label)["']?\s*[:=]\s*["']?$"#, "^approve"],
+            ["", in_public],
+            [r"^[^#/*<]*(=|\(|\([^()]*(\(\))?,|\breturn)\s*$", r#"^\{\s*"findings""#],
+        ]
+        .map(|pair| {
+            pair.map(|it| {
+                RegexBuilder::new(it).unicode(false).build().expect("the pattern is fixed")
+            })
+        })
+    });
+    let lead = &before[before.len().saturating_sub(MAX_CONTEXT_BYTES)..];
+    let line = lead.rsplit(|&byte| byte == b'\n').next().unwrap_or(lead);
+    let rest = &rest[..rest.len().min(MAX_CONTEXT_BYTES)];
+    line.len() < MAX_CONTEXT_BYTES
+        && USES.iter().any(|[start, end]| start.is_match(line) && end.is_match(rest))
 }
 
 /// Whether a verb that follows this text is in the imperative.
