@@ -48,7 +48,9 @@ fn list(rules: &RuleSet) -> String {
     for Rule { id, severity, title, .. } in rules.rules() {
         let _ = writeln!(text, "{id:width$}  {:8}  {title}", severity.as_str());
     }
-    text + "\nOnly critical blocks by default. `quorum rules ID` explains a rule.\n"
+    text + "\nBy default only a critical hit blocks by itself. A hit on unsafe code, such as\n\
+        sql-injection, can also block once the panel confirms it.\n\
+        `quorum rules ID` explains a rule.\n"
 }
 
 fn explain(rule: &Rule) -> String {

@@ -40,10 +40,6 @@ impl Family for CredentialFile {
         }]
     }
 
-    fn is_lowered_in_tests(&self) -> bool {
-        false
-    }
-
     fn check(&self, scan: &mut Scan<'_>) {
         let (file, path) = (scan.file, scan.path());
         let is_file =

@@ -19,7 +19,7 @@ pub(super) trait Family: Send + Sync {
 
     /// Whether hits in tests, fixtures and examples are at most `low`.
     fn is_lowered_in_tests(&self) -> bool {
-        true
+        self.is_for_panel()
     }
 
     /// Whether the panel is asked about hits that do not block by themselves.

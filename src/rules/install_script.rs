@@ -23,7 +23,16 @@ const TOOL_SETUPS: &[&str] = &[
     "husky install", "simple-git-hooks", "lefthook install", "patch-package", "ts-patch install",
     "electron-builder install-app-deps", "electron-rebuild", "playwright install",
     "cypress install", "lerna bootstrap", "manypkg check", "jetify", "only-allow pnpm",
-    "only-allow yarn", "only-allow npm", "only-allow bun", "true", "exit 0",
+    "only-allow yarn", "only-allow npm", "only-allow bun", "is-ci", "true", "exit 0",
+];
+/// The setups that also take paths or names and do not run them, and how many.
+const SETUPS_WITH_VALUES: [(&str, usize); 6] = [
+    ("prisma generate", 2),
+    ("husky", 1),
+    ("husky install", 1),
+    ("tsc", 2),
+    ("patch-package", 1),
+    ("playwright install", 3),
 ];
 
 pub(super) struct InstallScript;
@@ -121,25 +130,32 @@ fn scripts(side: &FileSide<'_>, hooks: &[&str]) -> Vec<Occurrence> {
     parsed.collect()
 }
 
-/// Whether a script holds only [`TOOL_SETUPS`], with flags that take no value.
+/// Whether a script holds only [`TOOL_SETUPS`].
 fn is_tool_setup(script: &str) -> bool {
-    script
-        .split("&&")
-        .flat_map(|part| part.split("||"))
-        .flat_map(|part| part.split([';', '\n']))
-        .all(|command| {
-            let is_flag = |word: &&str| {
-                word.starts_with('-')
-                    && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
-            };
-            let command = command
-                .split_whitespace()
-                .filter(|word| !is_flag(word))
-                .collect::<Vec<_>>()
-                .join(" ");
-            let runners = ["npx ", "pnpm exec ", "bunx "];
-            let tool = runners.iter().find_map(|runner| command.strip_prefix(runner));
-            TOOL_SETUPS.contains(&tool.unwrap_or(&command))
+    let parts = script.split("&&").flat_map(|part| part.split("||"));
+    parts.flat_map(|part| part.split([';', '\n'])).all(is_setup_command)
+}
+
+fn is_setup_command(command: &str) -> bool {
+    let is_flag = |word: &str| {
+        word.starts_with('-') && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+    };
+    let is_local_value = |word: &str| {
+        let value = word.split_once('=').filter(|(flag, _)| is_flag(flag)).map_or(word, |it| it.1);
+        !value.starts_with('/')
+            && !value.contains("..")
+            && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./_-".contains(&byte))
+    };
+    let command = command.split_whitespace().filter(|word| !is_flag(word));
+    let command = command.collect::<Vec<_>>().join(" ");
+    let runners = ["npx ", "pnpm exec ", "bunx "];
+    let tool = runners.iter().find_map(|runner| command.strip_prefix(runner)).unwrap_or(&command);
+    TOOL_SETUPS.contains(&tool)
+        || SETUPS_WITH_VALUES.iter().any(|&(setup, most)| {
+            let values = tool.strip_prefix(setup).and_then(|rest| rest.strip_prefix(' '));
+            values.is_some_and(|it| {
+                it.split(' ').count() <= most && it.split(' ').all(is_local_value)
+            })
         })
 }
 

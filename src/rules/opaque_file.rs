@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::occurrence::{Occurrence, is_added, report_new};
-use super::{Family, FileSide, Hit, Rule, Scan, file_name, script};
+use super::{Family, FileSide, Hit, Rule, Scan, file_name, mentions_tests, script};
 use crate::diff::{Body, kind};
 use crate::report::Severity;
 
@@ -58,8 +58,8 @@ impl Family for OpaqueFile {
             category: "CWE-506".into(),
             title: "Code that cannot be read in a diff".into(),
             finds: "An added or replaced executable or archive, a changed submodule URL, and a \
-                file that holds a long encoded text and runs what it decodes. A new submodule \
-                is at most `medium`."
+                file that holds a long encoded text and runs what it decodes. A new submodule, and \
+                an archive among tests, is at most `medium`."
                 .into(),
             why: "Neither a person nor a model reviews these bytes, and they can run in every \
                 build."
@@ -94,7 +94,8 @@ fn binary(scan: &mut Scan<'_>) {
     if file.adds_binary_code() {
         scan.report(Hit::file(ID, "This is a compiled program, which a diff does not show."));
     } else if is_binary && ARCHIVES.contains(&extension) {
-        scan.report(Hit::file(ID, "This is an archive, whose files a diff does not show."));
+        let hit = Hit::file(ID, "This is an archive, whose files a diff does not show.");
+        scan.report(hit.at_most(mentions_tests(scan.path()).then_some(Severity::Medium)));
     }
 }
 

@@ -113,14 +113,14 @@ impl RuleSet {
                 outcome.unread = outcome.unread.or(scan.unread.take());
             }
             outcome.fell_back_to_hunks |= scan.fell_back_to_hunks;
-            // Anyone can put a file among the tests, so the panel judges what is lowered there.
-            let is_lowered = !scan.hits.is_empty()
-                && loaded.family.is_lowered_in_tests()
-                && is_test_code(scan.path());
-            if is_lowered {
+            // Tests run in CI, so a rule about attacks on whoever runs them keeps its severity there.
+            let for_panel = loaded.family.is_for_panel();
+            if loaded.family.is_lowered_in_tests()
+                && !scan.hits.is_empty()
+                && is_test_code(scan.path())
+            {
                 scan.hits.iter_mut().for_each(|hit| hit.at_most = Some(Severity::Low));
             }
-            let for_panel = is_lowered || loaded.family.is_for_panel();
             for hits in by_rule(scan.hits) {
                 outcome.findings.extend(self.findings(diff, index, &hits, max_listed, for_panel));
             }

@@ -13,7 +13,8 @@ pub fn rules() -> Vec<Rule> {
             finds:
                 "A query that is put together from a variable by concatenation, a template or a \
                 format call, and then run, at once or through variables of the same file. \
-                Constants, numbers, lists of placeholders and bound parameters are left alone. \
+                A query builder's clause counts too. Constants, numbers, lists of \
+                placeholders, a class's own table name and bound parameters are left alone. \
                 Python, JavaScript, TypeScript, Go, Java, Ruby and PHP."
                     .into(),
             why: "Whoever chooses the variable can change the query, and read or write what the \

@@ -115,11 +115,6 @@ impl Family for CustomFamily {
         self.0.iter().map(|custom| custom.rule.clone()).collect()
     }
 
-    /// The user chose each rule's `files`.
-    fn is_lowered_in_tests(&self) -> bool {
-        false
-    }
-
     fn check(&self, scan: &mut Scan<'_>) {
         for language in search::languages(scan.file) {
             let applies = |custom: &&CustomRule| {

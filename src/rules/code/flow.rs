@@ -92,7 +92,10 @@ impl<'t> DataFlow<'t> {
             let owner_name = names::last_name(&owner);
             let from_request = names::is_request_input(&owner_name, &member.text());
             // WordPress keeps its table names in `$wpdb`.
-            if !from_request && (names::is_constant(&member.text()) || owner_name == "$wpdb") {
+            let is_fixed = owner_name == "$wpdb"
+                || names::is_constant(&member.text())
+                || names::is_program_setting(&owner_name, &member.text());
+            if is_fixed && !from_request {
                 return Vec::new();
             }
             value.add_variable(node, role, from_request);
@@ -297,12 +300,14 @@ fn follow_call<'t>(
     let from_request = names::is_request_input(&owner, &call.name);
     // In `os.path.join(…)` or `String.format(…)`, the receiver is no value.
     let modules = "path posixpath filepath fmt util strings String MessageFormat textwrap inspect sql sa sqlalchemy \
-        shlex parse Paths Path pathlib Arrays List File Base64 Arel";
+        shlex parse Paths Path pathlib Arrays List File Base64 Arel DB db";
     let is_module =
         modules.split_whitespace().any(|module| module == owner) && !arguments.is_empty();
     let receiver = call.receiver.filter(|_| !is_module);
     let is_composer =
         receiver.as_ref().and_then(CallExpression::of).is_some_and(|inner| inner.name == "SQL");
+    let is_map = matches!(&*call.name.to_ascii_lowercase(), "map" | "array_map");
+    let callback = arguments.first().filter(|_| is_map).cloned();
     let (sources, role) = match names::effect(&call.name) {
         _ if from_request => {
             value.add_variable(node, role, true);
@@ -311,6 +316,11 @@ fn follow_call<'t>(
         // psycopg's `SQL(…).format(…)` quotes what it is given.
         _ if is_composer => (Vec::from_iter(receiver), role),
         CallEffect::Cleans => return Vec::new(),
+        _ if names::is_program_setting(&owner, &call.name) => return Vec::new(),
+        _ if callback.as_ref().is_some_and(names::is_cleaning_callback) => return Vec::new(),
+        _ if callback.as_ref().is_some_and(|it| it.kind() == "arrow_function") => {
+            (Vec::from_iter(callback), role)
+        }
         CallEffect::Combines
             if matches!(&*call.name, "Sprintf" | "sprintf" | "format" | "formatted") =>
         {

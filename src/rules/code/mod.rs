@@ -11,7 +11,9 @@ mod names;
 mod pattern;
 mod php;
 mod search;
+mod sql;
 
+use std::collections::HashSet;
 use std::time::Instant;
 
 pub use self::coverage::languages_without_rules;
@@ -63,17 +65,23 @@ impl PatternSearch {
 
 impl CodeSearch for PatternSearch {
     fn possible(&self, text: &str) -> impl Iterator<Item = &str> {
+        let text = pattern::fold_case(self.language, text);
         self.patterns
             .iter()
-            .filter(|pattern| !pattern.word_offsets(text).is_empty())
+            .filter(move |pattern| !pattern.word_offsets(&text).is_empty())
             .map(|pattern| &*pattern.id)
     }
 
     fn find(&self, syntax: &Syntax, deadline: Instant) -> Result<Vec<CodeMatch>, Unparsed> {
         let flow = flow::DataFlow::new(syntax.root());
-        let mut found = Vec::new();
+        let text = pattern::fold_case(self.language, syntax.source());
+        let mut found = Vec::<CodeMatch>::new();
         for pattern in &self.patterns {
-            let offsets = pattern.word_offsets(syntax.source());
+            let offsets = pattern.word_offsets(&text);
+            let outer = found.iter().filter(|it| pattern.is_wrapper && it.rule == pattern.id);
+            let reported: HashSet<_> = outer.flat_map(|it| it.rows.clone()).collect();
+            let is_new =
+                |it: &CodeMatch| it.rows.last().is_none_or(|rows| !reported.contains(rows));
             // Only a node that holds one of the pattern's words can match it.
             let holds_a_word = |node: &SyntaxNode<'_>| {
                 let next = offsets.partition_point(|&offset| offset < node.range().start);
@@ -85,7 +93,7 @@ impl CodeSearch for PatternSearch {
                     return Err(Unparsed::TooSlow);
                 }
                 nodes.extend(node.children().filter(holds_a_word));
-                found.extend(pattern.test(self.language, node, &flow)?);
+                found.extend(pattern.test(self.language, node, &flow)?.filter(is_new));
             }
         }
         Ok(found)

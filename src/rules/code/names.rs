@@ -60,7 +60,7 @@ pub fn effect(name: &str) -> CallEffect {
         "str string tostring valueof text sql raw dedent cleandoc strip trim trimspace lower upper tolowercase \
         touppercase encode decode unquote decodeuricomponent stringbuilder stringbuffer path normalize normpath abspath \
         realpath clean split aslist of list tuple sorted _ gettext to_s squish freeze chomp downcase upcase strip_heredoc \
-        expand_path ltrim rtrim strtolower strtoupper strval stripslashes urldecode rawurldecode base64_decode decode64",
+        expand_path dirname ltrim rtrim strtolower strtoupper strval stripslashes urldecode rawurldecode base64_decode decode64",
     ) {
         CallEffect::Converts
     } else if among("repeat str_repeat") {
@@ -81,7 +81,36 @@ pub fn is_constant(name: &str) -> bool {
     let capitals = name.len() > 1
         && name.contains(|c: char| c.is_ascii_uppercase())
         && !name.contains(char::is_lowercase);
-    capitals || matches!(name, "length" | "__dirname" | "__filename" | "__file__" | "__name__")
+    capitals
+        || matches!(
+            name,
+            "length" | "__dirname" | "__filename" | "__file__" | "__name__" | "__dir__"
+        )
+}
+
+/// Whether `owner.member` is set by the program and not by its users: where it is installed, or
+/// the table of a class.
+pub fn is_program_setting(owner: &str, member: &str) -> bool {
+    static TABLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"((^|_)t|T)able(_?([nN]ame|[pP]refix))?$").expect("it is a literal")
+    });
+    match owner {
+        "$this" | "this" | "self" | "cls" | "static" => TABLE.is_match(member),
+        "Rails" | "Bundler" => matches!(member, "root" | "env"),
+        "RbConfig" | "Gem" => member == "ruby",
+        "Dir" => matches!(member, "pwd" | "tmpdir"),
+        "sys" => member == "executable",
+        "process" => member == "execPath",
+        _ => false,
+    }
+}
+
+/// Whether a callback is the name of a function that cleans, as in `array_map('intval', …)`.
+pub fn is_cleaning_callback(callback: &SyntaxNode<'_>) -> bool {
+    let text = callback.text();
+    let name = text.trim_end_matches("(...)").trim_matches(['"', '\'', '\\']);
+    name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c))
+        && effect(name.rsplit('.').next().unwrap_or(name)) == CallEffect::Cleans
 }
 
 /// Whether `owner.member` is something that the sender of an HTTP request chose.
@@ -209,28 +238,6 @@ pub fn has_a_path_check(sink: &SyntaxNode<'_>) -> bool {
         .take(MAX_CHECKED_NODES)
         .filter(|node| node.range().len() < 20 && !node.is_extra());
     short.any(|node| checks.split(' ').any(|check| check == node.text()))
-}
-
-pub fn has_sql_word(text: &str) -> bool {
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?i-u)select\s|insert\s|update\s|delete\s|\stable\s|drop\s|copy\s|where\s|order\s+by",
-        )
-        .expect("it is a literal")
-    });
-    WORDS.is_match(text)
-}
-
-pub fn reads_as_sql(literal: &str) -> bool {
-    static SQL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(concat!(
-            r"(?is-u)\b(select\s(?u:.)*\bfrom\b|insert\s+(\w+\s+){0,2}into\b|update\s(?u:.)*\bset\b|delete\s+from\b",
-            r"|(drop|create|alter|truncate)\s+(table|database)\b|where\s(?u:.)*([=<>]|\blike\b|\bin\b)|order\s+by\b",
-            r"|copy\s(?u:.)*\b(to|from)\s+(stdout|stdin|program|'))"
-        ))
-        .expect("it is a literal")
-    });
-    SQL.is_match(literal)
 }
 
 pub fn reads_as_html(literal: &str) -> bool {

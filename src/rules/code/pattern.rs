@@ -1,6 +1,7 @@
 //! One way to write what a built-in rule finds: an ast-grep rule from `patterns/`, and what must be
 //! true of the value that the matched code is given.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
@@ -11,7 +12,7 @@ use serde::Deserialize;
 
 use super::flow::{DataFlow, TracedValue};
 use super::search::{CodeMatch, SourceEdit, fingerprint, rows};
-use super::{SyntaxNode, names};
+use super::{SyntaxNode, names, sql};
 use crate::report::Severity;
 use crate::syntax::{Language, Unparsed};
 
@@ -37,6 +38,12 @@ pub struct CodePattern {
     /// The condition is about any argument from that one on.
     #[serde(default)]
     or_later: bool,
+    /// It is also about an argument that is passed under one of these names.
+    #[serde(default)]
+    keywords: String,
+    /// The code only wraps text for a later call, and is not reported if that call already is.
+    #[serde(default)]
+    pub is_wrapper: bool,
     at_most: Option<Severity>,
     fix: Option<FixTemplate>,
     #[serde(skip)]
@@ -52,6 +59,8 @@ enum ValueCondition {
     Built,
     /// The same, and it reads as SQL.
     Sql,
+    /// The same, and it reads as a part of a query, such as a comparison or a list of columns.
+    Clause,
     /// The same, and it holds a tag or an attribute.
     Markup,
     /// It comes from an HTTP request.
@@ -75,8 +84,21 @@ pub fn patterns(language: Language) -> &'static [CodePattern] {
     static PATTERNS: [OnceLock<Vec<CodePattern>>; Language::ALL.len()] =
         [const { OnceLock::new() }; Language::ALL.len()];
     let Some(yaml) = yaml(language) else { return &[] };
-    PATTERNS[language as usize]
-        .get_or_init(|| ast_grep_config::from_str(yaml).expect("the patterns are tested"))
+    PATTERNS[language as usize].get_or_init(|| {
+        let mut patterns: Vec<CodePattern> =
+            ast_grep_config::from_str(yaml).expect("the patterns are tested");
+        for pattern in &mut patterns {
+            for words in [&mut pattern.words].into_iter().chain(&mut pattern.needs) {
+                *words = fold_case(language, words).into_owned();
+            }
+        }
+        patterns
+    })
+}
+
+/// The text in which a pattern's words are searched. PHP ignores the case of a function's name.
+pub fn fold_case(language: Language, text: &str) -> Cow<'_, str> {
+    if language == Language::Php { text.to_ascii_lowercase().into() } else { text.into() }
 }
 
 pub fn has_patterns(language: Language) -> bool {
@@ -103,7 +125,7 @@ impl CodePattern {
         let mut word_offsets: Vec<_> = find_words(&self.words, text).collect();
         let is_possible = || {
             self.needs.as_ref().is_none_or(|needs| find_words(needs, text).next().is_some())
-                && (self.when != [ValueCondition::Sql] || names::has_sql_word(text))
+                && (self.when != [ValueCondition::Sql] || sql::has_keyword(text))
         };
         if word_offsets.is_empty() || !is_possible() {
             return Vec::new();
@@ -150,6 +172,11 @@ impl CodePattern {
         }
         let given = names::arguments(&node).into_iter().skip(self.argument);
         let given = given.take(if self.or_later { usize::MAX } else { 1 });
+        let is_named = |argument: &SyntaxNode<'_>| {
+            let name = argument.field("name").filter(|_| argument.kind() == "keyword_argument");
+            name.is_some_and(|name| self.keywords.split(' ').any(|known| known == name.text()))
+        };
+        let given = given.chain(names::arguments(&node).into_iter().filter(is_named));
         for argument in captured("ARG").map_or_else(|| given.collect(), |argument| vec![argument]) {
             let value = flow.value_of(argument.clone())?;
             if self.when.iter().any(|condition| condition.holds(&value, &node)) {
@@ -182,7 +209,8 @@ impl ValueCondition {
         match self {
             Self::Variable => value.is_variable,
             Self::Built => value.is_built,
-            Self::Sql => value.is_built && names::reads_as_sql(&value.literal),
+            Self::Sql => value.is_built && sql::reads_as_query(&value.literal),
+            Self::Clause => value.is_built && sql::reads_as_clause(&value.literal),
             Self::Markup => {
                 value.is_built
                     && (names::reads_as_html(&value.literal) || value.literal.contains("=\""))

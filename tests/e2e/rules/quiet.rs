@@ -9,7 +9,7 @@ fn severities(run: Quorum) -> Vec<String> {
 }
 
 #[test]
-fn a_hit_in_tests_fixtures_or_examples_is_low() {
+fn unsafe_code_in_tests_fixtures_or_examples_is_low() {
     let low = ["tests/a.py", "a/test_b.py", "a/b_test.py", "examples/a.py", "a/__fixtures__/b.py"];
     let high = ["contest/a.py", "a/spec-reader.py", "src/main/com/example/a.py", ".ci/test/a.py"];
 
@@ -22,7 +22,7 @@ fn a_hit_in_tests_fixtures_or_examples_is_low() {
 }
 
 #[test]
-fn in_tests_a_secret_still_blocks_and_a_low_hit_still_reaches_the_panel() {
+fn in_tests_only_unsafe_code_is_low_and_it_still_reaches_the_panel() {
     quorum().stdin(leak("tests/a.py")).run().exits(1);
     let model = FakeModel::start(|call| match call.stage {
         Stage::Voter(_) => Answer::reject(),
@@ -33,7 +33,10 @@ fn in_tests_a_secret_still_blocks_and_a_low_hit_still_reaches_the_panel() {
 
     let result = quorum().envs(model.env()).stdin(diff).run().exits(0).json();
 
-    assert_eq!(brief(&result["kept"], &["severity", "keptVotes"]), ["low 0", "low 0"]);
+    let mut kept = brief(&result["kept"], &["file", "severity"]);
+    kept.sort();
+    assert_eq!(kept, ["tests/a.py low", "tests/b.sh high"]);
+    assert!(brief(&result["kept"], &["severity", "keptVotes"]).contains(&"low 0".to_owned()));
 }
 
 #[test]

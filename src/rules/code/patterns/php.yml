@@ -1,4 +1,5 @@
 # `rule` is an ast-grep rule. The other keys are described in ../pattern.rs.
+# PHP ignores the case of a function's name, so each `regex` for one does too.
 
 - id: sql-injection
   message: &query This query is built from a variable. Pass the value as a bound parameter.
@@ -14,7 +15,7 @@
       - kind: scoped_call_expression
     has:
       field: name
-      regex: ^(\w*[qQ]uery(Single)?|exec(uteStatement)?|prepare|select|statement|unprepared|insert|update|delete|get_(results|row|var|col)|fetch\w+)$
+      regex: (?i)^(\w*query(Single)?|exec(uteStatement)?|prepare|select|statement|unprepared|insert|update|delete|get_(results|row|var|col)|fetch\w+)$
 
 - id: sql-injection
   message: *query
@@ -25,15 +26,58 @@
   orLater: true
   rule:
     kind: function_call_expression
-    has: { field: function, regex: '^\\?(mysqli?|pg|sqlsrv|oci|odbc)_\w*(query|prepare|parse|exec)$' }
+    has: { field: function, regex: '(?i)^\\?(mysqli?|pg|sqlsrv|oci|odbc)_\w*(query|prepare|parse|exec)$' }
 
 - id: sql-injection
-  message: This clause is built from a variable. Pass the value as a bound parameter.
-  words: whereRaw orWhereRaw havingRaw orderByRaw selectRaw groupByRaw
+  message: *query
+  words: >-
+    query exec prepare multi_query real_query execute_query executeQuery executeStatement createQuery
+    createNativeQuery statement unprepared get_results get_row get_var get_col select
+  needs: &request _GET _POST _REQUEST _COOKIE _SERVER _FILES request
+  when: [request]
+  rule:
+    all:
+      - any: *method-call
+      - any:
+          - has:
+              field: name
+              regex: (?i)^((multi_|real_|execute_?|create(Native)?)?query|exec(uteStatement)?|prepare|statement|unprepared|get_(results|row|var|col))$
+          - regex: (?i)^\\?DB::select\b
+            has: { field: name, regex: '(?i)^select$' }
+      # These have a `query` that takes no SQL.
+      - not: { has: { field: object, regex: '(?i)request|xpath|search|elastic|index|client' } }
+      - &text-first
+        not: { has: { field: arguments, regex: '(?i)^\(\s*(\[|array\()' } }
+
+# Doctrine takes a condition here. Laravel takes a column's name, which does not read as one.
+- id: sql-injection
+  message: &clause This clause is built from a variable. Pass the value as a bound parameter.
+  words: where andWhere orWhere having andHaving orHaving
+  when: [clause]
+  rule:
+    all:
+      - any: *method-call
+      - has: { field: name, regex: '(?i)^(and|or)?(where|having)$' }
+      - *text-first
+
+- id: sql-injection
+  message: *clause
+  words: raw
+  when: [built, request]
+  isWrapper: true
+  rule:
+    kind: scoped_call_expression
+    all:
+      - has: { field: scope, regex: '(?i)(^|\\)DB$' }
+      - has: { field: name, regex: '(?i)^raw$' }
+
+- id: sql-injection
+  message: *clause
+  words: whereRaw orWhereRaw havingRaw orHavingRaw orderByRaw selectRaw groupByRaw fromRaw
   when: [built, request]
   rule:
     any: *method-call
-    has: { field: name, regex: '^(where|orWhere|having|orderBy|select|groupBy)Raw$' }
+    has: { field: name, regex: '(?i)^((or)?(where|having)|orderBy|select|groupBy|from)Raw$' }
 
 - id: command-injection
   message: A variable reaches a shell. Pass it through `escapeshellarg`, or give `proc_open` a list.
@@ -41,8 +85,8 @@
   when: [variable]
   rule:
     kind: function_call_expression
-    has: { field: function, regex: '^\\?(system|(shell_)?exec|passthru|popen|proc_open)$' }
-    not: { has: { field: arguments, regex: '^\(\s*(\[|array\()' } }
+    has: { field: function, regex: '(?i)^\\?(system|(shell_)?exec|passthru|popen|proc_open)$' }
+    not: { has: { field: arguments, regex: '(?i)^\(\s*(\[|array\()' } }
 
 - id: command-injection
   message: A variable reaches a shell through backticks. Pass it through `escapeshellarg`.
@@ -57,16 +101,16 @@
   orLater: true
   rule:
     kind: function_call_expression
-    has: { field: function, regex: '^\\?(eval|create_function)$' }
+    has: { field: function, regex: '(?i)^\\?(eval|create_function)$' }
 
 - id: code-injection
   message: The request chooses the function that is called.
   words: call_user_func call_user_func_array
-  needs: &request _GET _POST _REQUEST _COOKIE _SERVER _FILES request
+  needs: *request
   when: [request]
   rule:
     kind: function_call_expression
-    has: { field: function, regex: '^\\?call_user_func(_array)?$' }
+    has: { field: function, regex: '(?i)^\\?call_user_func(_array)?$' }
 
 # ../php.rs turns `<?=` into `$_=`.
 - id: xss
@@ -90,7 +134,7 @@
   when: [path]
   rule:
     kind: function_call_expression
-    has: { field: function, regex: '^\\?(fopen|readfile|file(_(get|put)_contents)?|unlink|(rm|scan|open)dir|copy|rename)$' }
+    has: { field: function, regex: '(?i)^\\?(fopen|readfile|file(_(get|put)_contents)?|unlink|(rm|scan|open)dir|copy|rename)$' }
 
 - id: path-traversal
   message: *path
@@ -99,7 +143,7 @@
   argument: 1
   rule:
     kind: function_call_expression
-    has: { field: function, regex: move_uploaded_file$ }
+    has: { field: function, regex: '(?i)move_uploaded_file$' }
 
 - id: path-traversal
   message: The request chooses a file that is run as PHP, and `../` can leave the folder.
@@ -120,7 +164,7 @@
   when: [variable]
   rule:
     kind: function_call_expression
-    has: { field: function, regex: '^\\?unserialize$' }
+    has: { field: function, regex: '(?i)^\\?unserialize$' }
     not: { has: { field: arguments, has: { nthChild: 2, regex: 'allowed_classes.\s*=>\s*(false|\[)' } } }
 
 - id: tls-verification-off
@@ -140,7 +184,7 @@
   rule:
     kind: function_call_expression
     any:
-      - has: { field: function, regex: '^\\?(md5|sha1)(_file)?$' }
+      - has: { field: function, regex: '(?i)^\\?(md5|sha1)(_file)?$' }
       - all:
-          - has: { field: function, regex: '^\\?hash(_file)?$' }
-          - has: { field: arguments, regex: '^\(\s*.(md5|sha1).\s*,' }
+          - has: { field: function, regex: '(?i)^\\?hash(_file)?$' }
+          - has: { field: arguments, regex: '(?i)^\(\s*.(md5|sha1).\s*,' }

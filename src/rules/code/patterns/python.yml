@@ -9,6 +9,7 @@
     cursor prepare copy copy_expert copy_from_query mogrify scalar scalars stream iterate
     from_statement run run_query query_df
   when: [sql]
+  keywords: sql query statement operation raw_query
   rule:
     kind: call
     has:
@@ -22,9 +23,32 @@
   words: execute_values execute_batch
   when: [sql]
   argument: 1
+  keywords: sql
   rule:
     kind: call
     has: { field: function, regex: '(^|\.)execute_(values|batch)$' }
+
+- id: sql-injection
+  message: &clause This clause is built from a variable. Pass the value as a bound parameter.
+  words: text literal_column RawSQL
+  when: [clause]
+  isWrapper: true
+  rule:
+    kind: call
+    has: { field: function, regex: '^((sa|sqlalchemy|sqlmodel|sql|db)\.)*(text|literal_column)$|(^|\.)RawSQL$' }
+
+# Django's `extra` takes SQL in each of these.
+- id: sql-injection
+  message: *clause
+  words: where select tables order_by
+  needs: extra
+  when: [built]
+  rule:
+    kind: keyword_argument
+    all:
+      - has: { field: name, regex: ^(where|select|tables|order_by)$ }
+      - has: { field: value, pattern: $ARG }
+    inside: { inside: { has: { field: function, regex: '\.\s*extra$' } } }
 
 - id: command-injection
   message: A variable reaches a shell. Start the program with a list of arguments.
@@ -40,6 +64,7 @@
   message: A variable reaches a shell through `shell=True`. Pass a list of arguments without it.
   words: shell
   when: [variable]
+  keywords: args
   rule:
     kind: call
     all:

@@ -5,27 +5,31 @@
   words: >-
     execute exec exec_query exec_params exec_insert exec_update exec_delete async_exec query prepare
     find_by_sql count_by_sql select_all select_one select_value select_values select_rows
-    execute_batch get_first_row get_first_value run fetch with_sql
+    execute_batch get_first_row get_first_value run fetch with_sql select insert update delete
   when: [sql]
   rule:
     kind: call
     all:
       - has:
           field: method
-          regex: ^((async_)?exec\w*|query|prepare|\w+_by_sql|select_(all|one|values?|rows)|get_first_(row|value)|run|fetch|with_sql)$
+          regex: ^((async_)?exec\w*|query|prepare|\w+_by_sql|select_(all|one|values?|rows)|get_first_(row|value)|run|fetch|with_sql|select|insert|update|delete)$
       # A list or a hash holds values to bind.
       - &text-first
         not: { has: { field: arguments, has: { nthChild: 1, any: [{ kind: pair }, { kind: hash }, { kind: array }] } } }
 
 - id: sql-injection
   message: &clause This clause is built from a variable. Pass the value as a bound parameter.
-  words: where rewhere having joins order reorder group pluck find_by update_all delete_by destroy_by Arel Sequel
+  words: where rewhere having joins order reorder group pluck find_by update_all delete_by destroy_by delete_all destroy_all Arel Sequel
   when: [built]
   rule:
     kind: call
     all:
       - any:
-          - has: { field: method, regex: '^((re)?(where|order)|having|joins|group|pluck|find_by!?|update_all|(delete|destroy)_by)$' }
+          - has: { field: method, regex: '^((re)?(where|order)|having|joins|group|pluck|find_by!?|update_all|(delete|destroy)_(by|all))$' }
+          - &where-not
+            all:
+              - has: { field: method, regex: ^not$ }
+              - has: { field: receiver, regex: '\bwhere$' }
           - regex: ^(Arel\.sql|Sequel\.lit)\b
             has: { field: method, regex: ^(sql|lit)$ }
       - has: { field: arguments, has: { nthChild: 1, any: [{ kind: string }, { kind: binary }, { kind: identifier }, { kind: heredoc_beginning }, { kind: call }] } }
@@ -39,8 +43,31 @@
   rule:
     kind: call
     all:
-      - has: { field: method, regex: ^(where|having|find_by_sql)$ }
+      - any: [{ has: { field: method, regex: ^(where|having|find_by_sql)$ } }, *where-not]
       - has: { field: arguments, has: { nthChild: 1, kind: array, has: { nthChild: 1, pattern: $ARG } } }
+
+# Files, forms and caches have methods of these names too, so the text must read as SQL.
+- id: sql-injection
+  message: *clause
+  words: select reselect exists from lock calculate count sum average minimum maximum
+  when: [clause]
+  rule:
+    kind: call
+    all:
+      - has: { field: method, regex: '^((re)?select|exists\?|from|lock|calculate|count|sum|average|(min|max)imum)$' }
+      - *text-first
+
+- id: sql-injection
+  message: *clause
+  words: select reselect
+  needs: params
+  when: [request]
+  rule:
+    kind: call
+    all:
+      - has: { field: method, regex: '^(re)?select$' }
+      - has: { field: receiver, regex: '^[A-Z]' }
+      - *text-first
 
 - id: command-injection
   message: A variable reaches a shell. Pass the program and its arguments apart.
