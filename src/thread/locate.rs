@@ -15,6 +15,8 @@ use crate::diff::{FileIndex, Line, LineKind, Side};
 const MAX_MATCHES: usize = 200;
 /// Unchanged lines are compared only among this many, since each costs a pass over its hunk.
 const MAX_CONTEXT_MATCHES: usize = 8;
+/// Fewer words stand together in much unrelated code.
+const MIN_MOVED_WORDS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum LineMatch {
@@ -105,7 +107,7 @@ fn search(
     let (mut windows, mut touched) = (vec![Window::default(); wanted.len()], Vec::new());
     for &file in files {
         let lines = code.diff.files()[file].lines();
-        for (at, line) in lines.filter(|(_, line)| in_own_file || line.kind == LineKind::Added) {
+        for (at, line) in lines.filter(|(_, line)| in_own_file || may_hold_moved_code(line)) {
             for (offset, word) in word_hashes(line.text) {
                 for &(nth, bit) in by_word.get(&word).into_iter().flatten() {
                     touched.extend((windows[nth].met == 0).then_some(nth));
@@ -117,7 +119,8 @@ fn search(
                 let saved = &wanted[nth].location;
                 let (words, focus) = std::mem::take(&mut windows[nth]).best;
                 let all = saved.words.hashes().len() as u32;
-                let needed = if in_own_file { all.div_ceil(2) } else { (all * 3 / 4).max(3) };
+                let needed =
+                    if in_own_file { all.div_ceil(2) } else { (all * 3 / 4).max(MIN_MOVED_WORDS) };
                 if words < needed || saved.side == Side::New && line.kind == LineKind::Removed {
                     continue;
                 }
@@ -193,6 +196,11 @@ fn choose(
             None => in_own_file && (has_same_definition || has_same_file()),
         },
     }
+}
+
+/// The test of length spares reading each word of a table with millions of short rows.
+fn may_hold_moved_code(line: &Line<'_>) -> bool {
+    line.kind == LineKind::Added && line.text.len() + 1 >= 2 * MIN_MOVED_WORDS as usize
 }
 
 fn distance(saved: &SavedLocation, line: Line<'_>) -> u32 {
