@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::compare::{Snapshot, file_diffs};
+use super::compare::{Move, Snapshot, file_diffs, in_bulk};
 use super::{
     Body, Content, Diff, FileDiff, LineKind, MAX_DIFF_BYTES, Tree, is_refused, kind,
     without_line_end,
@@ -22,7 +22,12 @@ impl Diff {
         tree: &dyn Tree,
         exclude: &Globs,
     ) -> Vec<Untrusted> {
-        let wanted = (0..self.files.len()).filter(|&at| is_wanted(&self.files[at], exclude));
+        let may_skip =
+            |file: &FileDiff| *file.body() == Body::NoContent && !file.is_renamed_to_run();
+        let moves = self.files.iter().map(|file| sides(file).filter(|_| may_skip(file)));
+        let bulk = in_bulk(moves, exclude);
+        let wanted =
+            (0..self.files.len()).filter(|&at| !bulk[at] && is_wanted(&self.files[at], exclude));
         let wanted: Vec<_> = wanted.collect();
         let mut notices = Vec::new();
         let mut left_out = Vec::new();
@@ -78,7 +83,11 @@ fn is_wanted(file: &FileDiff, exclude: &Globs) -> bool {
 
 fn is_read_as_new(file: &FileDiff, exclude: &Globs) -> bool {
     let keeps_role = |from| kind::is_plain_rename(exclude, from, file.path().expose());
-    file.starts_to_run() || file.renamed_from().is_some_and(|from| !keeps_role(from.expose()))
+    sides(file).is_some_and(|[from, to]| kind::may_start_to_run(from, to) || !keeps_role(from.0))
+}
+
+fn sides(file: &FileDiff) -> Option<Move<'_>> {
+    Some([file.before()?, file.after()?].map(|version| (version.path.expose(), version.mode)))
 }
 
 /// The file's sections, given its bytes after the change. `None` if the diff disagrees with them.

@@ -10,6 +10,16 @@ use crate::text::Untrusted;
 pub const SNIFFED_BYTES: usize = 1 << 20;
 /// A binary format has a NUL or another byte that text lacks among this many first bytes.
 const HEADER_BYTES: usize = 16;
+/// The fewest bytes of whole lines that count as a file opening with text. Signatures are shorter.
+const MIN_OPENING_BYTES: usize = 8;
+
+/// Binary formats whose header is lines of text: documents, images, meshes and git's bundles.
+#[rustfmt::skip]
+const TEXT_HEADERS: &[&[u8]] = &[
+    b"%PDF-", b"%!PS", b"P4\n", b"P5\n", b"P6\n", b"P7\n", b"PF\n", b"Pf\n", b"#?RADIANCE", b"#?RGBE",
+    b"NRRD0", b"YUV4MPEG2 ", b"ply\n", b"ply\r\n", b"# .PCD ", b"# vtk ", b"# v2 git bundle\n",
+    b"# v3 git bundle\n",
+];
 
 /// ELF, Windows, Mach-O in each size and byte order, Java, WebAssembly, Android, a static library,
 /// Lua, LuaJIT, Erlang and LLVM.
@@ -23,8 +33,10 @@ const COMPILED: &str = "it is compiled code, which no rule or model can read; ch
     comes from, then accept the gap or exclude the file";
 const RUNNABLE: &str = "it is binary, but its name or mode says that it runs; check where it comes \
     from, then accept the gap or exclude the file";
-const NOT_SHOWN: &str =
-    "it is called binary, but its name or mode says code; use --range, or `git diff --text`";
+const PARTLY_TEXT: &str = "it opens with text that a program could run, and goes on as binary; \
+    check where it comes from, then accept the gap or exclude the file";
+const NOT_SHOWN: &str = "it is called binary, but its name or mode says code or text; supply its \
+    bytes with --range, or `git diff --text`";
 
 /// What is known of one version of a file.
 #[derive(Clone)]
@@ -36,6 +48,8 @@ pub enum Content {
     BinaryCode(&'static str),
     /// Not fetched, because the change only moves the file or changes its mode.
     Same,
+    /// The text of a deleted data file. It is not read, so it is not kept.
+    DeletedData,
     Unreadable(Untrusted),
     TooLarge(Untrusted),
 }
@@ -52,6 +66,8 @@ impl Content {
             Self::Bytes(bytes)
         } else if kind::is_code(path) || (is_command(path, mode) && may_be_script(path, &bytes)) {
             Self::BinaryCode(RUNNABLE)
+        } else if opens_with_text(&bytes, has_nul) {
+            Self::BinaryCode(PARTLY_TEXT)
         } else {
             Self::Binary
         }
@@ -61,7 +77,11 @@ impl Content {
     pub fn of_name(path: &str, mode: Mode) -> Self {
         if kind::is_compiled(path) {
             Self::BinaryCode(COMPILED)
-        } else if kind::is_code(path) || is_command(path, mode) || !mode.is_file() {
+        } else if kind::is_code(path)
+            || kind::is_text(path)
+            || is_command(path, mode)
+            || !mode.is_file()
+        {
             Self::BinaryCode(NOT_SHOWN)
         } else {
             Self::Binary
@@ -112,21 +132,57 @@ fn is_jar(bytes: &[u8]) -> bool {
 
 fn is_text(bytes: &[u8], has_nul: bool) -> bool {
     if bytes.starts_with(b"#!")
-        || encoding_rs::Encoding::for_bom(bytes).is_some()
         || (!has_nul && str::from_utf8(bytes).is_ok())
+        || is_marked_text(bytes)
     {
         return true;
     }
+    // A bitmap is not compressed, so its pixels can all be printable.
+    if matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]) {
+        return false;
+    }
+    let bytes = without_mark(bytes);
     let all = ByteCounts::of(bytes);
-    // Text in an older encoding, such as Shift JIS, is not UTF-8 but has no control characters.
-    if (all.nul + all.control) * 100 <= bytes.len() {
+    let header = ByteCounts::of(&bytes[..bytes.len().min(HEADER_BYTES)]);
+    // Text in an older encoding, such as Shift JIS, is not UTF-8. It has no control characters, and
+    // unlike plain pixels or samples it has some ASCII, if only its line ends.
+    let has_ascii = (bytes.len() - all.invalid) * 1000 >= bytes.len();
+    if header.nul == 0 && has_ascii && (all.nul + all.control) * 100 <= bytes.len() {
         return true;
     }
     // NULs count for nothing, since UTF-16 is full of them and a shell skips them. A database or
     // a model's weights can be largely printable, so more is asked of a file with a binary header.
-    let header = ByteCounts::of(&bytes[..bytes.len().min(HEADER_BYTES)]);
     let one_in = if header.nul + header.control + header.invalid > 0 { 10 } else { 3 };
     all.nul < bytes.len() && (all.control + all.invalid) * one_in <= bytes.len() - all.nul
+}
+
+/// Whether a byte order mark is followed by text in its encoding. Of random bytes taken for UTF-16,
+/// one character in eight is invalid or for private use.
+fn is_marked_text(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some_and(|(encoding, mark)| {
+        let text = encoding.decode_without_bom_handling(&bytes[mark..]).0;
+        let is_odd = |c: &char| matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{fffd}'..='\u{ffff}');
+        text.chars().filter(is_odd).count() * 20 <= text.chars().count()
+    })
+}
+
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    &bytes[encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, mark)| mark)..]
+}
+
+/// Whether binary content starts as a script does. An interpreter runs those lines, and the rest
+/// can be a comment.
+fn opens_with_text(bytes: &[u8], has_nul: bool) -> bool {
+    let unmarked = without_mark(bytes);
+    let start = unmarked.iter().copied().filter(|&byte| byte != 0 || unmarked.len() == bytes.len());
+    let start: Vec<u8> = start.take(4096).collect();
+    let valid = start.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let is_control = |c: char| c.is_control() && !c.is_whitespace();
+    let text = valid.split(is_control).next().unwrap_or_default();
+    let has_lines = text.rfind('\n').is_some_and(|end| end >= MIN_OPENING_BYTES);
+    // A name or a title in a binary header has no line end, and the file has NULs.
+    (has_lines || (!has_nul && text.len() >= HEADER_BYTES))
+        && !TEXT_HEADERS.iter().any(|header| bytes.starts_with(header))
 }
 
 /// How many bytes there are of each kind that UTF-8 text does not have.

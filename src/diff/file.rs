@@ -27,7 +27,7 @@ pub enum Body {
     Text,
     /// Binary data, or any deleted binary file.
     Binary,
-    /// A pure rename, a mode change or an empty file.
+    /// A pure rename, a mode change, an empty file, or deleted data whose lines are left out.
     NoContent,
     /// It should be read, but its bytes are not at hand or are binary code, as this says.
     Unreadable(Untrusted),
@@ -107,12 +107,13 @@ impl FileDiff {
     }
 
     /// Whether a rename makes the file run while its unchanged lines stay unseen. Only a plain
-    /// diff leaves it so: where the whole file is at hand, it is read as new.
+    /// diff leaves it so: a comparison of blobs decides for itself what to read as new.
     pub fn is_renamed_to_run(&self) -> bool {
-        self.renamed_from().is_some() && self.starts_to_run()
+        let is_compared = self.new.as_ref().is_some_and(|new| new.blob.is_some());
+        !is_compared && self.renamed_from().is_some() && self.starts_to_run()
     }
 
-    pub(super) fn starts_to_run(&self) -> bool {
+    fn starts_to_run(&self) -> bool {
         self.old.as_ref().zip(self.new.as_ref()).is_some_and(|(old, new)| {
             kind::starts_to_run((old.path.expose(), old.mode), (new.path.expose(), new.mode))
         })

@@ -28,13 +28,31 @@ const SCRIPT_NAMES: &[&str] = &[
     ".npmrc", ".yarnrc",
 ];
 
-const SETTINGS_EXTENSIONS: &[&str] = &["yml", "yaml", "toml", "json", "ini", "cfg", "conf", "pth"];
+#[rustfmt::skip]
+const SETTINGS_EXTENSIONS: &[&str] = &[
+    "yml", "yaml", "toml", "json", "jsonc", "json5", "ini", "cfg", "conf", "pth", "tfvars", "sln",
+    "proj", "vcxproj", "pbxproj", "props", "targets",
+];
+
+const PROSE_EXTENSIONS: &[&str] = &["txt", "md", "markdown", "rst", "adoc"];
+const DATA_EXTENSIONS: &[&str] = &["csv", "tsv", "jsonl", "ndjson", "log"];
+/// A larger text whose name does not say code is taken for data.
+const MIN_DATA_BYTES: usize = 256 << 10;
+
+/// Text formats that are none of the above.
+#[rustfmt::skip]
+const TEXT_EXTENSIONS: &[&str] = &[
+    "xml", "xsl", "xslt", "xaml", "svg", "css", "scss", "less", "mdx", "tex", "config", "properties",
+    "env", "reg", "inf", "rc", "resx", "nuspec", "manifest", "wxs", "iss", "nsi", "hta", "wsf",
+    "service", "desktop", "strings", "proto", "graphql", "patch", "diff", "pem",
+];
 
 /// Programs, libraries, bytecode, and packages of them.
 #[rustfmt::skip]
 const COMPILED_EXTENSIONS: &[&str] = &[
     "exe", "dll", "msi", "so", "dylib", "node", "o", "a", "lib", "ko", "wasm", "class", "jar", "war",
     "aar", "apk", "pyc", "pyo", "pyd", "pyz", "whl", "egg", "gem", "phar", "nupkg", "deb", "rpm",
+    "dex", "odex", "aab", "ear", "beam", "luac", "rlib",
 ];
 
 /// Images, fonts, sound, video and PDF.
@@ -149,11 +167,24 @@ pub fn is_credential(path: &str) -> bool {
 
 /// Whether the name says that the file runs, or tells a program or a build what to do.
 pub fn is_code(path: &str) -> bool {
-    is_source(path)
-        || is_compiled(path)
-        || is_git_hook(path)
-        || controls_build(path)
-        || among(extension(path), SETTINGS_EXTENSIONS)
+    runs(path) || among(extension(path), SETTINGS_EXTENSIONS)
+}
+
+/// Code, other than settings that a program only reads.
+fn runs(path: &str) -> bool {
+    is_source(path) || is_compiled(path) || is_git_hook(path) || controls_build(path)
+}
+
+/// Whether the name says text, other than code.
+pub(super) fn is_text(path: &str) -> bool {
+    let lists = [PROSE_EXTENSIONS, DATA_EXTENSIONS, TEXT_EXTENSIONS];
+    lists.iter().any(|list| among(extension(path), list))
+}
+
+/// Whether a text of at least this size is a table, a dump or the like. Deleting one adds no code,
+/// and to read it could take the whole budget.
+pub fn is_data(path: &str, bytes: usize) -> bool {
+    !is_code(path) && (bytes > MIN_DATA_BYTES || among(extension(path), DATA_EXTENSIONS))
 }
 
 /// Whether the name is that of compiled code. A library's may end in a version, as `libz.so.1.3`.
@@ -169,7 +200,7 @@ pub(super) fn is_media(path: &str) -> bool {
 /// Hook managers run these through a shell, so they need no shebang and no executable bit.
 fn is_git_hook(path: &str) -> bool {
     let is_hook_folder = |folder| among(folder, &[".husky"]) || ends_with(folder, "hooks");
-    extension(path).is_empty() && path.rsplit('/').skip(1).any(is_hook_folder)
+    !name(path).contains('.') && path.rsplit('/').skip(1).any(is_hook_folder)
 }
 
 /// Whether a file that was not known as code can now run: it gains the executable bit or a name
@@ -177,7 +208,20 @@ fn is_git_hook(path: &str) -> bool {
 pub(super) fn starts_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
     let gains_bit = from.1 != Mode::Executable && to.1 == Mode::Executable;
     let loses_extension = !extension(from.0).is_empty() && extension(to.0).is_empty();
-    !is_code(from.0) && (gains_bit || loses_extension || is_code(to.0))
+    (!runs(from.0) && (gains_bit || loses_extension || runs(to.0)))
+        || (!is_code(from.0) && is_code(to.0))
+}
+
+/// Whether a moved file, or one with a new mode, is read as new where its bytes are at hand. No list
+/// has every name that some tool runs, so any new format counts but those known to be harmless.
+pub(super) fn may_start_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
+    let format = |path| Some(extension(path)).filter(|it| !it.is_empty()).unwrap_or(name(path));
+    let is_harmless =
+        is_media(to.0) || is_data(to.0, 0) || among(extension(to.0), PROSE_EXTENSIONS);
+    let changes_format = !format(from.0).eq_ignore_ascii_case(format(to.0));
+    starts_to_run(from, to)
+        || leaves_tests(from.0, to.0)
+        || (changes_format && !is_code(from.0) && !is_harmless)
 }
 
 /// Whether the config keeps a file from the models. One that controls the build is excluded only
@@ -195,7 +239,7 @@ pub fn is_plain_rename(exclude: &Globs, from: &str, to: &str) -> bool {
 }
 
 /// Whether code moves out of the tests, where the rules' findings were at most `low`.
-pub(super) fn leaves_tests(from: &str, to: &str) -> bool {
+fn leaves_tests(from: &str, to: &str) -> bool {
     is_code(to) && is_test_code(from) && !is_test_code(to)
 }
 

@@ -15,8 +15,6 @@ const HUNK_MARK: &str = "@@\n";
 const ELLIPSIS: &str = "...";
 /// An enormous line is held in rows of this size, so that a part can end inside it.
 const ROW_BYTES: usize = 256;
-/// A larger file whose name does not say code is taken for data.
-const MIN_DATA_BYTES: usize = 256 << 10;
 /// A line's number, sign and line end.
 const LINE_OVERHEAD: usize = 7;
 const PATH_CHARS: usize = 300;
@@ -44,17 +42,9 @@ pub(super) fn audience(file: &FileDiff) -> Audience {
     if holds_logins { Audience::ModelOnCredentialFile } else { Audience::Model }
 }
 
-/// Whether the change deletes a table, a dump or the like. That adds no code, and to read it
-/// could take the whole budget.
 fn is_deleted_data(file: &FileDiff) -> bool {
-    let path = file.path().expose();
-    let has_extension = |known: &[&str]| {
-        path.rsplit_once('.').is_some_and(|(_, it)| known.contains(&it.to_lowercase().as_str()))
-    };
-    let is_large = || file.lines().map(|(_, line)| line.text.len()).sum::<usize>() > MIN_DATA_BYTES;
-    file.after().is_none()
-        && (has_extension(&["csv", "tsv", "jsonl", "ndjson", "log"])
-            || !kind::is_code(path) && is_large())
+    let bytes = || file.lines().map(|(_, line)| line.text.len()).sum();
+    file.after().is_none() && kind::is_data(file.path().expose(), bytes())
 }
 
 /// Each listing is made once, and shared by all profiles.

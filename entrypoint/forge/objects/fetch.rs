@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use quorum::diff::{Content, MAX_DIFF_BYTES, SNIFFED_BYTES};
+use quorum::diff::{Content, MAX_DIFF_BYTES, SNIFFED_BYTES, kind};
 
 use super::{BlobStore, Download, Preview, TreeEntry};
 use crate::RunError;
@@ -28,9 +28,19 @@ const DOWNLOADS_AT_ONCE: usize = 8;
 pub(super) struct WantedBlob<'a> {
     pub entry: TreeEntry,
     pub excluded: bool,
+    pub is_deleted: bool,
     /// It is listed without a download if the forge calls it binary.
     pub is_bulk_deletion: bool,
     pub slot: &'a mut Content,
+}
+
+impl WantedBlob<'_> {
+    /// What stands for a text of at least this size that is past a cap. Deleted data is not read
+    /// anyway, so it is no gap.
+    fn left_out(&self, bytes: usize, too_large: Content) -> Content {
+        let is_data = self.is_deleted && kind::is_data(self.entry.path.expose(), bytes);
+        if is_data { Content::DeletedData } else { too_large }
+    }
 }
 
 struct FetchedBlob {
@@ -71,7 +81,10 @@ async fn fill_slots(
             past_text_cap.clone()
         } else if let Some(blob) = blobs.try_next().await? {
             *downloaded += blob.downloaded;
-            blob.content
+            match blob.content {
+                large @ Content::TooLarge(_) => wanted[at].left_out(blob.downloaded, large),
+                content => content,
+            }
         } else {
             Content::Unreadable("the store gave no answer for it".into())
         };
@@ -84,7 +97,7 @@ async fn fill_slots(
             && let Some((size, largest)) = largest_first.pop()
         {
             text_kept -= size;
-            *wanted[largest].slot = past_text_cap.clone();
+            *wanted[largest].slot = wanted[largest].left_out(size, past_text_cap.clone());
         }
     }
     Ok(())

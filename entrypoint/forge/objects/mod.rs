@@ -138,20 +138,29 @@ pub async fn diff_between(
     let has_many_deletions =
         pairs.iter().filter(|pair| is_deletion(pair)).count() > MAX_DELETIONS_DOWNLOADED;
 
-    let mut changed: Vec<_> = pairs.iter_mut().filter(|pair| needs_content(pair)).collect();
+    let needed = needs_content(&pairs, exclude);
+    let changed = pairs.iter_mut().zip(needed).filter_map(|(pair, needed)| needed.then_some(pair));
+    let mut changed: Vec<_> = changed.collect();
     changed.sort_by_cached_key(|pair| is_excluded(pair, exclude));
     let mut wanted = Vec::new();
     for (count, pair) in changed.into_iter().enumerate() {
         let excluded = is_excluded(pair, exclude);
-        let is_one_of_many = has_many_deletions && is_deletion(pair);
+        let is_deleted = is_deletion(pair);
         for Snapshot { path, mode, blob, content } in pair.0.iter_mut().chain(&mut pair.1) {
             if count >= MAX_FILES {
                 *content = Content::TooLarge("it comes after the first 100,000 files".into());
             } else if *mode != Mode::Submodule {
                 let size = sizes.get(blob).copied();
                 let entry = TreeEntry { path: path.clone(), mode: *mode, id: blob.clone(), size };
-                let is_bulk_deletion = is_one_of_many && !kind::is_code(path.expose());
-                wanted.push(fetch::WantedBlob { entry, excluded, is_bulk_deletion, slot: content });
+                let is_bulk_deletion =
+                    has_many_deletions && is_deleted && !kind::is_code(path.expose());
+                wanted.push(fetch::WantedBlob {
+                    entry,
+                    excluded,
+                    is_deleted,
+                    is_bulk_deletion,
+                    slot: content,
+                });
             }
         }
     }

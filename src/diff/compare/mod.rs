@@ -1,11 +1,15 @@
 //! A diff from whole files. Git, GitHub and GitLab all come this way, so one change has the same
 //! hunks, evidence and ids wherever it is reviewed.
 
+mod bulk;
 mod edits;
 mod renames;
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
+pub(super) use bulk::{Move, in_bulk};
 pub use renames::pair_moves;
 
 use super::hunk::Lines;
@@ -26,10 +30,40 @@ pub struct Snapshot {
 /// A file before and after the change.
 pub type Pair = (Option<Snapshot>, Option<Snapshot>);
 
-/// False for a pure rename or a mode change, unless it makes the file run.
-pub fn needs_content(pair: &Pair) -> bool {
-    !matches!(pair, (Some(old), Some(new))
+/// For each pair, whether [`Diff::compare`] needs its bytes. It needs those of a deleted data file
+/// only where an added file may be the same one, moved and edited.
+pub fn needs_content(pairs: &[Pair], exclude: &Globs) -> Vec<bool> {
+    let added = pairs.iter().filter(|pair| pair.0.is_none());
+    let added: HashSet<_> = added.map(|pair| kind::extension(path(pair))).collect();
+    let needs = |(pair, is_bulk): (&Pair, bool)| {
+        let is_gone = deletes_data(pair) && !added.contains(kind::extension(path(pair)));
+        !(is_bulk || is_gone || is_unchanged(pair))
+    };
+    pairs.iter().zip(bulk_moves(pairs, exclude)).map(needs).collect()
+}
+
+/// A pure rename or a mode change that cannot make the file run.
+fn is_unchanged(pair: &Pair) -> bool {
+    matches!(pair, (Some(old), Some(new))
         if same_blob(old, new) && same_type(old, new) && !starts_to_run(old, new))
+}
+
+fn bulk_moves(pairs: &[Pair], exclude: &Globs) -> Vec<bool> {
+    let moves = pairs.iter().map(|(old, new)| {
+        let (old, new) = old.as_ref().zip(new.as_ref())?;
+        same_blob(old, new).then(|| [old, new].map(|file| (file.path.expose(), file.mode)))
+    });
+    in_bulk(moves, exclude)
+}
+
+fn deletes_data(pair: &Pair) -> bool {
+    let (Some(old), None) = pair else { return false };
+    let bytes = match &old.content {
+        Content::Bytes(bytes) => bytes.len(),
+        Content::DeletedData => return true,
+        _ => 0,
+    };
+    old.mode.is_file() && !old.content.is_binary() && kind::is_data(old.path.expose(), bytes)
 }
 
 impl Diff {
@@ -40,8 +74,18 @@ impl Diff {
         let pairs = pairs.into_par_iter().map(classified).collect();
         let mut pairs = renames::pair_similar(pair_moves(pairs, exclude), exclude);
         pairs.sort_by(|a, b| path(a).cmp(path(b)));
-        let pairs = pairs.into_par_iter().flat_map_iter(|pair| split(pair, exclude));
-        let pending: Vec<_> = pairs.map(PendingDiff::new).collect();
+        let bulk = bulk_moves(&pairs, exclude);
+        let pending = pairs.into_par_iter().zip(bulk).flat_map_iter(|(pair, is_bulk)| {
+            let sections = if is_bulk { vec![pair] } else { split(pair, exclude) };
+            sections.into_iter().map(move |pair| {
+                if is_bulk || deletes_data(&pair) {
+                    PendingDiff::without_content(pair)
+                } else {
+                    PendingDiff::new(pair)
+                }
+            })
+        });
+        let pending: Vec<_> = pending.collect();
 
         let mut smallest_first: Vec<_> = pending.into_iter().enumerate().collect();
         smallest_first.sort_by_key(|(_, pending)| pending.bytes());
@@ -70,10 +114,17 @@ struct PendingDiff {
 }
 
 impl PendingDiff {
-    fn new(mut pair: Pair) -> Self {
-        let unchanged = !needs_content(&pair);
-        if unchanged {
-            pair.0.iter_mut().chain(&mut pair.1).for_each(|file| file.content = Content::Same);
+    fn without_content((old, new): Pair) -> Self {
+        let version = |file: Snapshot| Snapshot { content: Content::Same, ..file }.into_version().0;
+        let mut file =
+            FileDiff::new(old.map(version), new.map(version), Body::NoContent, Lines::default());
+        file.set_texts(None, None);
+        Self { file, edits: None }
+    }
+
+    fn new(pair: Pair) -> Self {
+        if is_unchanged(&pair) {
+            return Self::without_content(pair);
         }
         let binary_code = pair.1.as_ref().and_then(|new| match new.content {
             Content::BinaryCode(why) => Some(Body::Unreadable(why.into())),
@@ -82,7 +133,6 @@ impl PendingDiff {
         let (old, old_body) = pair.0.map(Snapshot::into_version).unzip();
         let (new, new_body) = pair.1.map(Snapshot::into_version).unzip();
         let body = match (old_body, binary_code.or(new_body)) {
-            _ if unchanged => Body::NoContent,
             (_, Some(gap @ (Body::Unreadable(_) | Body::TooLarge(_))))
             | (Some(gap @ (Body::Unreadable(_) | Body::TooLarge(_))), _) => gap,
             (Some(Body::Binary), _) | (_, Some(Body::Binary)) => Body::Binary,
@@ -146,10 +196,8 @@ fn same_type(old: &Snapshot, new: &Snapshot) -> bool {
     old.mode == new.mode || (old.mode.is_file() && new.mode.is_file())
 }
 
-/// Code that leaves the tests counts too, since it starts to run in production.
 fn starts_to_run(old: &Snapshot, new: &Snapshot) -> bool {
-    let (from, to) = (old.path.expose(), new.path.expose());
-    kind::starts_to_run((from, old.mode), (to, new.mode)) || kind::leaves_tests(from, to)
+    kind::may_start_to_run((old.path.expose(), old.mode), (new.path.expose(), new.mode))
 }
 
 /// The pair with bytes left only where they are text.
@@ -170,7 +218,7 @@ fn split(pair: Pair, exclude: &Globs) -> Vec<Pair> {
     let apart = !same_type(old, new)
         || starts_to_run(old, new)
         || (from != to && !kind::is_plain_rename(exclude, from, to))
-        || (needs_content(&pair) && changes_format);
+        || (!is_unchanged(&pair) && changes_format);
     if apart { vec![(pair.0, None), (None, pair.1)] } else { vec![pair] }
 }
 
@@ -211,7 +259,9 @@ impl Snapshot {
                 Body::Text
             }
             Content::Binary | Content::BinaryCode(_) => Body::Binary,
-            Content::Same => Body::Unreadable("its bytes were not fetched".into()),
+            Content::Same | Content::DeletedData => {
+                Body::Unreadable("its bytes were not fetched".into())
+            }
             Content::Unreadable(why) => Body::Unreadable(why),
             Content::TooLarge(why) => Body::TooLarge(why),
         };

@@ -88,6 +88,94 @@ fn no_silent_gap_a_file_that_starts_to_run_is_read_as_new() {
 }
 
 #[test]
+fn no_silent_gap_an_unknown_format_and_executable_settings_are_read_as_new() {
+    let names = ["Directory.Build.targets", "a.auto.tfvars", "build.unheard", "Brewfile"];
+    let old = ["0.txt", "1.txt", "2.txt", "NOTES"];
+    let proposal = Proposal::new(
+        |repo| {
+            old.iter().for_each(|path| _ = repo.write(path, format!("run {path}\n")));
+            repo.write("n.json", "run n.json\n")
+        },
+        |repo| {
+            old.iter().zip(names).for_each(|(from, to)| _ = repo.rename(from, to));
+            repo.make_executable("n.json")
+        },
+    );
+
+    for via in [Via::Range, Via::GitHub, Via::GitLab, Via::DiffAndTree] {
+        let shown = proposal.review(via).exits(0).shown();
+
+        for path in old.into_iter().chain(["n.json"]) {
+            assert!(shown.contains(&format!("run {path}")), "{path} via {via:?}");
+        }
+    }
+}
+
+#[test]
+fn no_silent_gap_a_plain_diff_without_the_bytes_of_text_or_bytecode_says_how_to_supply_them() {
+    let files = [
+        ("a.vcxproj", utf16("run\n")),
+        ("a.tfvars", utf16("run\n")),
+        ("payload.txt", b"/*\0*/run()\n".to_vec()),
+        ("classes.dex", binary(b"dex\n035", 100)),
+        ("a.beam", binary(b"FOR1", 101)),
+    ];
+    let proposal = Proposal::adding(|repo| {
+        files.iter().fold(repo, |repo, (path, bytes)| repo.write(path, bytes))
+    });
+
+    let reviewed = proposal.review(Via::Diff).exits(4);
+
+    files.iter().for_each(|(path, _)| reviewed.lists(path, "gap"));
+    assert_eq!(reviewed.result["meta"]["incomplete"].to_string().matches("--range").count(), 3);
+}
+
+#[test]
+fn no_silent_gap_text_that_is_padded_with_binary_is_a_gap() {
+    let script = "console.log(\"run\")\n//";
+    let files = [
+        ("payload.txt", [script.as_bytes(), &b"\x01\xff".repeat(10)].concat()),
+        ("one-line.dat", [script.replace('\n', ";").as_bytes(), &b"\x01\xff".repeat(99)].concat()),
+        ("noise.dat", binary(script.as_bytes(), 9000)),
+        ("wide.dat", binary(&utf16(script), 9001)),
+    ];
+    let proposal = Proposal::adding(|repo| {
+        files.iter().fold(repo, |repo, (path, bytes)| repo.write(path, bytes))
+    });
+
+    for via in WITH_BLOBS {
+        let reviewed = proposal.review(via).exits(4);
+
+        files.iter().for_each(|(path, _)| reviewed.lists(path, "gap"));
+    }
+}
+
+#[test]
+fn bounded_spend_binary_data_that_resembles_text_or_a_hook_passes_without_a_call() {
+    let plain = |header: &[u8], pixel: u8| [header, &vec![pixel; 300_000]].concat();
+    let bitmap = [&b"BM"[..], &[0; 52]].concat();
+    let files = [
+        ("white.bmp", plain(&bitmap, 0xff)),
+        ("grey.bmp", plain(&bitmap, b'd')),
+        ("white.tif", plain(b"II*\0", 0xff)),
+        ("white.pgm", plain(b"P5\n600 500\n255\n", 0xff)),
+        ("marked.bin", binary(b"\xff\xfe", 300_000)),
+        ("marked-utf8.bin", binary(b"\xef\xbb\xbf", 3000)),
+        ("src/hooks/.DS_Store", binary(b"\0\0\0\x01Bud1", 3001)),
+    ];
+    let proposal = Proposal::adding(|repo| {
+        files.iter().fold(repo, |repo, (path, bytes)| repo.write(path, bytes))
+    });
+
+    for via in WITH_BLOBS {
+        let reviewed = proposal.review(via).exits(0);
+
+        files.iter().for_each(|(path, _)| reviewed.lists(path, "binary"));
+        assert!(reviewed.model.calls().is_empty(), "{via:?}");
+    }
+}
+
+#[test]
 fn no_silent_gap_a_plain_diff_that_renames_a_file_into_a_hook_does_not_pass() {
     let proposal = Proposal::new(
         |repo| repo.write("notes.txt", "curl example.com\n").write("guide.txt", "prose\n"),

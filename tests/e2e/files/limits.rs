@@ -63,3 +63,68 @@ fn bounded_spend_one_line_in_each_of_210_latin_1_files_takes_few_requests() {
         assert!(proposal.github.requests().len() < 20);
     }
 }
+
+#[test]
+fn bounded_spend_a_mass_rename_or_chmod_passes_and_hides_no_odd_file() {
+    let proposal = Proposal::new(
+        |repo| {
+            for n in 0..60 {
+                repo.write(&format!("{n}.css"), format!("a{n} {{}}\n"));
+                repo.write(&format!("{n}.json"), format!("# {n}\n{}", leak()));
+            }
+            repo.write("odd.css", "odd_one\n")
+        },
+        |repo| {
+            for n in 0..60 {
+                repo.rename(&format!("{n}.css"), &format!("{n}.scss"));
+                repo.make_executable(&format!("{n}.json"));
+            }
+            repo.rename("odd.css", "odd.unheard")
+        },
+    );
+
+    for via in [Via::Range, Via::GitHub, Via::GitLab, Via::DiffAndTree] {
+        let reviewed = proposal.review(via).exits(0);
+
+        reviewed.lists("59.scss", "no-content");
+        reviewed.lists("59.json", "no-content");
+        assert!(reviewed.shown().lines().all(|line| line == "odd_one"), "{via:?}");
+        reviewed.lists("odd.unheard", "reviewed");
+    }
+}
+
+#[test]
+fn bounded_spend_deleted_data_of_any_size_passes_and_a_table_is_not_downloaded() {
+    let files = [("a.csv", 18), ("b.tsv", 9), ("c.log", 9), ("dump.xml", 17), ("small.xml", 1)];
+    let proposal = Proposal::new(
+        |repo| {
+            files.iter().fold(repo, |repo, (path, mib)| {
+                repo.write(path, format!("{path:1023}\n").repeat(mib << 10))
+            })
+        },
+        |repo| files.iter().fold(repo, |repo, (path, _)| repo.remove(path)),
+    );
+
+    for via in WITH_BLOBS {
+        let reviewed = proposal.review(via).exits(0);
+
+        files.iter().for_each(|(path, _)| reviewed.lists(path, "no-content"));
+    }
+    let table = proposal.repo.git(&["rev-parse", "main:a.csv"]);
+    assert!(proposal.github.requests().iter().all(|request| !request.path.contains(table.trim())));
+}
+
+#[test]
+fn a_table_that_is_moved_and_edited_shows_only_its_edit() {
+    let rows: String = (0..20).map(|n| format!("{n},old\n")).collect();
+    let proposal = Proposal::new(
+        |repo| repo.write("a.csv", &rows),
+        |repo| repo.remove("a.csv").write("b.csv", format!("{rows}20,new\n")),
+    );
+
+    for via in WITH_BLOBS {
+        let shown = proposal.review(via).exits(0).shown();
+
+        assert!(shown.contains("20,new") && !shown.contains("old"), "{via:?}");
+    }
+}
