@@ -84,7 +84,7 @@ def nested(start: str, opening: str, inside: str, closing: str, depth: int) -> s
 def discussed(unit: str) -> Callable[[int], Input]:
     def make(size: int) -> Input:
         def reply(request: bytes) -> str:
-            about_code = b"findings" in request[:3000]
+            about_code = b"lookUp" in request
             return mock.NO_FINDINGS if about_code else '{"instructions": []}'
 
         given = served(mock.finds(reply))

@@ -1,4 +1,7 @@
-"""A Chat Completions server on loopback. It keeps each request and parses none of them."""
+"""A Chat Completions server on loopback. It keeps each request and parses none of them.
+
+It answers a request for a stream with one plain body, which quorum reads alike.
+"""
 
 import json
 import re
@@ -12,7 +15,15 @@ from contextlib import contextmanager, suppress
 Responder = Callable[[bytes], Iterable[bytes]]
 
 NO_FINDINGS = '{"findings": []}'
-KEEP = '{"reasoning": "The code shows it.", "keep": true}'
+KEEP = json.dumps(
+    {
+        "explanation": "The code shows it.",
+        "keep": True,
+        "introduced": True,
+        "weakens": False,
+        "severity": "high",
+    }
+)
 # As they stand in a request's JSON.
 FILE = re.compile(rb"\\nfile: ([^\\]+)\\n")
 ADDED_LINE = re.compile(rb"\\n(\d+) \+")
@@ -119,6 +130,15 @@ def added_lines(request: bytes) -> tuple[str, list[int]]:
 
 
 def findings(file: str, lines: Iterable[int], quote: str = "") -> str:
-    claim = {"category": "CWE-20", "quote": quote, "summary": "It is not checked."}
+    """They are critical, so their votes need not wait until every part is read."""
+    claim = {
+        "quote": quote,
+        "title": "Unchecked input",
+        "summary": "It is not checked.",
+        "advice": "Check it.",
+        "lookUp": [],
+        "category": "CWE-20",
+        "severity": "critical",
+    }
     entries = [{"file": file, "line": line, **claim} for line in lines]
     return json.dumps({"findings": entries})
