@@ -10,7 +10,7 @@ providers:
     apiKeyEnv: REVIEW_KEY # the variable that holds the key
 
 profiles:
-  # Runs by default, and blocks when all three voters keep a finding.
+  # Runs by default, and blocks when all three voters keep a new, serious finding.
   security:
     guidelines:
       - text: Every SQL query takes bound parameters.

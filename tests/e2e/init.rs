@@ -121,9 +121,10 @@ fn the_readmes_workflow_has_what_the_written_one_has_and_the_policy_step_above_i
 
     let written = yaml(&init(&quorum(), ANTHROPIC).exits(0).read(REVIEW));
 
-    let job = ["timeout-minutes", "steps/0/with/api-key", "steps/0/with/state-key"];
-    let job = job.map(|key| format!("/jobs/quorum/{key}"));
-    for key in job.iter().map(String::as_str).chain(["/on", "/permissions", "/concurrency"]) {
+    let inputs = ["profiles", "api-key", "state-key"];
+    let inputs = inputs.map(|name| format!("/jobs/quorum/steps/0/with/{name}"));
+    let rest = ["/on", "/permissions", "/concurrency", "/jobs/quorum/timeout-minutes"];
+    for key in inputs.iter().map(String::as_str).chain(rest) {
         assert_eq!(shown.pointer(key), Some(written.pointer(key).unwrap()), "{key}");
     }
     assert!(above.contains("Policies"));

@@ -9,7 +9,9 @@ quorum:
   # Nothing of the change runs here: no checkout, artifact, cache or before_script.
   needs: []
   inherit: { default: [tags], variables: false }
-  variables: { GIT_STRATEGY: empty }
+  variables:
+    GIT_STRATEGY: empty
+    QUORUM_PROFILES: +code-review # Also looks for ordinary bugs, which do not block.
   environment: { name: quorum, action: access }
   # One review of a merge request at a time, so that each knows what the last one found.
   resource_group: quorum-$CI_MERGE_REQUEST_IID

@@ -18,5 +18,6 @@ jobs:
       # The model is set in .github/quorum.yml.
       - uses: OWNER/quorum@v1
         with:
+          profiles: +code-review # Also looks for ordinary bugs, which do not block.
           api-key: ${{ secrets.REVIEW_KEY }}
           state-key: ${{ secrets.QUORUM_STATE_KEY }}
