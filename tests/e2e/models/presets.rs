@@ -1,4 +1,4 @@
-//! The presets, and the pages that describe them.
+//! The presets, and the page that describes them.
 
 use quorum::provider::PRESETS;
 use serde_json::{Value, json};
@@ -45,15 +45,13 @@ fn the_page_has_a_snippet_and_a_true_row_for_each_preset() {
 }
 
 #[test]
-fn every_snippet_of_the_pages_is_a_working_config() {
+fn every_snippet_of_the_page_is_a_working_config() {
     let usual = PRESETS.iter().flat_map(|preset| &preset.key).map(|key| key.variables[0]);
     let keys: Vec<_> = usual.chain(["REVIEW_KEY", "GATEWAY_PASS"]).map(|it| (it, KEY)).collect();
-    for name in ["docs/providers.md", "docs/claude-code.md"] {
-        for snippet in snippets(&page(name)) {
-            let quorum = quorum().config(snippet).envs(keys.clone()).arg("--print-config");
+    for snippet in snippets(&page("docs/providers.md")) {
+        let quorum = quorum().config(snippet).envs(keys.clone()).arg("--print-config");
 
-            quorum.env("QUORUM_CLAUDE_CODE_COMMAND", super::claude_code::stand_in()).run().exits(0);
-        }
+        quorum.env("QUORUM_CLAUDE_CODE_COMMAND", super::claude_code::stand_in()).run().exits(0);
     }
 }
 

@@ -70,7 +70,7 @@ fn a_record_says_what_was_decided_with_what_and_holds_no_code_or_prose() {
 }
 
 #[test]
-fn a_record_keeps_every_field_of_version_1_and_the_audit_page_names_each() {
+fn a_record_keeps_every_field_of_version_1_and_the_docs_name_each() {
     let read = |path| fs::read_to_string(repository_file(path)).unwrap();
     let sample = serde_json::from_str(&read("tests/samples/audit-v1.jsonl")).unwrap();
 
@@ -79,9 +79,10 @@ fn a_record_keeps_every_field_of_version_1_and_the_audit_page_names_each() {
     let (then, now) = (fields(&sample, ""), fields(&record, ""));
     assert!(then.is_subset(&now), "lost {:?} from\n{record}", then.difference(&now));
     assert_eq!(sample["auditVersion"], record["auditVersion"]);
-    let page = read("docs/audit.md");
+    let page = read("docs/result.md");
+    let (_, section) = page.split_once("## The audit record\n").unwrap();
     for key in record.as_object().unwrap().keys() {
-        assert!(page.contains(&format!("`{key}`")), "{key}");
+        assert!(section.contains(&format!("`{key}`")), "{key}");
     }
 }
 
