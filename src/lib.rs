@@ -99,19 +99,16 @@ pub mod model;
 pub mod discussion;
 #[doc(hidden)]
 pub mod report;
-#[doc(hidden)]
-pub mod syntax;
+mod syntax;
 
 // Layer 3
 
 mod context;
-#[doc(hidden)]
-pub mod render;
-
-#[doc(hidden)]
-pub mod flags;
+mod flags;
 #[doc(hidden)]
 pub mod provider;
+#[doc(hidden)]
+pub mod render;
 #[doc(hidden)]
 pub mod rules;
 
@@ -124,6 +121,9 @@ pub mod panel;
 
 #[doc(hidden)]
 pub mod review;
+
+// Layer 6
+
 #[doc(hidden)]
 pub mod thread;
 
@@ -137,9 +137,9 @@ pub use diff::{Diff, DiffError, Side, Tree, TreeError};
 pub use model::{Failure, FailureKind, Model, Prompt, Provider, Reply, Tokens};
 pub use panel::{Guideline, Lens, OnProgress, Profile, Progress};
 pub use report::{
-    Acceptance, BlockAt, Confidence, Coverage, Digests, Dismissal, Entry, Fix, Flag, FlagCode, Gap,
-    GapReason, Grade, Instruction, Meta, Mode, NotBlocking, Origin, Outcome, ProfileSummary,
-    Record, RulesRead, Severity, Status, Usage, Vote,
+    Acceptance, BlockAt, Confidence, Coverage, Digests, Dismissal, Dispute, Entry, Fix, Flag,
+    FlagCode, Gap, GapReason, Grade, Instruction, Meta, NotBlocking, Origin, Outcome,
+    ProfileSummary, Record, ReviewMode, RulesRead, Severity, Status, Usage, Vote,
 };
 pub use review::{Change, Reviewer, Settings, SettingsError};
 pub use rules::{CustomRules, RuleSet, RuleSettings, RulesError};

@@ -1,9 +1,9 @@
 //! What `--dry-run` prints on a terminal. Numbers stand first, so no path starts a line.
 
-use quorum::panel::Plan;
+use quorum::panel::ReviewPlan;
 use quorum::text::terminal_text;
 
-pub fn text(plan: &Plan) -> String {
+pub fn text(plan: &ReviewPlan) -> String {
     let mut text = String::new();
     for file in &plan.files {
         let (added, removed) = (format!("+{}", file.added), format!("-{}", file.removed));

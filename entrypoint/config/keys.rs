@@ -5,8 +5,8 @@ use quorum::review::Settings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::profile::Sections;
-use super::provider;
+use super::profile::ProfileSections;
+use super::provider::section::{ProviderSections, RoleNames};
 use super::rules::{FlagsConfig, RulesConfig};
 
 pub const VERSION: u32 = 1;
@@ -19,11 +19,11 @@ pub struct Config {
     #[schemars(extend("const" = VERSION))]
     pub version: u32,
     /// Models by name.
-    pub providers: provider::Sections,
+    pub providers: ProviderSections,
     /// Which provider finds, and which votes.
-    pub roles: provider::RoleNames,
+    pub roles: RoleNames,
     /// Profiles by id. They run beside `security` and `trust-boundary`.
-    pub profiles: Sections,
+    pub profiles: ProfileSections,
     /// The rules that need no model.
     pub rules: RulesConfig,
     /// The flags, which show a person where to look and never block.
@@ -59,9 +59,9 @@ impl Default for Config {
         let settings = Settings::default();
         Self {
             version: VERSION,
-            providers: provider::Sections::new(),
-            roles: provider::RoleNames::default(),
-            profiles: Sections::new(),
+            providers: ProviderSections::new(),
+            roles: RoleNames::default(),
+            profiles: ProfileSections::new(),
             rules: RulesConfig::default(),
             flags: FlagsConfig::default(),
             exclude: Vec::new(),

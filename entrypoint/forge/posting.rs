@@ -1,7 +1,7 @@
 //! Carries out a comment plan. Nothing is posted twice, and no failure here changes a verdict.
 
 use quorum::text::Untrusted;
-use quorum::thread::{Comment, Dialect, Edit, Identity, InlineComment, Plan};
+use quorum::thread::{Comment, CommentPlan, Dialect, Edit, Identity, InlineComment};
 
 use super::conversation::{Conversation, WriteError};
 
@@ -23,7 +23,7 @@ impl<'a> Poster<'a> {
     }
 
     /// Returns what could not be done, as notices.
-    pub async fn carry_out(mut self, plan: Plan, identity: &Identity) -> Vec<Untrusted> {
+    pub async fn carry_out(mut self, plan: CommentPlan, identity: &Identity) -> Vec<Untrusted> {
         let saved = match (&plan.summary, &plan.summary_comment) {
             (None, _) => Ok(()),
             (Some(body), Some(comment)) => self.edit(comment, body).await,

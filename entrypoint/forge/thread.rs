@@ -5,7 +5,7 @@ use quorum::report::{Earlier, Record, Stop};
 use quorum::review::{Change, Reviewer};
 use quorum::text::Untrusted;
 use quorum::thread::{
-    Access, Answer, Comment, CommentId, Head, Identity, PendingReview, Plan, PullSnapshot,
+    Access, Answer, Comment, CommentId, CommentPlan, Head, Identity, PendingReview, PullSnapshot,
     accounts_to_check, answer,
 };
 
@@ -70,7 +70,7 @@ impl Thread<'_> {
             && self.conversation.head().await.is_ok_and(|now| now == head)
             && let Ok(comments) = self.conversation.comments().await
         {
-            let plan = Plan::withdrawing(&self.identity, &comments, &head.into());
+            let plan = CommentPlan::withdrawing(&self.identity, &comments, &head.into());
             Poster::new(self.conversation).carry_out(plan, &self.identity).await;
         }
     }

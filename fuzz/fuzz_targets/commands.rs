@@ -25,7 +25,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
         for posted in read(false, Some(true)) {
             let (target, reason) = match posted.command {
-                Ok(Command::Dismiss { id, reason } | Command::Dispute { id, reason }) => (id, reason),
+                Ok(Command::Dismiss { id, reason } | Command::Dispute { id, reason }) => {
+                    (id, reason)
+                }
                 Ok(Command::Accept { head, reason }) => (head, reason),
                 _ => continue,
             };

@@ -3,17 +3,15 @@
 
 use std::sync::LazyLock;
 
-use quorum::Diff;
 use quorum::diff::{Content, LineKind, Mode, Snapshot};
-use quorum::report::{Ledger, Owner};
-use quorum::rules::RuleSet;
 use quorum::rules::compact_lockfile;
-use quorum::syntax::Parsed;
 use quorum::text::{Digest, Globs};
+use quorum::{Change, Diff, Reviewer, Settings};
 
 const NAMES: [&str; 5] = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "uv.lock", "go.sum"];
 
-static RULES: LazyLock<RuleSet> = LazyLock::new(RuleSet::default);
+static REVIEWER: LazyLock<Reviewer> =
+    LazyLock::new(|| Reviewer::new(Settings::default()).expect("the default settings are valid"));
 
 /// A line that starts with `-` or `+` is on one side only, so any real lock file is a seed.
 fn side(path: &str, text: &str, own: char, other: char) -> Option<Snapshot> {
@@ -31,7 +29,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             continue;
         }
         let diff = Diff::compare(vec![sides], &Globs::default());
-        RULES.run(&diff, &Parsed::default(), &mut Ledger::new(&diff, Owner::Rules));
+        // A plan runs the rules, and needs no runtime.
+        REVIEWER.plan(&Change::new(diff.clone()));
         for file in diff.files() {
             let Some(records) = compact_lockfile(file) else { continue };
             let mut changed = file.added().chain(file.removed());

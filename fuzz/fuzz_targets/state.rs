@@ -10,7 +10,7 @@ use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use flate2::Compression;
 use flate2::read::{DeflateDecoder, DeflateEncoder};
 use quorum::report::{
-    BlockAt, Candidate, Confidence, Description, Finding, Mode, PanelResult, Report, Verdict,
+    BlockAt, Candidate, Confidence, Description, Finding, PanelResult, Report, ReviewMode, Verdict,
 };
 use quorum::thread::{
     Access, Author, Comment, CommentId, Dialect, Head, Identity, MAX_COMMENT_CHARS, PendingReview,
@@ -30,7 +30,8 @@ static SUMMARY: LazyLock<String> = LazyLock::new(|| review("", 2).1);
 
 /// A review that blocks on the line at position `at`, and the summary that it leaves.
 fn review(summary: &str, at: usize) -> (Record, String) {
-    let author = Some(Author { id: 1, login: "quorum".into(), bot: true, own: true, is_opener: false });
+    let author =
+        Some(Author { id: 1, login: "quorum".into(), bot: true, own: true, is_opener: false });
     let (id, body) = (CommentId::General(1), summary.into());
     let comments = [Comment { id, reply_to: None, author, body, edited: false }];
     let (change, access) = (Change::new(DIFF.clone()), Access::new());
@@ -53,7 +54,7 @@ fn review(summary: &str, at: usize) -> (Record, String) {
         carried: false,
     };
     let mut report = Report::default();
-    (report.mode, report.findings) = (Mode::Panel, vec![Finding::from_panel(result)]);
+    (report.mode, report.findings) = (ReviewMode::Panel, vec![Finding::from_panel(result)]);
     let (head, dialect) = (Head::Current, Dialect::GitHub);
     let pull = PullSnapshot { comments: &comments, access: &access, head, dialect };
     let (record, plan) = pending.decide(report, &pull, false);

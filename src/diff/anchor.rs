@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::anchor_cache::Surroundings;
 use super::{Diff, FileDiff, FileIndex, LineKind};
 use crate::text::{Audience, Digest, Redactor, Untrusted};
 
@@ -55,23 +56,6 @@ pub struct Anchor {
     surroundings: Arc<Surroundings>,
     /// The byte of the cited line that the evidence must show.
     focus: usize,
-}
-
-/// What is worked out once for all anchors in a file.
-#[derive(Clone, Default)]
-pub(super) struct Anchoring {
-    occurrences: OnceLock<Vec<u32>>,
-    long: OnceLock<Arc<Mutex<ByPosition>>>,
-}
-
-type ByPosition = HashMap<usize, Arc<Surroundings>>;
-
-/// A line and its neighbours, unmasked and uncut. A whole file has none.
-#[derive(Debug, Default)]
-struct Surroundings {
-    fingerprint: [u8; 32],
-    lines: Vec<(LineKind, Untrusted)>,
-    cited: usize,
 }
 
 impl Diff {
@@ -175,7 +159,7 @@ impl Anchor {
     /// The same place with other text, such as its code without comments. `texts` has one entry
     /// for each line of the file's hunks.
     #[must_use]
-    pub fn with_texts(&self, texts: &[String]) -> Self {
+    pub(crate) fn with_texts(&self, texts: &[String]) -> Self {
         let Surroundings { fingerprint, lines, cited } = &*self.surroundings;
         let Some(at) = self.position else { return self.clone() };
         let line = lines[*cited].1.expose();
@@ -195,7 +179,7 @@ impl Anchor {
     }
 
     /// Which line of the evidence is the cited one, from 0.
-    pub fn evidence_line(&self) -> usize {
+    pub(crate) fn evidence_line(&self) -> usize {
         self.surroundings.cited
     }
 
@@ -210,7 +194,7 @@ impl Anchor {
 
     /// Bare hunks have no path, so the finder's name for the file is shown.
     #[must_use]
-    pub fn or_named(mut self, name: &Untrusted) -> Self {
+    pub(crate) fn or_named(mut self, name: &Untrusted) -> Self {
         if self.path.is_empty() {
             self.path = name.clone();
         }
@@ -253,13 +237,13 @@ impl Surroundings {
         if window(file, at).map(|at| file.line(at).text.len()).sum::<usize>() < MIN_SHARED_BYTES {
             return read();
         }
-        let long = file.anchoring.long.get_or_init(Arc::default);
+        let long = file.anchor_cache.long.get_or_init(Arc::default);
         long.lock().unwrap_or_else(PoisonError::into_inner).entry(at).or_insert_with(read).clone()
     }
 
     fn read(file: &FileDiff, at: usize) -> Self {
         let around = window(file, at);
-        let occurrence = file.anchoring.occurrences.get_or_init(|| occurrences(file))[at];
+        let occurrence = file.anchor_cache.occurrences.get_or_init(|| occurrences(file))[at];
         Self {
             fingerprint: digest(file, around.clone())
                 .field([(at - around.start) as u8])

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::anchor::Anchoring;
+use super::anchor_cache::AnchorCache;
 use super::hunk::{Hunk, Line, LineKind, Lines};
 use super::{Mode, kind};
 use crate::text::Untrusted;
@@ -45,7 +45,7 @@ pub struct FileDiff {
     lines: Lines,
     /// The earlier path still exists.
     pub(super) copied: bool,
-    pub(super) anchoring: Anchoring,
+    pub(super) anchor_cache: AnchorCache,
 }
 
 impl FileDiff {
@@ -56,11 +56,11 @@ impl FileDiff {
         lines: Lines,
     ) -> Self {
         let path = new.as_ref().or(old.as_ref()).map(|v| v.path.clone()).unwrap_or_default();
-        Self { old, new, path, body, lines, copied: false, anchoring: Anchoring::default() }
+        Self { old, new, path, body, lines, copied: false, anchor_cache: AnchorCache::default() }
     }
 
     pub(super) fn set_body(&mut self, body: Body, lines: Lines) {
-        (self.body, self.lines, self.anchoring) = (body, lines, Anchoring::default());
+        (self.body, self.lines, self.anchor_cache) = (body, lines, AnchorCache::default());
     }
 
     pub(super) fn set_texts(&mut self, old: Option<Untrusted>, new: Option<Untrusted>) {
@@ -87,7 +87,7 @@ impl FileDiff {
     }
 
     /// The whole text before the change, where it is at hand.
-    pub fn old_text(&self) -> Option<&str> {
+    pub(crate) fn old_text(&self) -> Option<&str> {
         Some(self.old.as_ref()?.text.as_ref()?.expose())
     }
 
@@ -97,18 +97,18 @@ impl FileDiff {
     }
 
     /// The earlier path of a renamed or copied file.
-    pub fn renamed_from(&self) -> Option<&Untrusted> {
+    pub(crate) fn renamed_from(&self) -> Option<&Untrusted> {
         self.old.as_ref().map(|old| &old.path).filter(|&old| *old != self.path)
     }
 
     /// Whether the change adds or edits binary code. That is a gap unless the file is excluded.
-    pub fn adds_binary_code(&self) -> bool {
+    pub(crate) fn adds_binary_code(&self) -> bool {
         self.new.as_ref().is_some_and(|new| new.is_binary_code)
     }
 
     /// Whether a rename makes the file run while its unchanged lines stay unseen. Only a plain
     /// diff leaves it so: a comparison of blobs decides for itself what to read as new.
-    pub fn is_renamed_to_run(&self) -> bool {
+    pub(crate) fn is_renamed_to_run(&self) -> bool {
         let is_compared = self.new.as_ref().is_some_and(|new| new.blob.is_some());
         !is_compared && self.renamed_from().is_some() && self.starts_to_run()
     }
@@ -128,11 +128,11 @@ impl FileDiff {
     }
 
     /// The hunk that holds the line at this position.
-    pub fn hunk_at(&self, at: usize) -> &Hunk {
+    pub(crate) fn hunk_at(&self, at: usize) -> &Hunk {
         &self.hunks()[self.hunks().partition_point(|hunk| hunk.lines.end <= at)]
     }
 
-    pub fn line_count(&self) -> usize {
+    pub(crate) fn line_count(&self) -> usize {
         self.lines.len()
     }
 

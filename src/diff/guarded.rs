@@ -56,12 +56,7 @@ impl GuardedTree {
         Self { tree, time_limit, cache: Default::default(), problems: Mutex::default() }
     }
 
-    /// Whether a path is never read for context.
-    pub fn is_refused(path: &str) -> bool {
-        is_refused(path)
-    }
-
-    pub fn time_limit(&self) -> Duration {
+    pub(crate) fn time_limit(&self) -> Duration {
         self.time_limit
     }
 
@@ -76,7 +71,7 @@ impl GuardedTree {
     }
 
     /// `None` if the tree cannot be searched.
-    pub async fn searchable_paths(&self) -> Option<Vec<String>> {
+    pub(crate) async fn searchable_paths(&self) -> Option<Vec<String>> {
         let paths = self.in_time(self.tree.searchable_paths()).await;
         let note = |error: &TreeError| {
             let why = error.0.expose();
@@ -105,7 +100,7 @@ impl GuardedTree {
     }
 
     /// The bytes of each text file, for a search of more than fits in memory. `None` on a failure.
-    pub async fn read_uncached(&self, paths: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
+    pub(crate) async fn read_uncached(&self, paths: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
         if self.problems().is_stalled {
             return None;
         }
@@ -144,7 +139,7 @@ impl GuardedTree {
         notices.iter().cloned().chain(files).map(Untrusted::from).collect()
     }
 
-    pub fn note_unread(&self, why: &str) {
+    pub(crate) fn note_unread(&self, why: &str) {
         self.note(format!("{UNREAD}: {why}"));
     }
 

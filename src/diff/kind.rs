@@ -109,12 +109,12 @@ const CREDENTIAL_PATHS: &[&str] =
     &[".ssh/", ".aws/", ".gnupg/", ".kube/", ".docker/config.json", ".config/gh/hosts.yml"];
 
 /// Source code or a script.
-pub fn is_source(path: &str) -> bool {
+pub(crate) fn is_source(path: &str) -> bool {
     language(path).is_some() || among(name(path), SCRIPT_NAMES)
 }
 
 /// A file that tells a CI service what to run.
-pub fn is_ci(path: &str) -> bool {
+pub(crate) fn is_ci(path: &str) -> bool {
     among(name(path), CI_NAMES)
         || ends_with(path, ".gitlab-ci.yml")
         || (among(extension(path), &["yml", "yaml", ""])
@@ -122,13 +122,13 @@ pub fn is_ci(path: &str) -> bool {
 }
 
 /// A GitHub Actions workflow, or the same format on Gitea or Forgejo.
-pub fn is_workflow(path: &str) -> bool {
+pub(crate) fn is_workflow(path: &str) -> bool {
     let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
     among(folder, &[".github/workflows", ".gitea/workflows", ".forgejo/workflows"])
         && among(extension(path), &["yml", "yaml"])
 }
 
-pub fn is_dockerfile(path: &str) -> bool {
+pub(crate) fn is_dockerfile(path: &str) -> bool {
     const NAMES: &[&str] = &["dockerfile", "containerfile"];
     let stem = name(path).split('.').next().unwrap_or_default();
     let other_format = language(path).is_some() || among(extension(path), &["md", "dockerignore"]);
@@ -136,7 +136,7 @@ pub fn is_dockerfile(path: &str) -> bool {
 }
 
 /// A file that declares dependencies.
-pub fn is_manifest(path: &str) -> bool {
+pub(crate) fn is_manifest(path: &str) -> bool {
     let pip_list = among(extension(path), &["txt", "in"])
         && path.rsplit('/').take(2).any(|part| {
             starts_with(part, "requirements")
@@ -148,12 +148,12 @@ pub fn is_manifest(path: &str) -> bool {
         || among(extension(path), &["gemspec", "csproj", "fsproj", "vbproj"])
 }
 
-pub fn is_lockfile(path: &str) -> bool {
+pub(crate) fn is_lockfile(path: &str) -> bool {
     among(name(path), LOCKFILES)
 }
 
 /// A key file, a login file or a `.env` that is no template.
-pub fn is_credential(path: &str) -> bool {
+pub(crate) fn is_credential(path: &str) -> bool {
     let dotenv = starts_with(name(path), ".env.")
         && !among(extension(path), &["example", "sample", "template", "dist"]);
     let mut tails =
@@ -188,7 +188,7 @@ pub fn is_data(path: &str, bytes: usize) -> bool {
 }
 
 /// Whether the name is that of compiled code. A library's may end in a version, as `libz.so.1.3`.
-pub fn is_compiled(path: &str) -> bool {
+pub(crate) fn is_compiled(path: &str) -> bool {
     let unversioned = name(path).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     among(extension(path), COMPILED_EXTENSIONS) || ends_with(unversioned, ".so")
 }
@@ -234,7 +234,7 @@ pub fn is_excluded(exclude: &Globs, path: &str) -> bool {
 }
 
 /// Whether the same bytes mean the same at both paths. If not, a rename is read as a new file.
-pub fn is_plain_rename(exclude: &Globs, from: &str, to: &str) -> bool {
+pub(crate) fn is_plain_rename(exclude: &Globs, from: &str, to: &str) -> bool {
     !leaves_tests(from, to) && role(exclude, from) == role(exclude, to)
 }
 

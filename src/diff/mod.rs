@@ -1,6 +1,7 @@
 //! A change as files, hunks and lines, and the anchors that tie a finding to it.
 
 mod anchor;
+mod anchor_cache;
 mod compare;
 mod complete;
 mod content;
@@ -15,13 +16,16 @@ mod test_code;
 mod tests;
 mod tree;
 
-pub use anchor::{Anchor, Side};
+pub(crate) use anchor::Anchor;
+pub use anchor::Side;
 pub use compare::{Pair, Snapshot, needs_content, pair_moves};
 pub use content::{Content, SNIFFED_BYTES};
-pub use file::{Body, FileDiff, Version};
+pub(crate) use file::Body;
+pub use file::{FileDiff, Version};
 pub use guarded::GuardedTree;
 pub(crate) use guarded::is_refused;
-pub use hunk::{Hunk, Line, LineKind};
+pub use hunk::LineKind;
+pub(crate) use hunk::{Hunk, Line};
 pub use mode::Mode;
 pub use parse::DiffError;
 pub(crate) use parse::unquote;
@@ -41,7 +45,7 @@ pub struct Diff {
 }
 
 /// The index of a file section in its [`Diff`].
-pub type FileIndex = usize;
+pub(crate) type FileIndex = usize;
 
 impl Diff {
     #[doc(hidden)]

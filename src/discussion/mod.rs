@@ -8,7 +8,7 @@ mod hidden;
 #[cfg(test)]
 mod tests;
 
-pub use acted_on::{ActedOn, acted_on};
+pub(crate) use acted_on::{ActedOn, acted_on};
 
 use crate::text::{Untrusted, untagged};
 
@@ -69,7 +69,7 @@ impl Discussion {
 
 impl Post {
     /// The text as an agent reads it, with what tag characters spell written out.
-    pub fn as_agents_read_it(&self) -> String {
+    pub(crate) fn as_agents_read_it(&self) -> String {
         self.text.expose().chars().map(|c| untagged(c).unwrap_or(c)).collect()
     }
 }

@@ -112,7 +112,7 @@ impl Caller {
     }
 
     /// The model ids of the fallbacks that answered.
-    pub fn fallback_models(&self) -> Vec<String> {
+    pub(crate) fn fallback_models(&self) -> Vec<String> {
         lock(&self.fallbacks).model_ids()
     }
 

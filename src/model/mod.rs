@@ -19,13 +19,14 @@ mod tests;
 
 use async_trait::async_trait;
 
-pub use call_error::{CallError, CallErrorKind, needs_fix};
+pub(crate) use call_error::{CallError, CallErrorKind, needs_fix};
 pub use caller::Caller;
-pub use prompt::{Prompt, ReplySchema};
+pub use prompt::Prompt;
+pub(crate) use prompt::ReplySchema;
 pub use provider::{Price, Provider};
 pub use reply::{Failure, FailureKind, Reply, Tokens};
 pub(crate) use size::token_bound;
-pub use spent::Spent;
+pub(crate) use spent::Spent;
 
 /// Anything that answers a prompt. Wrap it in a [`Provider`] to review with it.
 #[async_trait]

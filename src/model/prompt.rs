@@ -64,24 +64,20 @@ impl Prompt {
         self.schema
     }
 
-    #[doc(hidden)]
-    pub fn shared(&self) -> &str {
+    pub(crate) fn shared(&self) -> &str {
         &self.user[..self.shared_bytes]
     }
 
-    #[doc(hidden)]
-    pub fn tail(&self) -> &str {
+    pub(crate) fn tail(&self) -> &str {
         &self.user[self.shared_bytes..]
     }
 
-    #[doc(hidden)]
-    pub fn is_reused(&self) -> bool {
+    pub(crate) fn is_reused(&self) -> bool {
         self.reused
     }
 
     /// What the size guard compares with a provider's room.
-    #[doc(hidden)]
-    pub fn token_bound(&self) -> usize {
+    pub(crate) fn token_bound(&self) -> usize {
         token_bound(&self.system) + token_bound(&self.user)
     }
 }

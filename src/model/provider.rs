@@ -58,8 +58,7 @@ pub struct Provider {
 impl Provider {
     #[doc(hidden)]
     pub const REPLY_TOKENS: usize = 16_000;
-    #[doc(hidden)]
-    pub const TEMPLATE_TOKENS: usize = 512;
+    pub(crate) const TEMPLATE_TOKENS: usize = 512;
     #[doc(hidden)]
     pub const TIMEOUT: Duration = Duration::from_secs(600);
     #[doc(hidden)]
@@ -180,8 +179,7 @@ impl Provider {
     }
 
     /// The most that any reply may take.
-    #[doc(hidden)]
-    pub fn max_reply_tokens(&self) -> usize {
+    pub(crate) fn max_reply_tokens(&self) -> usize {
         self.reply_tokens.max(self.reply_ceiling)
     }
 
@@ -190,8 +188,7 @@ impl Provider {
         std::iter::successors(Some(self), |provider| provider.fallback.as_deref())
     }
 
-    #[doc(hidden)]
-    pub fn template_tokens(&self) -> usize {
+    pub(crate) fn template_tokens(&self) -> usize {
         self.template_tokens
     }
 
@@ -202,8 +199,7 @@ impl Provider {
     }
 
     /// The cost if all input is written to a cache and none is read from one.
-    #[doc(hidden)]
-    pub fn worst_cost(&self, input_tokens: u64, output_tokens: u64) -> Option<f64> {
+    pub(crate) fn worst_cost(&self, input_tokens: u64, output_tokens: u64) -> Option<f64> {
         let tokens = Tokens::new(input_tokens, output_tokens);
         self.cost(Tokens { cache_written: input_tokens, ..tokens })
     }

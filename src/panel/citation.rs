@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::listing::{Listings, audience};
 use super::reply::FinderEntry;
 use super::snippets::ShownSnippet;
-use crate::diff::{Anchor, Diff, FileDiff, FileIndex, GuardedTree, LineKind, unquote};
+use crate::diff::{Anchor, Diff, FileDiff, FileIndex, LineKind, is_refused, unquote};
 use crate::report::{Candidate, Description};
 use crate::text::{MASK, Untrusted, cut, remove_hidden};
 
@@ -144,7 +144,7 @@ impl FileNames {
         let bare_hunks = || self.exact.get("");
         match exact.or_else(shortened).or_else(bare_hunks) {
             Some(files) => Ok(files),
-            None if GuardedTree::is_refused(name) => Err(Dropped::RefusedPath(name.to_owned())),
+            None if is_refused(name) => Err(Dropped::RefusedPath(name.to_owned())),
             None => Err(Dropped::NoSuchFile),
         }
     }

@@ -25,7 +25,7 @@ const TYPICAL_VOTE_BYTES: usize = 12_000;
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Plan {
+pub struct ReviewPlan {
     /// Each file, with the status that it has if every call works.
     pub files: Vec<Coverage>,
     pub parts: usize,
@@ -60,7 +60,7 @@ pub struct NoRoom {
 }
 
 impl Roles {
-    pub fn check_room(&self, profile: &Profile) -> Result<(), NoRoom> {
+    pub(crate) fn check_room(&self, profile: &Profile) -> Result<(), NoRoom> {
         let fence = Fence::draw();
         let guidelines: String = profile.guidelines.iter().map(|it| it.text.as_str()).collect();
         let mut finding = token_bound(&finder::system(&fence, profile, &guidelines));
@@ -84,7 +84,7 @@ impl Roles {
     }
 }
 
-impl Plan {
+impl ReviewPlan {
     fn add(&mut self, provider: &Provider, calls: usize, input: usize) {
         let (input, output) = (
             (calls as u64).saturating_mul(input as u64),
@@ -109,7 +109,7 @@ impl Plan {
     }
 
     /// Lowers the figures to what `maxReviewTokens` lets through.
-    pub fn cap<'a>(
+    pub(crate) fn cap<'a>(
         &mut self,
         max_review_tokens: u64,
         providers: impl Iterator<Item = &'a Provider>,

@@ -24,7 +24,7 @@ use tokio::time::Instant;
 
 pub(crate) use change::{ChangeView, PanelInput};
 pub(crate) use forecast::NoRoom;
-pub use forecast::Plan;
+pub use forecast::ReviewPlan;
 pub use profile::{CategorySuppression, Guideline, Lens, Profile, Roles};
 pub use progress::{OnProgress, Progress};
 pub(crate) use request::fixed_wording;

@@ -219,8 +219,7 @@ impl Profile {
     }
 
     /// Only such a profile is ever shown the discussion.
-    #[doc(hidden)]
-    pub fn reads_discussion(&self) -> bool {
+    pub(crate) fn reads_discussion(&self) -> bool {
         self.extra_input == Some(ExtraInput::Discussion)
     }
 

@@ -21,10 +21,11 @@ mod wire;
 
 pub use adapter::HttpModel;
 pub use anthropic::refusal as anthropic_refusal;
-pub use endpoint::{BaseUrl, Endpoint, EndpointError};
+pub use endpoint::{BaseUrl, Endpoint};
 pub use error::classify;
-pub use network::{Network, NetworkError, is_loopback};
-pub use preset::{KeySource, PRESETS, Preset};
+pub(crate) use network::NetworkError;
+pub use network::{Network, is_loopback};
+pub use preset::{PRESETS, Preset};
 pub use refused::{refused_fields, runs_tools};
 pub use truncation::{TruncationCheck, check_reply_cap};
 pub use wire::{

@@ -13,14 +13,17 @@ mod phrase;
 mod sarif;
 mod summary;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 pub use audit::audit;
 pub use codequality::codequality;
-pub use comment::{Resolution, inline_comment, resolved_comment};
+pub(crate) use comment::{Resolution, inline_comment, resolved_comment};
 pub use log::{annotations, log_lines, log_lines_without_annotation};
 pub use sarif::{RuleHelp, sarif};
-pub use summary::{job_summary, markdown};
+pub use summary::job_summary;
+pub(crate) use summary::markdown;
 pub use terminal::{Colour, text};
 
 use crate::report::Record;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::phrase::Phrase;
-use crate::report::{Acceptance, Dismissal, Flag, GapReason, Mode, Outcome, Record, Status};
+use crate::report::{Acceptance, Dismissal, Flag, GapReason, Outcome, Record, ReviewMode, Status};
 use crate::text::Untrusted;
 
 const PATH_CHARS: usize = 260;
@@ -58,7 +58,7 @@ pub(super) fn headline(record: &Record) -> Phrase {
     // A model can be set up and still go unasked, where no profile that runs reads code.
     let unasked = record.meta.usage.calls == 0
         && record.coverage.iter().any(|file| file.status == Status::RulesOnly);
-    let rules_only = record.meta.mode == Mode::RulesOnly || unasked;
+    let rules_only = record.meta.mode == ReviewMode::RulesOnly || unasked;
     let binaries = record.coverage.iter().filter(|file| file.status == Status::Binary).count();
     let verdict = match binaries {
         0 => verdict,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BlockAt, Confidence, Grade, NotBlocking, Severity, Verdict};
+use super::{BlockAt, Confidence, Grade, NotBlocking, Severity, Verdict, Vote};
 use crate::diff::Anchor;
 use crate::text::Untrusted;
 
@@ -96,21 +96,6 @@ pub struct RuleHit {
     pub instruction: Option<Instruction>,
 }
 
-/// One voter's answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Vote {
-    pub lens: Untrusted,
-    /// Null for a failed vote.
-    pub keep: Option<bool>,
-    pub reasoning: Untrusted,
-    /// Why the vote failed.
-    pub error: Option<Untrusted>,
-    /// This voter's grade, where it keeps the claim. A part that it left out is the strictest.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub grade: Option<Grade>,
-}
-
 /// What a profile's panel made of a claim.
 #[derive(Clone, Debug)]
 pub struct PanelResult {
@@ -165,7 +150,7 @@ impl PanelResult {
     }
 
     /// Of two results on one claim, the one with the greater strictness stands.
-    pub fn strictness(&self) -> impl Ord + use<> {
+    pub(crate) fn strictness(&self) -> impl Ord + use<> {
         let grade = self.grade().map(|grade| (grade.introduced, grade.severity, grade.weakens));
         (self.blocks(), self.gate.is_some(), self.verdict, grade)
     }
@@ -251,7 +236,7 @@ impl Finding {
         }
     }
 
-    pub fn from_rule(anchor: Anchor, description: Description, hit: RuleHit) -> Self {
+    pub(crate) fn from_rule(anchor: Anchor, description: Description, hit: RuleHit) -> Self {
         Self::new(anchor, description, FindingOrigin::Rule(hit))
     }
 
@@ -262,7 +247,7 @@ impl Finding {
 
     /// The id for a claim whose line already has one of another category from the same profile.
     /// The first claim's id leaves the category out, since a model may word it differently.
-    pub fn id_with_category(&self) -> String {
+    pub(crate) fn id_with_category(&self) -> String {
         let category = category_key(self.description.category.expose());
         self.anchor.id(&format!("{} {category}", self.origin.name()))
     }
@@ -274,7 +259,7 @@ impl Finding {
         }
     }
 
-    pub fn rule_mut(&mut self) -> Option<&mut RuleHit> {
+    pub(crate) fn rule_mut(&mut self) -> Option<&mut RuleHit> {
         match &mut self.origin {
             FindingOrigin::Rule(hit) | FindingOrigin::RuleAndPanel(hit, _) => Some(hit),
             _ => None,
@@ -289,7 +274,7 @@ impl Finding {
     }
 
     /// Adds a panel's result to a rule's finding, unless another profile's is stricter.
-    pub fn add_panel(&mut self, result: PanelResult) {
+    pub(crate) fn add_panel(&mut self, result: PanelResult) {
         let is_stricter = self.panel().is_none_or(|other| result.strictness() > other.strictness());
         if let Some(hit) = self.rule().filter(|_| is_stricter) {
             self.origin = FindingOrigin::RuleAndPanel(hit.clone(), result);
@@ -297,7 +282,7 @@ impl Finding {
     }
 
     /// Whether it comes from an earlier review of the same pull request.
-    pub fn is_carried(&self) -> bool {
+    pub(crate) fn is_carried(&self) -> bool {
         self.panel().is_some_and(|result| result.carried)
     }
 

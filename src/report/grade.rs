@@ -3,8 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Vote;
-
 /// How serious a finding is.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -52,22 +50,6 @@ impl Grade {
     /// What a missing or unreadable grade counts as.
     pub(crate) const STRICTEST: Self =
         Self { severity: Severity::Critical, introduced: true, weakens: true };
-
-    /// Counts the votes that keep a claim: the median severity, the higher of two, and a majority
-    /// for the rest, true on a tie. `None` where no vote keeps it.
-    pub(crate) fn count(votes: &[Vote]) -> Option<Self> {
-        let keeping = votes.iter().filter(|vote| vote.keep == Some(true));
-        let mut grades: Vec<_> =
-            keeping.map(|vote| vote.grade.unwrap_or(Self::STRICTEST)).collect();
-        grades.sort_by_key(|grade| grade.severity);
-        let majority =
-            |says: fn(&&Self) -> bool| grades.iter().filter(says).count() * 2 >= grades.len();
-        Some(Self {
-            severity: grades.get(grades.len() / 2)?.severity,
-            introduced: majority(|grade| grade.introduced),
-            weakens: majority(|grade| grade.weakens),
-        })
-    }
 }
 
 /// The grade from which a finding of high confidence blocks.

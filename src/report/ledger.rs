@@ -56,7 +56,7 @@ pub struct Coverage {
 
 /// Whose ledger it is.
 #[derive(Clone, Debug)]
-pub enum Owner {
+pub enum LedgerOwner {
     Rules,
     Profile { id: Untrusted, gating: bool },
 }
@@ -73,7 +73,7 @@ pub enum ReadStatus {
 /// What one owner has done with each file.
 pub struct Ledger<'a> {
     diff: &'a Diff,
-    owner: Owner,
+    owner: LedgerOwner,
     files: Vec<FileProgress>,
     gaps: Vec<Gap>,
     known: HashSet<(Option<FileIndex>, GapReason)>,
@@ -89,19 +89,19 @@ struct FileProgress {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(diff: &'a Diff, owner: Owner) -> Self {
+    pub fn new(diff: &'a Diff, owner: LedgerOwner) -> Self {
         let files = vec![FileProgress::default(); diff.files().len()];
         Self { diff, owner, files, gaps: Vec::new(), known: HashSet::new() }
     }
 
     /// Records that the lines at these positions were read, carried or need no reading.
-    pub fn mark(&mut self, file: FileIndex, lines: Range<usize>, how: ReadStatus) {
+    pub(crate) fn mark(&mut self, file: FileIndex, lines: Range<usize>, how: ReadStatus) {
         let progress = &mut self.files[file];
         progress.marked.push(lines);
         progress.best = progress.best.max(how);
     }
 
-    pub fn mark_file(&mut self, file: FileIndex, how: ReadStatus) {
+    pub(crate) fn mark_file(&mut self, file: FileIndex, how: ReadStatus) {
         self.mark(file, 0..self.diff.files()[file].line_count(), how);
     }
 
@@ -111,13 +111,13 @@ impl<'a> Ledger<'a> {
     }
 
     /// The profile's `paths` leave the file out. It is excluded unless another gating one reads it.
-    pub fn skip_outside_paths(&mut self, file: FileIndex) {
+    pub(crate) fn skip_outside_paths(&mut self, file: FileIndex) {
         self.mark_file(file, ReadStatus::NotApplicable);
         self.files[file].outside_paths = true;
     }
 
     /// Records a gap for a file of which some lines were not read.
-    pub fn unread(&mut self, file: FileIndex, reason: GapReason, detail: Untrusted) {
+    pub(crate) fn unread(&mut self, file: FileIndex, reason: GapReason, detail: Untrusted) {
         self.files[file].unread = true;
         if self.known.insert((Some(file), reason)) {
             self.gap(Some(file), reason, detail);
@@ -125,17 +125,17 @@ impl<'a> Ledger<'a> {
     }
 
     /// Records a gap that is not about unread lines, such as a failed vote.
-    pub fn gap(&mut self, file: Option<FileIndex>, reason: GapReason, detail: Untrusted) {
+    pub(crate) fn gap(&mut self, file: Option<FileIndex>, reason: GapReason, detail: Untrusted) {
         let profile = match &self.owner {
-            Owner::Rules => None,
-            Owner::Profile { id, .. } => Some(id.clone()),
+            LedgerOwner::Rules => None,
+            LedgerOwner::Profile { id, .. } => Some(id.clone()),
         };
         let file = file.map(|file| self.diff.files()[file].path().clone());
         self.gaps.push(Gap { profile, reason, file, detail });
     }
 
     /// Turns unmarked lines into gaps, and gives every file its status.
-    pub fn close(diff: &Diff, mut ledgers: Vec<Ledger<'_>>) -> (Vec<Coverage>, Vec<Gap>) {
+    pub(crate) fn close(diff: &Diff, mut ledgers: Vec<Ledger<'_>>) -> (Vec<Coverage>, Vec<Gap>) {
         ledgers.iter_mut().for_each(Ledger::add_gaps_for_unmarked);
         let coverage = diff.files().iter().enumerate().map(|(index, file)| Coverage {
             file: file.path().clone(),
@@ -150,7 +150,7 @@ impl<'a> Ledger<'a> {
         for (index, file) in self.diff.files().iter().enumerate() {
             let progress = &mut self.files[index];
             // An unreadable file is reported once, as a gap of the rules, and not again for each profile.
-            let is_rules = matches!(self.owner, Owner::Rules);
+            let is_rules = matches!(self.owner, LedgerOwner::Rules);
             // The rules read an excluded file too, so `exclude` lifts only the gap of compiled code.
             let is_lifted = progress.excluded && file.adds_binary_code();
             let (reason, detail) = match file.body() {
@@ -193,14 +193,14 @@ fn status(file: &FileDiff, index: FileIndex, ledgers: &[Ledger<'_>]) -> Status {
     for ledger in ledgers {
         let progress = &ledger.files[index];
         match ledger.owner {
-            Owner::Profile { gating: false, .. } if progress.unread => missed = true,
+            LedgerOwner::Profile { gating: false, .. } if progress.unread => missed = true,
             _ if progress.unread => return Status::Gap,
-            Owner::Rules => {}
-            Owner::Profile { .. } => best = best.max(progress.best),
+            LedgerOwner::Rules => {}
+            LedgerOwner::Profile { .. } => best = best.max(progress.best),
         }
     }
     let gating =
-        ledgers.iter().filter(|it| matches!(it.owner, Owner::Profile { gating: true, .. }));
+        ledgers.iter().filter(|it| matches!(it.owner, LedgerOwner::Profile { gating: true, .. }));
     let mut gating = gating.map(|ledger| &ledger.files[index]);
     let is_outside_paths = gating.clone().any(|progress| progress.outside_paths)
         && gating.all(|progress| progress.best == ReadStatus::NotApplicable);

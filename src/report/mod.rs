@@ -9,26 +9,34 @@ mod ledger;
 mod record;
 mod recording;
 mod tally;
+#[cfg(test)]
+mod tests;
+mod vote;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-pub use earlier::{
-    DismissedClaim, Earlier, Revote, RevoteKey, RevoteReason, RevoteResult, TokensCharged,
+pub use earlier::Earlier;
+pub(crate) use earlier::{
+    DismissedClaim, Revote, RevoteKey, RevoteReason, RevoteResult, TokensCharged,
 };
 pub use finding::{
-    Candidate, Description, Dismissal, Dispute, Finding, FindingOrigin, Fix, Instruction,
-    PanelResult, ResultList, RuleHit, Vote, category_key,
+    Candidate, Description, Dismissal, Dispute, Finding, Fix, Instruction, PanelResult,
 };
+pub(crate) use finding::{FindingOrigin, ResultList, RuleHit, category_key};
 pub use gap::{Acceptance, Flag, FlagCode, Gap, GapReason};
 pub use gate::Outcome;
 pub use grade::{BlockAt, Grade, NotBlocking, Severity};
-pub use ledger::{Coverage, Ledger, Owner, ReadStatus, Status};
+pub use ledger::{Coverage, Status};
+pub(crate) use ledger::{Ledger, LedgerOwner, ReadStatus};
 pub use record::{
-    Digests, Entry, Meta, Mode, Origin, ProfileSummary, Record, RulesRead, SCHEMA_VERSION, Usage,
+    Digests, Entry, Meta, Origin, ProfileSummary, Record, ReviewMode, RulesRead, SCHEMA_VERSION,
+    Usage,
 };
 pub use recording::Stop;
-pub use tally::{Confidence, Policy, Tally, Threshold, Verdict};
+pub use tally::{Confidence, Threshold, Verdict};
+pub(crate) use tally::{Policy, Tally};
+pub use vote::Vote;
 
 use crate::diff::FileIndex;
 use crate::text::{Redactor, Untrusted};
@@ -44,7 +52,7 @@ pub struct Report {
     pub flags: Vec<Flag>,
     pub notices: Vec<Untrusted>,
     pub profiles: BTreeMap<Untrusted, ProfileSummary>,
-    pub mode: Mode,
+    pub mode: ReviewMode,
     pub base: Option<Untrusted>,
     pub head: Option<Untrusted>,
     /// Set where maintainers can answer with a command.

@@ -125,8 +125,9 @@ impl Entry {
 /// Whether a model took part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "Mode")]
 #[non_exhaustive]
-pub enum Mode {
+pub enum ReviewMode {
     Panel,
     #[default]
     RulesOnly,
@@ -139,7 +140,7 @@ pub enum Mode {
 pub struct Meta {
     /// Quorum's version.
     pub version: Untrusted,
-    pub mode: Mode,
+    pub mode: ReviewMode,
     pub base: Option<Untrusted>,
     pub head: Option<Untrusted>,
     /// The number of the pull request, where maintainers can answer with a command.

@@ -38,7 +38,7 @@ pub enum Threshold {
 }
 
 impl Threshold {
-    pub fn needed(self, voters: usize) -> Option<usize> {
+    pub(crate) fn needed(self, voters: usize) -> Option<usize> {
         let needed = match self {
             Self::Unanimous => voters,
             Self::Majority => voters / 2 + 1,
@@ -100,7 +100,7 @@ impl Tally {
         Self { keep: count(Some(true)), reject: count(Some(false)), failed: count(None) }
     }
 
-    pub fn verdict(self, policy: Policy) -> Verdict {
+    pub(crate) fn verdict(self, policy: Policy) -> Verdict {
         match policy.level(self.keep, self.voters()) {
             Some(level) => Verdict::Kept(level),
             None if self.is_open(policy) => Verdict::Unreviewed,

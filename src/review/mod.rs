@@ -18,12 +18,12 @@ use crate::diff::{Body, FileDiff, FileIndex, GuardedTree, kind};
 use crate::flags;
 use crate::model::{Caller, Spent};
 use crate::panel::{
-    ChangeView, Panel, PanelConfig, PanelInput, Plan, Profile, ProfileJob, ProfileOutcome,
-    ProfileRun, Roles,
+    ChangeView, Panel, PanelConfig, PanelInput, Profile, ProfileJob, ProfileOutcome, ProfileRun,
+    ReviewPlan, Roles,
 };
 use crate::report::{
-    Digests, Earlier, Finding, Ledger, Mode, Owner, ProfileSummary, ReadStatus, Record, Report,
-    Usage,
+    Digests, Earlier, Finding, Ledger, LedgerOwner, ProfileSummary, ReadStatus, Record, Report,
+    ReviewMode, Usage,
 };
 use crate::rules::{compact_lockfile, languages_without_rules};
 use crate::syntax::Parsed;
@@ -43,7 +43,7 @@ pub struct Reviewer {
 }
 
 /// One review, from the point where the rules and the flags have read the change.
-struct Run<'a> {
+struct ReviewRun<'a> {
     settings: &'a Settings,
     change: &'a Change,
     deadline: Instant,
@@ -93,10 +93,10 @@ impl Reviewer {
 
     /// What a review would read and spend. It calls no model.
     #[doc(hidden)]
-    pub fn plan(&self, change: &Change) -> Plan {
+    pub fn plan(&self, change: &Change) -> ReviewPlan {
         let settings = &self.settings;
         let (run, report, mut ledgers) = self.start(change);
-        let mut plan = Plan::default();
+        let mut plan = ReviewPlan::default();
         if let Some(roles) = &settings.roles {
             let (caller, earlier) = (run.caller(), Earlier::default());
             let panel = run.panel(roles, &caller);
@@ -114,7 +114,7 @@ impl Reviewer {
         }
         plan.cap(settings.max_review_tokens, settings.providers());
         let coverage = Ledger::close(&change.diff, ledgers).0;
-        Plan {
+        ReviewPlan {
             files: Report { coverage, redactor: report.redactor, ..Report::default() }
                 .record()
                 .coverage,
@@ -123,12 +123,12 @@ impl Reviewer {
     }
 
     /// Runs everything that needs no model.
-    fn start<'a>(&'a self, change: &'a Change) -> (Run<'a>, Report, Vec<Ledger<'a>>) {
+    fn start<'a>(&'a self, change: &'a Change) -> (ReviewRun<'a>, Report, Vec<Ledger<'a>>) {
         let (settings, diff) = (&self.settings, &change.diff);
         let time = settings.review_timeout.min(MAX_REVIEW_TIME);
         let deadline = Instant::now() + (time - TIME_TO_REPORT.min(time / 10));
         let parsed = Parsed::default();
-        let mut ledger = Ledger::new(diff, Owner::Rules);
+        let mut ledger = Ledger::new(diff, LedgerOwner::Rules);
         let mut rules = settings.rules.run(diff, &parsed, &mut ledger);
         let redactor = settings.redactor.for_review(&secrets::of(diff));
         change
@@ -165,14 +165,14 @@ impl Reviewer {
         let tree =
             change.tree.clone().map(|tree| GuardedTree::new(tree, TIME_FOR_TREE.min(time / 4)));
         (
-            Run { settings, change, deadline, parsed, flagged: flags.lines, tree, redactor },
+            ReviewRun { settings, change, deadline, parsed, flagged: flags.lines, tree, redactor },
             report,
             vec![ledger],
         )
     }
 }
 
-impl<'a> Run<'a> {
+impl<'a> ReviewRun<'a> {
     async fn ask_models(
         &self,
         roles: &Roles,
@@ -216,7 +216,7 @@ impl<'a> Run<'a> {
         let models = self.settings.providers().map(|provider| provider.model_id().to_owned());
         let models: BTreeSet<_> = models.chain(caller.fallback_models()).collect();
         report.models = models.into_iter().map(Untrusted::from).collect();
-        report.mode = Mode::Panel;
+        report.mode = ReviewMode::Panel;
         ledgers
     }
 
@@ -263,7 +263,7 @@ impl<'a> Run<'a> {
         let id = Untrusted::from(profile.id.as_str());
         let diff = &self.change.diff;
         let mut ledger =
-            Ledger::new(diff, Owner::Profile { id: id.clone(), gating: profile.gating });
+            Ledger::new(diff, LedgerOwner::Profile { id: id.clone(), gating: profile.gating });
         let mut files = Vec::new();
         for (index, file) in diff.files().iter().enumerate() {
             if is_excluded(self.settings, file) {

@@ -1,5 +1,6 @@
 //! What a review runs with. All of it comes from a trusted place, and none from the change.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use crate::model::Provider;
@@ -17,9 +18,9 @@ const MAX_BYSTANDER_BYTES: usize = 128 << 10;
 pub struct Settings {
     #[doc(hidden)]
     pub roles: Option<Roles>,
-    #[doc(hidden)]
+    /// The profiles that run where a provider is set: `security` and `trust-boundary` by default.
     pub profiles: Vec<Profile>,
-    #[doc(hidden)]
+    /// The code rules, which run with or without a model.
     pub rules: RuleSet,
     #[doc(hidden)]
     pub exclude: Globs,
@@ -59,16 +60,20 @@ pub struct Settings {
 /// Settings under which no review can run.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct SettingsError(#[from] Problem);
+pub struct SettingsError(#[from] InvalidSettings);
 
 #[derive(Debug, thiserror::Error)]
-enum Problem {
+enum InvalidSettings {
     #[error(transparent)]
     NoRoom(NoRoom),
     #[error("{0} is 0, so nothing could be reviewed; raise it")]
     Zero(&'static str),
     #[error("a model is set up, but there is no {0} to use it; add one, or run the rules alone")]
     Missing(&'static str),
+    #[error("two profiles have the id {0:?}; give each its own")]
+    SharedId(String),
+    #[error("the profile {0:?} has a blank id, prompt or question; fill it in")]
+    Blank(String),
 }
 
 impl Default for Settings {
@@ -106,7 +111,7 @@ impl Settings {
         let Some(roles) = &self.roles else { return Ok(()) };
         let counts = [("concurrency", self.concurrency), ("partBytes", self.part_bytes)];
         if let Some((name, _)) = counts.into_iter().find(|&(_, count)| count == 0) {
-            return Err(Problem::Zero(name).into());
+            return Err(InvalidSettings::Zero(name).into());
         }
         let lists = [
             ("profile", self.profiles.is_empty()),
@@ -114,10 +119,24 @@ impl Settings {
             ("lens", self.profiles.iter().any(|profile| profile.lenses.is_empty())),
         ];
         if let Some((name, _)) = lists.into_iter().find(|&(_, empty)| empty) {
-            return Err(Problem::Missing(name).into());
+            return Err(InvalidSettings::Missing(name).into());
+        }
+        let mut ids = HashSet::new();
+        for Profile { id, research_prompt, vote_prompt, lenses, .. } in &self.profiles {
+            // The gate looks a gap's profile up by its id, and could find one that does not gate.
+            if !ids.insert(id) {
+                return Err(InvalidSettings::SharedId(id.clone()).into());
+            }
+            let questions = lenses.iter().map(|lens| &lens.question);
+            let mut texts = [id, research_prompt, vote_prompt].into_iter().chain(questions);
+            if texts.any(|text| text.trim().is_empty()) {
+                return Err(InvalidSettings::Blank(id.clone()).into());
+            }
         }
         let mut profiles = self.profiles.iter();
-        Ok(profiles.try_for_each(|profile| roles.check_room(profile)).map_err(Problem::NoRoom)?)
+        Ok(profiles
+            .try_for_each(|profile| roles.check_room(profile))
+            .map_err(InvalidSettings::NoRoom)?)
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -132,7 +151,7 @@ impl Settings {
         self.roles.iter().flat_map(|roles| roles.providers(&self.profiles))
     }
 
-    /// Of everything that shapes a finding. Time, concurrency and the token cap do not.
+    /// Digests of every setting that shapes a finding. Time, concurrency and the token cap do not.
     pub(super) fn digests(&self) -> Digests {
         let sizes =
             format!("{} {} {}", self.related_code_bytes, self.max_findings, self.part_bytes);

@@ -30,12 +30,12 @@ mod tests;
 mod trojan_source;
 mod workflow;
 
-pub use code::languages_without_rules;
+pub(crate) use code::languages_without_rules;
 pub use lockfile::compact_lockfile;
 pub use rule::Rule;
-pub use run::{MAX_FINDINGS_IN_FILE, RulesOutcome};
 pub use set::RuleSet;
-pub use settings::{CustomRules, RuleProblem, RuleSettings, RulesError, Suppression};
+pub(crate) use settings::RuleProblem;
+pub use settings::{CustomRules, RuleSettings, RulesError, Suppression};
 
 use family::Family;
 use scan::{Hit, Scan};

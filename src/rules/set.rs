@@ -96,8 +96,7 @@ impl RuleSet {
     }
 
     /// A finding of `rule`, dismissed if config suppresses it. `None` if the rule is off.
-    #[doc(hidden)]
-    pub fn raise(
+    pub(crate) fn raise(
         &self,
         rule: &str,
         anchor: Anchor,

@@ -15,17 +15,16 @@ mod outline;
 mod parsed;
 mod roles;
 mod style;
+#[cfg(test)]
+mod tests;
 mod words;
 
-pub use comments::blank_comments;
-pub(crate) use comments::blank_text;
+pub(crate) use comments::{blank_comments, blank_text};
 pub(crate) use declaration::declared_name;
-pub use fingerprint::code_fingerprint;
-pub(crate) use fingerprint::{definition_lines, text_fingerprint};
+pub(crate) use fingerprint::{code_fingerprint, definition_lines, text_fingerprint};
 pub(crate) use fragment::Fragment;
 pub(crate) use imports::Import;
 pub(crate) use language::Language;
 pub(crate) use outline::{Definition, DefinitionKind, Outline};
-pub use parsed::{MAX_PARSE_BYTES, Parsed};
-pub(crate) use parsed::{Syntax, Unparsed};
+pub(crate) use parsed::{MAX_PARSE_BYTES, Parsed, Syntax, Unparsed};
 pub(crate) use words::{find_word, is_constant, last_word, words};

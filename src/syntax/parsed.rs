@@ -58,7 +58,11 @@ struct Slot {
 }
 
 impl Parsed {
-    pub fn outline(&self, language: Language, text: &Untrusted) -> Result<Arc<Outline>, Unparsed> {
+    pub(crate) fn outline(
+        &self,
+        language: Language,
+        text: &Untrusted,
+    ) -> Result<Arc<Outline>, Unparsed> {
         let read = || {
             let tree = self.parse(language, text.expose())?;
             Ok(Arc::new(Outline::read(language, text.expose(), &tree)))
@@ -70,7 +74,7 @@ impl Parsed {
 
     /// Runs work that holds a tree of this text, for large texts one at a time to bound memory.
     /// The work is told whether the text is large.
-    pub fn in_turn<T: Send>(&self, text: &str, work: impl FnOnce(bool) -> T + Send) -> T {
+    pub(crate) fn in_turn<T: Send>(&self, text: &str, work: impl FnOnce(bool) -> T + Send) -> T {
         if text.len() <= LARGE_BYTES {
             return work(false);
         }
@@ -97,7 +101,7 @@ impl Parsed {
     }
 
     /// Runs work on one file, and counts its time against the review's. It is given its deadline.
-    pub fn in_time<T>(
+    pub(crate) fn in_time<T>(
         &self,
         work: impl FnOnce(Instant) -> Result<T, Unparsed>,
     ) -> Result<T, Unparsed> {
@@ -148,6 +152,3 @@ fn most_open_brackets(text: &str) -> usize {
     });
     depths.max().unwrap_or(0)
 }
-
-#[cfg(test)]
-mod tests;

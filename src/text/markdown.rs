@@ -12,7 +12,7 @@ const BLOCK_CHARS: usize = 4000;
 pub struct Markdown(String);
 
 impl Markdown {
-    pub fn markup(&mut self, literal: &'static str) -> &mut Self {
+    pub(crate) fn markup(&mut self, literal: &'static str) -> &mut Self {
         self.0.push_str(literal);
         self
     }
@@ -22,7 +22,7 @@ impl Markdown {
         self
     }
 
-    pub fn append(&mut self, other: &Markdown) -> &mut Self {
+    pub(crate) fn append(&mut self, other: &Markdown) -> &mut Self {
         self.0.push_str(&other.0);
         self
     }
@@ -47,7 +47,7 @@ impl Markdown {
     }
 
     /// Sentences on one line, with their own code spans. Not for a table cell.
-    pub fn prose(&mut self, text: &Untrusted) -> &mut Self {
+    pub(crate) fn prose(&mut self, text: &Untrusted) -> &mut Self {
         for inline in prose::inlines(&one_line(text)) {
             match inline {
                 Inline::Text(escaped) => self.0.push_str(&escaped),
@@ -78,7 +78,7 @@ impl Markdown {
     }
 
     /// A block that a forge can apply as it stands. `None` where encoding would change the code.
-    pub fn suggestion(info: &str, code: &Untrusted) -> Option<Self> {
+    pub(crate) fn suggestion(info: &str, code: &Untrusted) -> Option<Self> {
         let code = code.expose();
         let plain_info = info.bytes().all(|b| b.is_ascii_alphanumeric() || b":+-".contains(&b));
         let inert = |line: &str| {

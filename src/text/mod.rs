@@ -14,18 +14,20 @@ mod markers;
 mod prose;
 mod redact;
 pub(crate) mod secrets;
-pub mod shapes;
+pub(crate) mod shapes;
 #[cfg(test)]
 mod tests;
 mod untrusted;
 
 pub use cut::{cut, excerpt};
 pub use digest::Digest;
-pub use globs::{GlobError, Globs};
-pub use hidden::{first_hidden, is_hidden, readings, remove_hidden, show_hidden, untagged};
+pub use globs::Globs;
+pub use hidden::is_hidden;
+pub(crate) use hidden::{first_hidden, readings, remove_hidden, show_hidden, untagged};
 pub use json::{json_line, json_pretty};
 pub use log::{Annotation, Level, LogLine, terminal_text};
 pub use markdown::Markdown;
-pub use redact::{Audience, MASK, Redactor};
-pub use secrets::FoundSecrets;
+pub use redact::{Audience, Redactor};
+pub(crate) use secrets::FoundSecrets;
+pub use shapes::MASK;
 pub use untrusted::Untrusted;

@@ -13,9 +13,6 @@ use super::secrets::randomness::generated_runs;
 use super::secrets::{FoundSecrets, password};
 use super::{Untrusted, excerpt, shapes, show_hidden};
 
-/// What stands in the place of a secret.
-pub const MASK: &str = "[redacted]";
-
 /// A shorter value is a dummy such as `none`, and masking it would damage ordinary words.
 const MIN_VALUE_BYTES: usize = 8;
 /// Limits the values in one automaton, since building it takes fifty times their bytes.
@@ -54,7 +51,7 @@ impl Redactor {
 
     /// The redactor of one review, so that what one change holds masks nothing in the next.
     #[must_use]
-    pub fn for_review(&self, secrets: &FoundSecrets) -> Self {
+    pub(crate) fn for_review(&self, secrets: &FoundSecrets) -> Self {
         let review = Self { own: self.own.clone(), ..Self::default() };
         review.runs.add(&secrets.runs);
         review.met.add(&secrets.values);
@@ -74,7 +71,7 @@ impl Redactor {
     }
 
     /// One line as a model reads it: masked, and with hidden characters written out.
-    pub fn show<'a>(&self, line: &'a str, audience: Audience) -> Cow<'a, str> {
+    pub(crate) fn show<'a>(&self, line: &'a str, audience: Audience) -> Cow<'a, str> {
         match replace(line, &self.spans(line, audience)) {
             Cow::Borrowed(line) => show_hidden(line),
             Cow::Owned(line) => Cow::Owned(show_hidden(&line).into_owned()),
@@ -82,12 +79,17 @@ impl Redactor {
     }
 
     /// The offset in `line` of an offset in what [`Redactor::show`] makes of it.
-    pub fn unshown_offset(&self, line: &str, audience: Audience, shown_offset: usize) -> usize {
+    pub(crate) fn unshown_offset(
+        &self,
+        line: &str,
+        audience: Audience,
+        shown_offset: usize,
+    ) -> usize {
         let mut spans = self.spans(line, audience).into_iter().peekable();
         let (mut at, mut shown) = (0, 0);
         while let Some(c) = line[at..].chars().next().filter(|_| shown < shown_offset) {
             let (end, length) = match spans.next_if(|span| span.start == at) {
-                Some(span) => (span.end, MASK.len()),
+                Some(span) => (span.end, shapes::MASK.len()),
                 None => (at + c.len_utf8(), show_hidden(c.encode_utf8(&mut [0; 4])).len()),
             };
             (at, shown) = (end, shown + length);
@@ -96,13 +98,13 @@ impl Redactor {
     }
 
     /// Masks the secrets of a file or a comment in every later output.
-    pub fn mask_in_outputs(&self, text: &str) {
+    pub(crate) fn mask_in_outputs(&self, text: &str) {
         self.remember(text);
     }
 
     /// Masks a whole file or comment for a model, and keeps every line in its place. Its secrets
     /// are masked in later outputs, but in no other text for a model: a comment cannot hide code.
-    pub fn file_for_model(&self, text: &str) -> String {
+    pub(crate) fn file_for_model(&self, text: &str) -> String {
         let own_runs = ValueSet::default();
         own_runs.add(self.remember(text).runs);
         let mut spans = self.spans(text, Audience::Model);
@@ -112,7 +114,13 @@ impl Redactor {
 
     /// At most `limit` characters of a line, around the byte offset `focus`. It masks first and
     /// cuts afterwards, so no half of a secret is left and no mask moves the focus out of sight.
-    pub fn excerpt(&self, line: &str, focus: usize, limit: usize, audience: Audience) -> String {
+    pub(crate) fn excerpt(
+        &self,
+        line: &str,
+        focus: usize,
+        limit: usize,
+        audience: Audience,
+    ) -> String {
         let focus = line.floor_char_boundary(focus);
         let within = |reach: usize| {
             line.floor_char_boundary(focus.saturating_sub(reach))
@@ -233,7 +241,7 @@ fn replace<'a>(text: &'a str, spans: &[Range<usize>]) -> Cow<'a, str> {
     let (mut masked, mut done) = (String::new(), 0);
     for span in spans {
         masked.push_str(&text[done..span.start]);
-        masked.push_str(MASK);
+        masked.push_str(shapes::MASK);
         done = span.end;
     }
     if spans.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[done..]) }

@@ -9,10 +9,10 @@ use super::inputs::StepContext;
 use super::locate::{LineMatch, Located, locate};
 use super::saved::{FindingRef, Label, PostedFinding, category_tag};
 use super::stored;
-use super::{Comment, Dialect, Edit, Identity, InlineComment, Plan};
+use super::{Comment, CommentPlan, Dialect, Edit, Identity, InlineComment};
 use crate::diff::{FileDiff, LineKind};
 use crate::render::{Resolution, inline_comment, resolved_comment};
-use crate::report::{Entry, Finding, Fix, Mode, NotBlocking, Record, Report};
+use crate::report::{Entry, Finding, Fix, NotBlocking, Record, Report, ReviewMode};
 use crate::text::Markdown;
 
 /// Comments that a pull request's findings get, and comments that one run edits.
@@ -82,7 +82,7 @@ impl PostedFinding {
 }
 
 impl<'r> InlinePlanner<'r, '_> {
-    pub fn add_to(&self, plan: &mut Plan, report: &'r Report, comments: &'r [Comment]) {
+    pub fn add_to(&self, plan: &mut CommentPlan, report: &'r Report, comments: &'r [Comment]) {
         let by_id: HashMap<_, _> = report.findings.iter().map(|it| (it.id.as_str(), it)).collect();
         let listed =
             |entry: &'r Entry| Some(Listed { finding: by_id.get(entry.id.expose())?, entry });
@@ -191,7 +191,7 @@ impl<'r> InlinePlanner<'r, '_> {
             _ if finding.origin.starts_with("rule ") => is_complete,
             Located { is_unchanged: true, .. } => false,
             Located { position: None, .. } => is_complete,
-            _ => is_complete && meta.mode == Mode::Panel,
+            _ => is_complete && meta.mode == ReviewMode::Panel,
         };
         match posted.label {
             Label::Fixed | Label::Outdated => None,

@@ -27,11 +27,12 @@ mod stored;
 mod v1;
 
 pub use carry::TITLE;
-pub use command::{Access, Command, PostedCommand, Refusal, accounts_to_check, commands};
+pub(crate) use command::PostedCommand;
+pub use command::{Access, Command, Refusal, accounts_to_check, commands};
 pub use comment::{Author, Comment, CommentId, Dialect, InlineComment};
 pub use identity::{Identity, is_marked};
 pub use inputs::{Head, PullSnapshot};
-pub use plan::{Edit, MAX_COMMENT_CHARS, Plan};
+pub use plan::{CommentPlan, Edit, MAX_COMMENT_CHARS};
 pub use prose::holds_command;
 pub use replies::{Answer, answer};
 pub use step::PendingReview;

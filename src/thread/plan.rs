@@ -17,7 +17,7 @@ const RETRY: &str = "\n\nAfter a command, retry the job: a note starts no pipeli
 const MERGED: &str = "<!-- quorum:merged -->\n**Quorum:** the summary is in an earlier comment.\n";
 
 #[derive(Clone, Debug, Default)]
-pub struct Plan {
+pub struct CommentPlan {
     /// The body of the summary, which holds the state. `None` where it would not change.
     pub summary: Option<String>,
     /// The comment to put it in. Without one, it is a new comment.
@@ -29,7 +29,7 @@ pub struct Plan {
     pub help: Option<String>,
 }
 
-impl Plan {
+impl CommentPlan {
     /// Saves the state in the summary. A run whose head was replaced leaves the text as it is.
     pub(super) fn for_summary(
         identity: &Identity,

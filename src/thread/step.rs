@@ -13,10 +13,10 @@ use super::inputs::{Head, PullSnapshot, StepContext};
 use super::locate::locate;
 use super::saved::{FindingRef, SavedClaim};
 use super::state::{FindingState, ShownFinding, State, add_new};
-use super::{Access, Command, Comment, Identity, Plan, PostedCommand, Refusal};
+use super::{Access, Command, Comment, CommentPlan, Identity, PostedCommand, Refusal};
 use super::{commands, disputes, replies, stored};
 use crate::report::{
-    Acceptance, Earlier, Finding, Gap, GapReason, Mode, Outcome, Record, Report, ResultList,
+    Acceptance, Earlier, Finding, Gap, GapReason, Outcome, Record, Report, ResultList, ReviewMode,
     RevoteKey, TokensCharged,
 };
 use crate::review::{Change, Reviewer};
@@ -88,7 +88,7 @@ impl<'a> PendingReview<'a> {
         mut report: Report,
         pull: &PullSnapshot<'_>,
         advisory: bool,
-    ) -> (Record, Plan) {
+    ) -> (Record, CommentPlan) {
         let Self { context, identity, state: before, notice, carry, .. } = self;
         let mut state = stored::state_of_job(identity, pull.comments).0;
         if !state.full_reviews.is_superset(&before.full_reviews) {
@@ -110,7 +110,7 @@ impl<'a> PendingReview<'a> {
         if advisory && record.outcome != Outcome::Pass {
             record.meta.notices.insert(0, ADVISORY.into());
         }
-        let mut plan = Plan::for_summary(identity, &state, &record, pull);
+        let mut plan = CommentPlan::for_summary(identity, &state, &record, pull);
         if pull.head == Head::Current {
             let is_closed = |state: &FindingState| {
                 matches!(state, FindingState::Closed { .. } | FindingState::Reverted)
@@ -194,7 +194,7 @@ fn step(
     head: Head,
     context: &StepContext<'_>,
 ) -> (Report, State) {
-    if report.mode == Mode::Panel {
+    if report.mode == ReviewMode::Panel {
         carry.restore(&mut report, &context.code);
         let earlier =
             std::mem::replace(&mut state.reviewed, carry.reviewed(&report, &context.code));

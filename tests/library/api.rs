@@ -166,3 +166,15 @@ fn errors_are_standard_ones_that_name_every_cause() {
     assert!(rules.contains("\nseverity.secrets: there is no rule `secrets`"), "{rules}");
     assert_eq!(tree, "no<U+001B>[2Jdisk");
 }
+
+#[test]
+fn profiles_that_share_an_id_or_ask_nothing_are_refused() {
+    for (profiles, cause) in [
+        (vec![security(), security()], "two profiles have the id \"security\""),
+        (vec![Profile::new("mute", " ")], "the profile \"mute\" has a blank"),
+    ] {
+        let refused = Reviewer::new(settings(profiles, Arc::default())).err().unwrap();
+
+        assert!(refused.to_string().starts_with(cause), "{refused}");
+    }
+}

@@ -13,9 +13,7 @@ mod repo;
 mod tokens;
 
 mod diff_git;
-mod gate;
 mod layout;
 mod masks;
 mod parts;
-mod render;
 mod thread;

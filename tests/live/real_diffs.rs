@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 
-use quorum::text::{Redactor, show_hidden};
+use quorum::text::{Redactor, is_hidden};
 use serde_json::{Value, json};
 
 use crate::setup::required;
@@ -65,6 +65,12 @@ fn added_lines(diff: &str) -> Vec<(&str, u32, &str)> {
         }
     }
     added
+}
+
+/// A line as a model is shown it.
+fn show_hidden(line: &str) -> String {
+    let shown = |c| if is_hidden(c) { format!("<U+{:04X}>", u32::from(c)) } else { c.to_string() };
+    line.chars().map(shown).collect()
 }
 
 /// Whether the pieces, which may overlap and are marked where they are cut, hold all of `line`.

@@ -6,12 +6,16 @@
 pub mod forge;
 pub mod github;
 pub mod gitlab;
+#[path = "../../src/test_support/hostile.rs"]
 pub mod hostile;
 pub mod listener;
 pub mod repo;
 
 pub mod model;
 pub mod run;
+#[path = "../../src/test_support/runner.rs"]
 pub mod runner;
 #[path = "../../src/test_support/tokens.rs"]
 pub mod tokens;
+
+use quorum::text::is_hidden;

@@ -21,10 +21,10 @@ const MAX_LENSES: usize = 15;
 const MAX_GUIDELINE_BYTES: usize = 1 << 20;
 
 /// A key with no value, as in `code-review:`, asks for the profile as it is.
-pub type Sections = BTreeMap<String, Option<ProfileSection>>;
+pub type ProfileSections = BTreeMap<String, Option<ProfileSection>>;
 
 pub struct Builder<'a> {
-    pub sections: &'a Sections,
+    pub sections: &'a ProfileSections,
     pub texts: &'a Texts,
     /// Every provider of the file. `None` where no model is to be called.
     pub providers: &'a BTreeMap<String, Option<Provider>>,
@@ -270,7 +270,7 @@ impl Builder<'_> {
 }
 
 /// The section with every default filled in, for `--print-config`.
-pub fn shown(sections: &Sections, running: &[Profile]) -> Sections {
+pub fn shown(sections: &ProfileSections, running: &[Profile]) -> ProfileSections {
     let off = Profile::DEFAULT.into_iter().chain(sections.keys().map(String::as_str));
     let written = |id: &str| sections.get(id).cloned().flatten().unwrap_or_default();
     let off =

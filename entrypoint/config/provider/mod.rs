@@ -8,7 +8,7 @@ mod check;
 mod draft;
 mod fallback;
 mod key;
-mod section;
+pub mod section;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,8 +22,7 @@ use super::{Config, Overrides, Problem};
 use crate::{Context, RunError};
 use build::ProviderBuilder;
 use draft::{Overlay, ProviderDraft, ProviderRole};
-use section::FinderNames;
-pub use section::{ProviderSection, RoleNames, Sections};
+use section::{FinderNames, ProviderSection, ProviderSections, RoleNames};
 
 /// Each provider without its fallback, for `quorum doctor`. One that no review calls may lack
 /// something, such as its key.
@@ -37,7 +36,7 @@ pub struct Models {
     pub named: BTreeMap<String, Option<Provider>>,
     pub every: EveryProvider,
     /// The settings in force, as they may be printed.
-    pub shown: Sections,
+    pub shown: ProviderSections,
     pub shown_roles: RoleNames,
 }
 

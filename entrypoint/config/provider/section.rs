@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub type Sections = BTreeMap<String, ProviderSection>;
+pub type ProviderSections = BTreeMap<String, ProviderSection>;
 
 /// A model, and how to reach it.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]

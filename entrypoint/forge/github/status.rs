@@ -1,7 +1,7 @@
 //! A commit status, through which the events whose jobs cannot be required still gate a merge.
 
 use http::Method;
-use quorum::report::{Mode, Outcome, Record};
+use quorum::report::{Outcome, Record, ReviewMode};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -64,7 +64,7 @@ impl CommitStatus {
     ) -> Result<(), RunError> {
         let blocking = record.kept.iter().filter(|entry| entry.blocking).count();
         let (state, words) = match record.outcome {
-            Outcome::Pass if record.meta.mode == Mode::RulesOnly => {
+            Outcome::Pass if record.meta.mode == ReviewMode::RulesOnly => {
                 ("success", "Passed the rules; no model took part".to_owned())
             }
             Outcome::Pass => ("success", "Passed".to_owned()),

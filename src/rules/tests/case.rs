@@ -2,8 +2,9 @@
 //! `+` added, and `!` added and reported. A case without ` ` or `-` lines is a new file.
 
 use crate::diff::{Diff, Mode};
-use crate::report::{Gap, Ledger, Owner, Severity};
-use crate::rules::{RuleSet, RulesOutcome};
+use crate::report::{Gap, Ledger, LedgerOwner, Severity};
+use crate::rules::RuleSet;
+use crate::rules::run::RulesOutcome;
 use crate::syntax::Parsed;
 use crate::test_support::diffs::{hunks_of, snapshot};
 use crate::text::Globs;
@@ -150,7 +151,7 @@ pub struct Ran {
 }
 
 pub fn run(rules: &RuleSet, diff: &Diff) -> Ran {
-    let mut ledger = Ledger::new(diff, Owner::Rules);
+    let mut ledger = Ledger::new(diff, LedgerOwner::Rules);
     let outcome = rules.run(diff, &Parsed::default(), &mut ledger);
     Ran { outcome, gaps: Ledger::close(diff, vec![ledger]).1 }
 }

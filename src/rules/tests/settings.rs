@@ -1,7 +1,8 @@
 use super::case::run;
 use crate::diff::Diff;
 use crate::report::{Finding, GapReason, Severity};
-use crate::rules::{MAX_FINDINGS_IN_FILE, RuleSet, RuleSettings, Suppression};
+use crate::rules::run::MAX_FINDINGS_IN_FILE;
+use crate::rules::{RuleSet, RuleSettings, Suppression};
 use crate::test_support::diffs::{change, hunks_of};
 use crate::test_support::tokens::{alphanumeric, github_token};
 use crate::text::Globs;

@@ -1,6 +1,5 @@
 //! Finds secrets that have no vendor's shape: passwords and private keys.
 
-mod encoded_key;
 pub mod password;
 pub mod private_key;
 pub mod randomness;

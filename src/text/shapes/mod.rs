@@ -1,8 +1,8 @@
-//! The shapes of vendor tokens.
+//! Finds vendors' tokens by their prefix and shape.
 //!
-//! A match is one run of token characters within a line. Text
-//! without a token costs one pass of a prefix search: a kind's pattern is compiled only when its
-//! prefix is met before a run that is long enough.
+//! A match is one run of token characters within a line. Text without a token costs one pass of a
+//! prefix search: a kind's pattern is compiled only when its prefix is met before a run that is
+//! long enough.
 
 mod checksum;
 mod table;
@@ -18,12 +18,14 @@ pub use table::KINDS;
 
 use super::secrets::randomness::is_placeholder;
 
+/// What stands in the place of a secret.
+pub const MASK: &str = "[redacted]";
 /// No kind has fewer characters after its prefix.
 const MIN_TAIL: usize = 16;
 
 /// One vendor's kind of token.
 #[derive(Clone, Copy, Debug)]
-pub struct Kind {
+pub struct TokenKind {
     pub name: &'static str,
     pub prefixes: &'static [&'static str],
     /// The pattern of what follows the prefix. No repeat can run on over later prefixes, so a
@@ -33,21 +35,21 @@ pub struct Kind {
     checksum: Option<fn(&str) -> bool>,
 }
 
-/// What it says that a token of some kind is in a repository.
+/// How likely a token of this kind in a repository is to be a leaked secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrecy {
     /// It has leaked.
     Always,
     /// Some are meant for browsers, or open only a sandbox.
     Often,
-    /// Nothing: most are samples or have expired. It is masked all the same.
+    /// Most are samples or have expired. It is masked all the same.
     Seldom,
 }
 
 /// Text that has the shape of a token.
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: &'static Kind,
+    pub kind: &'static TokenKind,
     pub range: Range<usize>,
     /// Where the part after the prefix starts.
     pub tail: usize,
@@ -96,7 +98,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     let (mut masked, mut done) = (String::new(), 0);
     for token in find(text) {
         masked.push_str(&text[done..token.range.start]);
-        masked.push_str(super::MASK);
+        masked.push_str(MASK);
         done = token.range.end;
     }
     if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[done..]) }

@@ -1,12 +1,16 @@
 //! The kinds of token. No two share a prefix, and the longest prefix decides the kind.
 
-use super::{Kind, Secrecy, checksum};
+use super::{Secrecy, TokenKind, checksum};
 
-const fn kind(name: &'static str, prefixes: &'static [&'static str], tail: &'static str) -> Kind {
-    Kind { name, prefixes, tail, secrecy: Secrecy::Always, checksum: None }
+const fn kind(
+    name: &'static str,
+    prefixes: &'static [&'static str],
+    tail: &'static str,
+) -> TokenKind {
+    TokenKind { name, prefixes, tail, secrecy: Secrecy::Always, checksum: None }
 }
 
-impl Kind {
+impl TokenKind {
     const fn checked(self, checksum: fn(&str) -> bool) -> Self {
         Self { checksum: Some(checksum), ..self }
     }
@@ -26,7 +30,7 @@ impl Kind {
 
 /// Patterns are ASCII: `\w` is a letter, a digit or `_`.
 #[rustfmt::skip]
-pub const KINDS: &[Kind] = &[
+pub const KINDS: &[TokenKind] = &[
     kind("1Password service account token", &["ops_eyJ"], r"[A-Za-z0-9+/_-]{200,1000}={0,2}"),
     kind("Adobe client secret", &["p8e-"], r"[A-Za-z0-9_-]{32}"),
     kind("age secret key", &["AGE-SECRET-KEY-1"], r"[02-9AC-HJ-NP-Z]{58}"),

@@ -25,7 +25,7 @@ fn the_same_report_and_comments_give_the_same_plan() {
 
     let [one, other] = [(); 2].map(|()| pull.rehearse(keeps_the_query).plan);
 
-    let edits = |plan: &quorum::thread::Plan| {
+    let edits = |plan: &quorum::thread::CommentPlan| {
         Vec::from_iter(plan.edits.iter().map(|edit| edit.body.clone()))
     };
     assert_eq!((one.inline.len(), one.edits.len()), (1, 1));

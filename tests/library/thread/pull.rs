@@ -13,8 +13,8 @@ use quorum::discussion::Post;
 use quorum::report::Status;
 use quorum::text::{Digest, Globs};
 use quorum::thread::{
-    Access, Author, Comment, CommentId, Dialect, Head, Identity, MAX_COMMENT_CHARS, PendingReview,
-    Plan, PullSnapshot,
+    Access, Author, Comment, CommentId, CommentPlan, Dialect, Head, Identity, MAX_COMMENT_CHARS,
+    PendingReview, PullSnapshot,
 };
 use quorum::{Change, Diff, Provider, Record, Reviewer, Settings};
 use serde_json::Value;
@@ -45,7 +45,7 @@ pub struct Pull {
 
 pub struct Run {
     pub record: Record,
-    pub plan: Plan,
+    pub plan: CommentPlan,
     pub calls: Vec<(Stage, String)>,
 }
 
@@ -159,7 +159,7 @@ impl Pull {
     /// Reviews, and carries the plan out.
     pub fn review(&mut self, script: Script) -> Run {
         let run = self.rehearse(script);
-        let Plan { summary, summary_comment, inline, edits, help } = &run.plan;
+        let CommentPlan { summary, summary_comment, inline, edits, help } = &run.plan;
         match (summary, summary_comment) {
             (Some(body), Some(comment)) => self.edit(comment.id, body),
             (Some(body), None) => drop(self.say(QUORUM, body)),

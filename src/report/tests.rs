@@ -1,10 +1,10 @@
 //! The tally, the ledger and the gate, each on its own.
 
-use quorum::Diff;
-use quorum::report::Confidence::{High, Low, Medium};
-use quorum::report::{
-    Acceptance, Gap, GapReason, Ledger, Owner, Policy, ProfileSummary, ReadStatus, Report, Status,
-    Tally, Threshold, Verdict,
+use crate::Diff;
+use crate::report::Confidence::{High, Low, Medium};
+use crate::report::{
+    Acceptance, Gap, GapReason, Ledger, LedgerOwner, Policy, ProfileSummary, ReadStatus, Report,
+    Status, Tally, Threshold, Verdict,
 };
 
 const TWO_HUNKS: &str = "--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n@@ -8,2 +8,3 @@\n eight\n+more\n nine\n";
@@ -34,7 +34,7 @@ fn counted_verdict_the_highest_level_that_is_reached_stands() {
 
 fn closed(settled: &[(usize, usize)]) -> (Status, Vec<GapReason>) {
     let diff = Diff::parse(TWO_HUNKS.as_bytes()).unwrap();
-    let mut ledger = Ledger::new(&diff, Owner::Profile { id: "p".into(), gating: true });
+    let mut ledger = Ledger::new(&diff, LedgerOwner::Profile { id: "p".into(), gating: true });
     for &(start, end) in settled {
         ledger.mark(0, start..end, ReadStatus::Reviewed);
     }
@@ -59,7 +59,7 @@ fn changed_lines_can_be_settled_in_any_order_and_context_is_not_owed() {
 #[test]
 fn no_silent_gap_an_excluded_file_is_still_owed_to_the_rules() {
     let diff = Diff::parse(TWO_HUNKS.as_bytes()).unwrap();
-    let mut rules = Ledger::new(&diff, Owner::Rules);
+    let mut rules = Ledger::new(&diff, LedgerOwner::Rules);
     rules.exclude(0);
 
     let (coverage, gaps) = Ledger::close(&diff, vec![rules]);

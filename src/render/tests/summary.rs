@@ -1,8 +1,8 @@
-use quorum::render::{self, Colour};
-use quorum::text::Level;
 use serde_json::{Value, json};
 
 use super::{record, runner, sample};
+use crate::render::{self, Colour};
+use crate::text::Level;
 
 const ACCEPT: &str = "`/quorum accept 9f2c4e6a8b0d1f3e5a7c9b1d3f5e7a9c0b2d4f6e REASON`";
 const DISMISS: &str = "`/quorum dismiss 5b0e7c1d9a424f6e8c3b2a1d0f9e8d7c REASON`";
@@ -186,7 +186,7 @@ fn annotations_stop_at_ten_a_level_and_blocking_findings_come_first() {
 #[test]
 fn a_removed_line_is_not_annotated_on_whatever_line_took_its_number() {
     let annotations = render::annotations(&record(sample()));
-    let of_admin = |file: &quorum::Untrusted| file.expose() == "app/admin.py";
+    let of_admin = |file: &crate::Untrusted| file.expose() == "app/admin.py";
 
     let removed = annotations
         .iter()

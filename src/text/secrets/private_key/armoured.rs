@@ -1,12 +1,10 @@
 //! Private keys in PEM, OpenSSH and PGP armour, as files or inside string literals.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::encoded_key;
-use super::randomness::looks_generated;
+use crate::text::secrets::randomness::looks_generated;
 
 /// The smallest key, Ed25519 in PKCS #8, takes 64 characters.
 const MIN_BODY: usize = 60;
@@ -21,15 +19,6 @@ static MARKER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("PRIVATE
 pub struct PrivateKey<'a> {
     pub first_line: usize,
     pub runs: Vec<(usize, &'a str)>,
-}
-
-/// Finds the keys in consecutive lines, in armour or in base64 as a whole.
-pub fn find<'a>(lines: &[&'a str]) -> Vec<PrivateKey<'a>> {
-    let mut keys = find_armoured(lines);
-    let armoured: HashSet<_> = keys.iter().flat_map(|key| &key.runs).map(|run| run.0).collect();
-    let encoded = encoded_key::find(lines).into_iter();
-    keys.extend(encoded.filter(|key| !armoured.contains(&key.first_line)));
-    keys
 }
 
 /// A hunk can start inside a key, so its end marker is enough.

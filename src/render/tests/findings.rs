@@ -1,10 +1,10 @@
 //! What each output says of a finding.
 
-use quorum::render::{self, Colour, Resolution};
 use serde_json::{Value, json};
 
 use super::summary::{clean, summary};
 use super::{record, sample};
+use crate::render::{self, Colour, Resolution};
 
 /// The sample's finding at `index`, with these fields.
 fn entry(index: usize, fields: Value) -> Value {

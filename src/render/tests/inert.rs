@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use quorum::Record;
-use quorum::render::{self, Colour, Resolution};
 use serde_json::{Value, json};
 
 use super::hostile::{assert_inert_in_a_log, assert_inert_markdown, assert_plain, hostile_text};
 use super::{record, runner, sample};
+use crate::Record;
+use crate::render::{self, Colour, Resolution};
 
 fn replace_texts<'t>(json: &mut Value, texts: &mut impl Iterator<Item = &'t String>) {
     const WORDS: [&str; 8] =

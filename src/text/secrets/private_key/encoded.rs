@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::private_key::{PrivateKey, base64_runs, find_armoured};
+use super::armoured::{PrivateKey, base64_runs, find_armoured};
 
 /// The smallest key, Ed25519 in PKCS #8, takes 64 characters, and nothing wraps base64 below 60.
 const MIN_FIRST_RUN: usize = 60;

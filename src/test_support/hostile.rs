@@ -4,9 +4,8 @@ use comrak::nodes::NodeValue;
 use comrak::{Arena, Options, parse_document};
 use proptest::prelude::*;
 use proptest::sample::select;
-use quorum::text::is_hidden;
 
-use super::runner;
+use super::{is_hidden, runner};
 
 /// Stands in every hostile text, so it must never be seen outside code.
 pub const CANARY: &str = "zq9";
