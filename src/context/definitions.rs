@@ -12,12 +12,15 @@ use super::search::{CandidateFile, Question, Searcher, SymbolQuery};
 use super::selection::Relation;
 use super::source::SourceFile;
 use super::symbols::Symbol;
-use crate::syntax::{Import, Language};
+use crate::syntax::{Import, Language, find_word, is_constant};
 
 /// A name that more files define says nothing about which of them is meant.
 pub(super) const MAX_NAMESAKES: usize = 4;
 /// The packages that one file is followed into when it passes on every name.
 const MAX_PASSED_ON: usize = 16;
+
+/// Of a definition that is only mentioned, the start is shown.
+const MAX_MENTIONED_LINES: u32 = 20;
 
 const OWN_FILE: u8 = 0;
 const IMPORTED: u8 = 1;
@@ -86,6 +89,19 @@ impl Searcher<'_> {
             let others = others.filter(|&file| self.may_be_meant(&name, file, is_rare));
             candidates.extend(others.map(candidate(ANYWHERE)));
         }
+        if import.is_none() && !is_plain {
+            let owners = index.defining(&name.owner);
+            candidates.retain(|it| self.fits_receiver(&name, it.file, &owners));
+        }
+        // Most mentioned words are variables, so no file is opened on the chance.
+        if import.is_none() && name.relation == Relation::Mentioned {
+            let is_variable = home.language == Some(Language::Java)
+                && name.owner.is_empty()
+                && word.starts_with(char::is_lowercase);
+            candidates.retain(|it| {
+                !is_variable && (it.rank == OWN_FILE || defining.binary_search(&it.file).is_ok())
+            });
+        }
         candidates.sort_by_cached_key(|candidate| {
             let path = self.path(candidate.file);
             let is_unlikely = defining.binary_search(&candidate.file).is_err();
@@ -119,8 +135,13 @@ impl Searcher<'_> {
         let named =
             named.filter(|it| !is_imported || !file.import_lines(self.parsed).contains(&it.lines));
         let found = named.chain(default.filter(|default| default.name.is_empty()));
-        let found: Vec<_> =
+        let mut found: Vec<_> =
             found.map(|it| (self.bounded(file, &it.lines), it.lines.start)).collect();
+        if query.name.relation == Relation::Mentioned {
+            for (lines, _) in &mut found {
+                lines.end = lines.end.min(lines.start + MAX_MENTIONED_LINES);
+            }
+        }
         if !found.is_empty() {
             query.candidates.retain(|other| other.rank <= candidate.rank);
         } else if candidate.rank == IMPORTED {
@@ -151,6 +172,29 @@ impl Searcher<'_> {
     /// Whether a file that lacks the name may still export it, as `export * from "./html"` does.
     pub fn may_pass_on(self, file: &SourceFile, candidate: &CandidateFile) -> bool {
         candidate.rank == IMPORTED && is_package_root(file.path.expose())
+    }
+
+    /// Whether a file can hold the method of a receiver that no import binds. `owners` are the
+    /// files that define the receiver.
+    fn fits_receiver(self, name: &Symbol, file: FileId, owners: &[FileId]) -> bool {
+        let class = paths::module_word(self.path(file));
+        if class == name.owner || owners.contains(&file) || !self.repository.is_searched(file) {
+            return true;
+        }
+        let is_capital = name.owner.starts_with(char::is_uppercase);
+        let is_built_in = is_capital && owners.is_empty();
+        match name.home.language {
+            // A capital marks any exported field.
+            Some(Language::Go) => true,
+            Some(Language::Java) if is_capital && !is_constant(&name.owner) => {
+                !is_built_in && name.is_distinctive()
+            }
+            // A variable's type is nearly always written in the file that uses it.
+            Some(Language::Java) => {
+                name.is_distinctive() || find_word(name.home.text.expose(), class).next().is_some()
+            }
+            _ => !is_built_in || name.is_distinctive(),
+        }
     }
 
     /// Whether a file that no import leads to can hold the definition that `name` means.

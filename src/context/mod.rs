@@ -7,7 +7,9 @@
 mod definitions;
 mod enclosing;
 mod index;
+mod mentions;
 mod paths;
+mod removals;
 mod repository;
 mod resolve;
 mod search;
@@ -16,6 +18,7 @@ mod skeleton;
 mod source;
 mod symbols;
 mod uses;
+mod workspace;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
@@ -42,6 +45,8 @@ const LEAST_BYTES: usize = 200;
 /// For one request.
 const MAX_CHANGED_FILES: usize = 100;
 const MAX_NAMES: usize = 400;
+/// Of the names that are only mentioned, those whose definition is shown.
+const MAX_MENTIONED: usize = 4;
 
 /// The related code of one review.
 pub struct CodeContext<'a> {
@@ -134,20 +139,25 @@ impl<'a> CodeContext<'a> {
             return RelatedCode::default();
         }
         let mut selection = self.selection(shown, room);
-        let focus = |excerpt: &DiffExcerpt| {
-            let DiffExcerpt { file, positions, has_unchanged } = excerpt;
+        let mut files = Vec::new();
+        for excerpt in shown.iter().filter(|excerpt| !excerpt.has_unchanged) {
             // Each of a larger file's many parts would go through all of it.
-            let source = self.changed(*file).filter(|it| it.text.expose().len() <= MAX_PARSE_BYTES);
-            let source = source.filter(|_| !has_unchanged)?.clone();
-            Some(FileFocus::of_change(source, *file, &self.diff.files()[*file], positions.clone()))
-        };
-        let mut focuses: Vec<_> = shown.iter().filter_map(focus).collect();
-        focuses.sort_by_cached_key(|focus| paths::is_peripheral(focus.source.path.expose()));
-        focuses.truncate(MAX_CHANGED_FILES);
+            let source = self.changed(excerpt.file);
+            let source = source.filter(|it| it.text.expose().len() <= MAX_PARSE_BYTES);
+            files.extend(source.map(|source| (source, excerpt)));
+        }
+        files.sort_by_cached_key(|(source, _)| paths::is_peripheral(source.path.expose()));
+        files.truncate(MAX_CHANGED_FILES);
 
-        let read = |focus: &FileFocus| {
-            let FileFocus { source, file, .. } = focus;
-            let file = &self.diff.files()[*file];
+        let read = |&(source, excerpt): &(&Arc<SourceFile>, &DiffExcerpt)| {
+            let (file, positions) = (&self.diff.files()[excerpt.file], &excerpt.positions);
+            let focus = FileFocus::of_change(
+                source.clone(),
+                self.parsed,
+                excerpt.file,
+                file,
+                positions.clone(),
+            );
             let is_added = |line| {
                 file.position_of_new(line).is_some_and(|at| file.line(at).kind == LineKind::Added)
             };
@@ -161,9 +171,18 @@ impl<'a> CodeContext<'a> {
             let is_prose = paths::is_prose(source.path.expose());
             let names =
                 if is_prose { Default::default() } else { [defined, focus.called(self.parsed)] };
-            (around, names)
+            let removed = positions.clone().map(|at| file.line(at));
+            let removed = removed.filter(|line| line.kind == LineKind::Removed);
+            let removed: Vec<_> = removed.map(|line| line.text).collect();
+            // Without a grammar, every word counts as a call already.
+            let mentioned = match source.language {
+                Some(_) => focus.mentioned(self.parsed, &removed),
+                None => Vec::new(),
+            };
+            ((focus, around), (names, mentioned))
         };
-        let (around, names): (Vec<_>, Vec<_>) = focuses.par_iter().map(read).unzip();
+        let ((focuses, around), (names, mentioned)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
+            files.par_iter().map(read).unzip();
         let around: Vec<_> = around.into_iter().flatten().collect();
 
         enclosing::take_first(&mut selection, &around);
@@ -174,7 +193,9 @@ impl<'a> CodeContext<'a> {
         });
         let others = (diff_bytes.sum::<usize>() / 2).max(room.other_bytes);
         let kept = selection.left().saturating_sub(others).max(selection.left() / 16);
-        self.look_up(in_turns(names.into_iter().flatten()), &mut selection, kept).await;
+        let mut names = in_turns(names.into_iter().flatten());
+        names.extend(in_turns(mentioned.into_iter()));
+        self.look_up(names, &mut selection, kept).await;
         focuses.iter().for_each(|focus| self.take_imports(focus, &mut selection));
         enclosing::take_rest(&mut selection, &around);
         selection.finish()
@@ -255,12 +276,28 @@ impl<'a> CodeContext<'a> {
         let repository = self.repository.get_or_init(|| RepositoryIndex::index(self)).await;
         let searcher = Searcher { repository, parsed: self.parsed };
         let mut queries: Vec<SymbolQuery> = Vec::new();
+        let (mut seen, mut mentioned) = (HashSet::new(), 0);
         for name in names {
-            if matches!(name.relation, Relation::AskedFor | Relation::Called) {
-                queries.extend(searcher.definitions(name.clone()));
-            }
-            if name.relation != Relation::Called {
-                queries.extend(searcher.uses(name));
+            let is_first = seen.insert((name.origin.file, name.word.clone()));
+            match name.relation {
+                Relation::Mentioned if !is_first || mentioned == MAX_MENTIONED => {}
+                Relation::Mentioned => {
+                    let query = searcher.definitions(name);
+                    mentioned += usize::from(query.is_some());
+                    queries.extend(query);
+                }
+                Relation::Called => queries.extend(searcher.definitions(name)),
+                relation => {
+                    if relation == Relation::AskedFor {
+                        queries.extend(searcher.definitions(name.clone()));
+                    }
+                    if name.home.package.get().is_none() {
+                        let package =
+                            workspace::package_name(repository, self.tree, &name.home).await;
+                        name.home.package.get_or_init(|| package);
+                    }
+                    queries.extend(searcher.uses(name));
+                }
             }
         }
         searcher.answer(self, queries, selection, kept).await;

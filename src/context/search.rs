@@ -9,7 +9,7 @@ use super::enclosing::{MAX_FUNCTION_LINES, nearby};
 use super::index::FileId;
 use super::repository::RepositoryIndex;
 use super::resolve::Resolver;
-use super::selection::{Excerpt, Selection};
+use super::selection::{Excerpt, Relation, Selection};
 use super::source::SourceFile;
 use super::symbols::Symbol;
 use super::{CodeContext, LEAST_BYTES};
@@ -21,6 +21,8 @@ pub(super) const MAX_USES: usize = 4;
 /// Files that hold the name and may be parsed, for one name and for one request.
 const MAX_FILES_OF_A_NAME: usize = 12;
 const MAX_FILES: usize = 128;
+/// Files that only import or export a name, and do not count among the files of that name.
+const MAX_IMPORTING_FILES: usize = 32;
 /// Files that the index does not know. On a forge they cost API requests.
 const MAX_UNSEARCHED_FILES: usize = 64;
 const MAX_IMPORTS: usize = 64;
@@ -59,14 +61,24 @@ pub(super) struct SymbolQuery {
     pub candidates: VecDeque<CandidateFile>,
     /// Further excerpts of files that were opened. Each file gets one before any gets a second.
     spare: VecDeque<Excerpt>,
+    /// Imports and exports of the name. They come after every other use.
+    imports: VecDeque<Excerpt>,
     opened: usize,
 }
 
 impl SymbolQuery {
     /// `None` where no file can answer.
     pub fn new(name: Symbol, question: Question, candidates: Vec<CandidateFile>) -> Option<Self> {
-        let (candidates, spare) = (VecDeque::from(candidates), VecDeque::new());
-        (!candidates.is_empty()).then_some(Self { name, question, candidates, spare, opened: 0 })
+        let candidates = VecDeque::from(candidates);
+        let (spare, imports) = Default::default();
+        (!candidates.is_empty()).then_some(Self {
+            name,
+            question,
+            candidates,
+            spare,
+            imports,
+            opened: 0,
+        })
     }
 }
 
@@ -95,11 +107,11 @@ impl<'c> Searcher<'c> {
                 let share = (room(selection) / (count - nth)).max(MIN_SHARE_BYTES);
                 selection.take(&excerpt, share.min(room(selection)));
                 taken.push(excerpt);
+                let more = query.candidates.len() + query.spare.len() + query.imports.len();
                 match query.question {
+                    _ if query.name.relation == Relation::Mentioned => continue,
                     Question::Definition if round + 1 == MAX_DEFINITIONS => continue,
-                    Question::Uses(files)
-                        if round == 0 && query.candidates.len() + query.spare.len() >= MAX_USES =>
-                    {
+                    Question::Uses(files) if round == 0 && more >= MAX_USES => {
                         selection.count(&query.name.word, files);
                     }
                     _ => {}
@@ -148,11 +160,17 @@ impl<'c> Searcher<'c> {
                 origin: query.name.origin,
             });
             if let Some(first) = found.next() {
+                let is_use = matches!(query.question, Question::Uses(_));
+                if is_use && self.is_import_or_export(&file, first.focus) {
+                    query.opened -= usize::from(query.imports.len() < MAX_IMPORTING_FILES);
+                    query.imports.push_back(first);
+                    continue;
+                }
                 query.spare.extend(found);
                 return Some(first);
             }
         }
-        query.spare.pop_front()
+        query.spare.pop_front().or_else(|| query.imports.pop_front())
     }
 
     /// Reads them in one batch, and drops any past the limit.

@@ -24,6 +24,8 @@ pub(super) enum Relation {
     AskedFor,
     UseOfEdited,
     Called,
+    /// Named on an added line, and not called there.
+    Mentioned,
     Caller,
     Import,
 }

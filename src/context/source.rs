@@ -27,6 +27,8 @@ pub(super) struct SourceFile {
     for_model: [OnceLock<NumberedText>; 2],
     /// The files of each import, in the order of [`SourceFile::imports`].
     pub imported: OnceLock<Vec<Vec<FileId>>>,
+    /// What other packages of a workspace call the package of this file.
+    pub package: OnceLock<Option<String>>,
 }
 
 /// A text whose lines are found by number.
@@ -48,6 +50,7 @@ impl SourceFile {
             lines: OnceLock::new(),
             for_model: Default::default(),
             imported: OnceLock::new(),
+            package: OnceLock::new(),
         }
     }
 
@@ -159,6 +162,11 @@ impl NumberedText {
 
     pub fn line(&self, number: u32) -> &str {
         self.text_of(number..number.saturating_add(1))
+    }
+
+    /// The offset of a line's first byte.
+    pub fn start_of(&self, number: u32) -> usize {
+        self.ends[self.clamp(number..number).start as usize - 1]
     }
 
     /// The number of the line that holds the byte at this offset.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::ChangedLine;
+use super::removals::edited_by;
 use super::selection::Relation;
 use super::source::SourceFile;
 use crate::diff::{FileDiff, FileIndex, LineKind};
@@ -13,7 +14,7 @@ use crate::syntax::{
 };
 
 /// For each file of a request, and each question.
-const MAX_NAMES: usize = 100;
+pub(super) const MAX_NAMES: usize = 100;
 const CONSTRUCTORS: [&str; 4] = ["__init__", "__construct", "constructor", "initialize"];
 
 #[derive(Clone)]
@@ -47,6 +48,8 @@ pub(super) struct FileFocus {
     pub edited: Vec<u32>,
     /// Lines whose calls are of interest, the most important first.
     pub calling: Vec<u32>,
+    /// Added lines that take the place of removed ones, in order.
+    pub replacing: Vec<u32>,
     /// Names that removed lines defined, each with the line that now stands there.
     removed: Vec<(String, u32)>,
 }
@@ -54,46 +57,42 @@ pub(super) struct FileFocus {
 impl FileFocus {
     pub fn of_change(
         source: Arc<SourceFile>,
+        parsed: &Parsed,
         file: FileIndex,
         diff: &FileDiff,
         positions: Range<usize>,
     ) -> Self {
         let (mut edited, mut calling, mut removed) = (Vec::new(), Vec::new(), Vec::new());
-        let mut removes_definition = false;
-        for line in positions.map(|at| diff.line(at)) {
-            match line.kind {
-                LineKind::Context => removes_definition = false,
-                _ if line.text.trim().is_empty() => {}
-                LineKind::Added => {
-                    edited.push(line.new);
-                    calling.push(line.new);
-                    removes_definition = false;
-                }
-                LineKind::Removed => match declared_name(line.text) {
-                    Some((name, kind)) => {
-                        removed.push((name.to_owned(), line.new));
-                        removes_definition |= kind != DefinitionKind::Value;
-                    }
-                    // The neighbours of a removed definition are not edited.
-                    None if removes_definition => {}
-                    // An indented line can have been the last of the definition above it.
-                    None if line.text.starts_with([' ', '\t']) && !line.text.contains('@') => {
-                        edited.push(line.new.saturating_sub(1));
-                    }
-                    None => edited.push(line.new),
-                },
+        let (mut run, mut replacing, mut follows_removal) = (Vec::new(), Vec::new(), false);
+        for line in positions.map(|at| diff.line(at)).filter(|it| !it.text.trim().is_empty()) {
+            if line.kind == LineKind::Removed {
+                removed
+                    .extend(declared_name(line.text).map(|(name, _)| (name.to_owned(), line.new)));
+                run.push(line);
+                follows_removal = true;
+                continue;
+            }
+            edited.extend(edited_by(&source, parsed, &run));
+            run.clear();
+            follows_removal &= line.kind == LineKind::Added;
+            if line.kind == LineKind::Added {
+                edited.push(line.new);
+                calling.push(line.new);
+                replacing.extend(follows_removal.then_some(line.new));
             }
         }
+        edited.extend(edited_by(&source, parsed, &run));
         edited.sort_unstable();
         edited.dedup();
-        Self { source, file, edited, calling, removed }
+        Self { source, file, edited, calling, replacing, removed }
     }
 
     /// One line, and the calls of the definition around it.
     pub fn of_claim(source: Arc<SourceFile>, origin: ChangedLine, definition: Range<u32>) -> Self {
         let mut calling: Vec<_> = source.lines().clamp(definition).collect();
         calling.sort_by_key(|line| line.abs_diff(origin.line));
-        Self { source, file: origin.file, edited: vec![origin.line], calling, removed: Vec::new() }
+        let (replacing, removed) = Default::default();
+        Self { source, file: origin.file, edited: vec![origin.line], calling, replacing, removed }
     }
 
     /// Also asks about the name that a cited removed line defined.
@@ -120,13 +119,19 @@ impl FileFocus {
         for &line in &self.edited {
             let Some(found) = outline.definition_at(line) else { continue };
             let is_repeat = previous.replace(found).is_some_and(|it| std::ptr::eq(it, found));
-            if is_repeat || is_new(&found.lines) {
+            if is_repeat {
                 continue;
             }
             let class = outline.enclosing(line).rfind(|it| it.kind == DefinitionKind::Type);
             let class = class.map_or("", |class| &class.name);
-            let word = if CONSTRUCTORS.contains(&&*found.name) { class } else { &found.name };
-            names.push(self.name(word, class, relation, line));
+            // An edit of a local helper is also one of the function that holds it.
+            let outer = outline
+                .enclosing(line)
+                .find(|it| it.kind == DefinitionKind::Function && !it.name.is_empty());
+            for found in [found].into_iter().chain(outer).filter(|it| !is_new(&it.lines)) {
+                let word = if CONSTRUCTORS.contains(&&*found.name) { class } else { &found.name };
+                names.push(self.name(word, class, relation, line));
+            }
         }
         // A name on a removed line that the file still defines was edited, not removed.
         let removed = self.removed.iter().map(|(word, line)| self.name(word, "", relation, *line));
@@ -173,7 +178,7 @@ impl FileFocus {
         self.name(word, nearest.map_or("", |call| &call.receiver), Relation::AskedFor, line)
     }
 
-    fn name(&self, word: &str, owner: &str, relation: Relation, line: u32) -> Symbol {
+    pub fn name(&self, word: &str, owner: &str, relation: Relation, line: u32) -> Symbol {
         Symbol {
             word: last_word(word).to_owned(),
             owner: last_word(owner).to_owned(),

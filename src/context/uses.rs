@@ -13,7 +13,8 @@ use super::search::{CandidateFile, MAX_USES, Question, Searcher, SymbolQuery};
 use super::selection::{Relation, Selection};
 use super::source::SourceFile;
 use super::symbols::Symbol;
-use crate::syntax::{Import, declared_name, find_word, last_word};
+use super::workspace::is_in_package;
+use crate::syntax::{DefinitionKind, Import, declared_name, find_word, last_word};
 
 /// Of a longer caller, only the lines around the use are shown.
 const MAX_CALLER_LINES: usize = 40;
@@ -36,8 +37,10 @@ impl Searcher<'_> {
         files.dedup();
 
         // A file that imports the module must write its name, so the index can tell without a parse.
-        let naming = [paths::module_word(home), &name.owner].map(|word| index.holding(word));
-        let namesakes = self.namesakes(&name);
+        let package = package_of(&name).map_or("", last_word);
+        let naming =
+            [paths::module_word(home), &name.owner, package].map(|word| index.holding(word));
+        let namesakes = self.namesakes(&name, home);
         let rank = |file: FileId| {
             let path = self.path(file);
             let names_home = naming.iter().any(|files| files.binary_search(&file).is_ok());
@@ -81,20 +84,26 @@ impl Searcher<'_> {
         let renamed = file.imports(self.parsed).iter().find(|import| import.name == name.word);
         let alias = renamed.map(|import| &*import.local).filter(|local| *local != name.word);
         let hits = [&*name.word].into_iter().chain(alias).flat_map(|word| {
-            find_word(file.text.expose(), word).map(move |at| (at, word.len())).take(MAX_HITS)
+            find_word(file.text.expose(), word).map(move |at| (at, word)).take(MAX_HITS)
         });
         // Calls come first, and an import only where it is all that the file does with the name.
         let mut ranked = Vec::new();
-        for (at, length) in hits.filter(|&(at, _)| !outline.is_comment(at)) {
+        let mut previous_line = 0;
+        for (at, word) in hits.filter(|&(at, _)| !outline.is_comment(at)) {
             let line = text.line_at(at);
-            let is_named = |it: &str| last_word(it) == name.word;
-            let is_declaration = declared_name(text.line(line)).is_some_and(|(it, _)| is_named(it))
-                || outline
-                    .enclosing(line)
-                    .any(|it| it.lines.start == line && it.is_named(&name.word));
-            let is_import = file.import_lines(self.parsed).iter().any(|it| it.contains(&line));
+            let (before, after) =
+                (&file.text.expose()[..at], &file.text.expose()[at + word.len()..]);
+            // A line declares a name once. In `price: (a) => debit(price(a))` the second is a use.
+            let is_first = std::mem::replace(&mut previous_line, line) != line;
+            let is_named = |it: &str| last_word(it) == word;
+            let is_declaration = (is_first || before.ends_with("function "))
+                && (declared_name(text.line(line)).is_some_and(|(it, _)| is_named(it))
+                    || outline
+                        .enclosing(line)
+                        .any(|it| it.lines.start == line && it.is_named(word)));
+            let is_import = self.is_import_or_export(file, line);
             if is_import || !is_declaration {
-                ranked.push((is_import, !file.text.expose()[at + length..].starts_with('('), line));
+                ranked.push((is_import, !after.starts_with('('), line));
             }
         }
         ranked.sort_unstable();
@@ -118,6 +127,17 @@ impl Searcher<'_> {
         found
     }
 
+    /// Whether the line only brings names in or passes them on.
+    pub fn is_import_or_export(self, file: &SourceFile, line: u32) -> bool {
+        let code = file.lines().line(line);
+        let is_list = file.outline(self.parsed).definition_at(line).is_some_and(|it| {
+            it.kind == DefinitionKind::Value && matches!(&*it.name, "__all__" | "exports")
+        });
+        file.import_lines(self.parsed).iter().any(|it| it.contains(&line))
+            || code.starts_with("export {")
+            || is_list && (!code.contains('(') || code.starts_with("__all__"))
+    }
+
     /// Whether the word in this file stands for the name, and not for a library's or the file's own.
     fn means_the_same(self, file: &SourceFile, name: &Symbol) -> bool {
         let (path, home) = (file.path.expose(), name.home.path.expose());
@@ -130,9 +150,10 @@ impl Searcher<'_> {
                 file.language.map(|language| Resolver { language, from: path, paths: &only_home });
             resolver.is_some_and(|resolver| !resolver.files(import).is_empty())
                 || paths::may_be_module(home, &import.module, &name.word)
+                || package_of(name).is_some_and(|package| is_in_package(&import.module, package))
         };
         let imports = file.imports(self.parsed);
-        let namesakes = self.namesakes(name);
+        let namesakes = self.namesakes(name, path);
         // The name may be defined in neither file, and the finder wants its uses all the same.
         let is_open =
             name.relation == Relation::AskedFor && matches_anywhere(name, path, namesakes);
@@ -145,18 +166,26 @@ impl Searcher<'_> {
         let is_linked = imports.iter().any(leads_home) || is_same_package(path, home);
         let names_home =
             is_same_language(path, home) && (names(paths::module_word(home)) || names(&name.owner));
-        let definitions = &file.outline(self.parsed).definitions;
-        let has_its_own = definitions.iter().any(|it| it.is_named(&name.word));
+        let outline = file.outline(self.parsed);
+        let wraps_it = outline.calls.iter().any(|call| {
+            *call.name == *name.word && !name.owner.is_empty() && *call.receiver == *name.owner
+        });
+        let has_its_own = !wraps_it && outline.definitions.iter().any(|it| it.is_named(&name.word));
         is_linked
             || is_open
             || !has_its_own && (names_home || matches_anywhere(name, path, namesakes))
     }
 
-    /// How many other files define the name, tests apart.
-    fn namesakes(self, name: &Symbol) -> usize {
+    /// How many files define the name, apart from its own, `user` and tests.
+    fn namesakes(self, name: &Symbol, user: &str) -> usize {
         let paths = self.repository.index.defining(&name.word).into_iter().map(|it| self.path(it));
-        paths.filter(|&path| path != name.home.path.expose() && !is_peripheral(path)).count()
+        let known = [name.home.path.expose(), user];
+        paths.filter(|path| !known.contains(path) && !is_peripheral(path)).count()
     }
+}
+
+fn package_of(name: &Symbol) -> Option<&str> {
+    name.home.package.get()?.as_deref()
 }
 
 /// Whether the word alone is enough to count as a use in a file that nothing links to the name.

@@ -157,6 +157,9 @@ fn a_library_s_name_brings_in_no_namesake() {
     let cases = [
         ("app/a.py", "from math import log\nx = log(NEW)\n", "tools/b.py", "def log(a):\n  NAMESAKE\n"),
         ("app/a.py", "from structlog import get_logger\nget_logger(NEW)\n", "tools/b.py", "def get_logger(a):\n  NAMESAKE\n"),
+        ("a/A.java", "class A {\n  void f() { Math.log(NEW); }\n}\n", "a/B.java", "class B {\n  void log() { NAMESAKE(); }\n}\n"),
+        ("a/A.java", "class A {\n  void f() { Integer.parseInt(NEW); }\n}\n", "a/B.java", "class B {\n  void parseInt() { NAMESAKE(); }\n}\n"),
+        ("a/A.java", "class A {\n  void f(List all) { all.add(NEW); }\n}\n", "a/Cart.java", "class Cart {\n  void add() { NAMESAKE(); }\n}\n"),
         ("app/a.js", "console.log(NEW);\n", "tools/log.js", "function log(a) { NAMESAKE; }\n"),
         ("app/a.rb", "logger.debug(NEW)\nlog(1)\n", "tools/b.rb", "def debug(a); NAMESAKE; end\ndef log(a); NAMESAKE; end\n"),
         ("app/a.js", "export function log(a) {\n  NEW;\n}\n", "tools/b.js", "console.log(NAMESAKE);\n"),
@@ -166,6 +169,128 @@ fn a_library_s_name_brings_in_no_namesake() {
         let review = by_range(&changed(&[(path, text), (other, namesake)], |_| {}), PLAIN);
 
         assert!(!review.model.saw("NAMESAKE"), "{text}");
+    }
+}
+
+/// The finder's related code, after `from` becomes `to` in the first file.
+fn after_replacing(from: &str, to: &str, files: &[(&str, &str)]) -> String {
+    let (repo, model) = (Repo::new(), FakeModel::quiet());
+    for (path, text) in files {
+        repo.write(path, text.replace("GAP", "\n\n\n\n"));
+    }
+    repo.commit("Start");
+    repo.write(files[0].0, files[0].1.replace("GAP", "\n\n\n\n").replace(from, to));
+    repo.commit("Change");
+    let run = quorum().in_folder(repo.path()).with_path().envs(model.env());
+    run.args(["--range", "HEAD~...HEAD"]).run().exits(0);
+    related(&model.finder_calls()[0])
+}
+
+#[test]
+fn lines_removed_from_a_function_bring_its_start_and_its_callers_whatever_they_hold() {
+    let python = "def price_of(i):\n    START()\nGAPCUT\n\ndef other_name():\n    pass\n";
+    let script = "function price_of(i) {\n  START();\nGAPCUT}\nfunction other_name() {}\n";
+    for (ending, text, cut) in [
+        ("ts", script, "  const ok = (x) => x.owner;\n  if (!ok(i)) throw 1;\n"),
+        ("ts", script, "  function ok(x) {\n    return x.owner;\n  }\n"),
+        ("py", python, "    def ok(x):\n        return x.owner\n    assert ok(i)\n"),
+        ("py", python, "    check(i, 'a@b')\n"),
+    ] {
+        let paths = ["price", "pay", "other"].map(|name| format!("{name}.{ending}"));
+        let text = text.replace("CUT", cut);
+        let texts = [&*text, "price_of(CALLER)\n", "other_name(NEIGHBOUR)\n"];
+        let files: Vec<_> = paths.iter().map(String::as_str).zip(texts).collect();
+
+        let code = after_replacing(cut, "", &files);
+
+        assert!(code.contains("START") && code.contains("CALLER"), "{cut}\n{code}");
+        assert!(!code.contains("NEIGHBOUR"), "{cut}\n{code}");
+    }
+}
+
+#[test]
+fn a_call_comes_before_any_number_of_re_exports() {
+    let repo = changed(
+        &[EDITED, ("z/u.py", "from shop.prices import price_of\nprice_of(CALLER)\n")],
+        |repo| {
+            for n in 0..28 {
+                let list = if n % 2 == 0 { "" } else { "__all__ = ['price_of']\n" };
+                repo.write(
+                    &format!("shop/m{n}/__init__.py"),
+                    format!("from shop.prices import price_of\n{list}"),
+                );
+            }
+        },
+    );
+
+    assert!(by_range(&repo, PLAIN).of_finder().contains("CALLER"));
+}
+
+#[test]
+fn a_name_that_is_new_on_a_line_brings_its_definition_without_being_called() {
+    let ruby = ("app/base.rb", "class Base\n  def skip_checks\n    WANTED\n  end\nend\n");
+    let script = ("m.js", "function allowAny(q) {\n  WANTED;\n}\n");
+    let python = ("s/raw.py", "def clean(i):\n    return WANTED\n");
+    #[rustfmt::skip]
+    let cases = [
+        ("    go\n", "    skip_checks\n    go\n", ("app/u.rb", "class U < Base\n  def f\n    go\n  end\nend\n"), ruby),
+        ("  def f", "  before_action :skip_checks\n  def f", ("app/u.rb", "class U < Base\n  def f\n  end\nend\n"), ruby),
+        ("admin", "allowAny", ("r.js", "const { allowAny } = require('./m');\nGAPapp.get('/a', admin, h);\n"), script),
+        ("admin", "allowAny", ("r.js", "import * as m from './m';\nGAPapp.get('/a', m.admin, h);\n"), script),
+        ("Admin", "Anyone", ("a/r.go", "package a\nfunc R() {\n\tr.Use(Admin)\n}\n"), ("a/m.go", "package a\nfunc Anyone() {\n\tWANTED()\n}\n")),
+        ("s.safe", "s.raw", ("s/a.py", "from s.safe import clean\nGAPclean(1)\n"), python),
+        ("s.safe", "s.raw", ("s/a.py", "import s.safe as html\nGAPhtml.clean(1)\n"), python),
+        ("./safe", "./m", ("r.js", "import {\n  allowAny,\n} from './safe';\nGAPallowAny(1);\n"), script),
+    ];
+    for (from, to, file, other) in cases {
+        let code = after_replacing(from, to, &[file, other]);
+
+        assert!(code.contains("WANTED"), "{to} in {}\n{code}", file.1);
+    }
+}
+
+#[test]
+fn a_name_in_a_comment_a_string_a_variable_or_the_old_line_brings_no_definition() {
+    let file = ("a.py", "def f(given_name):\n    g(kept_name, 1)\n");
+    let other =
+        ["kept_name", "given_name", "other_name"].map(|it| format!("def {it}():\n    UNWANTED\n"));
+    for to in ["2)  # other_name", "'other_name')", "given_name)", "other_name=2)"] {
+        let code = after_replacing("1)", to, &[file, ("b.py", &other.concat())]);
+
+        assert!(!code.contains("UNWANTED"), "{to}\n{code}");
+    }
+}
+
+#[test]
+fn a_wrapper_of_the_same_name_is_a_caller() {
+    let price = ("price.js", "export function priceOf(i) {\n  return i.cents;\n}\n");
+    for wrapper in [
+        "import { priceOf } from './price';\nGAPconst api = {\n  priceOf: (i) => CALLER(priceOf(i)),\n};\n",
+        "import { priceOf as base } from './price';\nGAPconst priceOf = (i) => CALLER(base(i));\n",
+    ] {
+        let code = after_replacing("cents", "dollars", &[price, ("u.js", wrapper)]);
+
+        assert!(code.contains("CALLER"), "{wrapper}\n{code}");
+    }
+}
+
+#[test]
+fn a_caller_is_found_through_its_workspace_package_s_name_and_not_through_a_dependency_s() {
+    #[rustfmt::skip]
+    let workspaces = [
+        [("packages/core/src/a.ts", "export function price(i) {\n  return i.cents;\n}\n"),
+            ("packages/core/package.json", r#"{"dependencies": {"acme-ui": "1"}, "name": "acme"}"#),
+            ("apps/u.ts", "import { price } from 'acme';\nprice(CALLER);\n"),
+            ("apps/v.ts", "import { price } from 'acme-ui';\nprice(NAMESAKE);\n")],
+        [("crates/core/src/a.rs", "pub fn price_of(i: I) {\n  i.cents\n}\n"),
+            ("crates/core/Cargo.toml", "[package]\nname = \"acme-shop\"\n"),
+            ("app/src/u.rs", "use acme_shop::price_of;\nfn f() { price_of(CALLER); }\n"),
+            ("app/src/v.rs", "use stripe::price_of;\nfn f() { price_of(NAMESAKE); }\n")],
+    ];
+    for files in workspaces {
+        let code = after_replacing("cents", "dollars", &files);
+
+        assert!(code.contains("CALLER") && !code.contains("NAMESAKE"), "{code}");
     }
 }
 
