@@ -41,7 +41,7 @@ use crate::text::{Globs, Redactor, Untrusted};
 const NEARBY_FOR_FINDER: u32 = 10;
 const NEARBY_FOR_VOTER: u32 = 30;
 /// Less room than this is not worth a parse.
-const LEAST_BYTES: usize = 200;
+const MIN_SNIPPET_BYTES: usize = 200;
 /// For one request.
 const MAX_CHANGED_FILES: usize = 100;
 const MAX_NAMES: usize = 400;
@@ -135,7 +135,7 @@ impl<'a> CodeContext<'a> {
     /// The definitions around the changed lines, uses of what the change edits or removes,
     /// definitions of what it calls, and the imports of its files.
     pub async fn for_finder(&self, shown: &[DiffExcerpt], room: CodeBudget) -> RelatedCode {
-        if room.bytes < LEAST_BYTES {
+        if room.bytes < MIN_SNIPPET_BYTES {
             return RelatedCode::default();
         }
         let mut selection = self.selection(shown, room);
@@ -210,7 +210,8 @@ impl<'a> CodeContext<'a> {
         look_up: &[String],
         room: CodeBudget,
     ) -> RelatedCode {
-        let Some(source) = self.changed(anchor.file()).filter(|_| room.bytes >= LEAST_BYTES) else {
+        let Some(source) = self.changed(anchor.file()).filter(|_| room.bytes >= MIN_SNIPPET_BYTES)
+        else {
             return RelatedCode::default();
         };
         let cited = anchor.position().map(|at| self.diff.files()[anchor.file()].line(at));
@@ -270,7 +271,7 @@ impl<'a> CodeContext<'a> {
 
     async fn look_up(&self, mut names: Vec<Symbol>, selection: &mut Selection<'_>, kept: usize) {
         names.retain(|name| !name.word.is_empty());
-        if names.is_empty() || selection.left() < kept + LEAST_BYTES {
+        if names.is_empty() || selection.left() < kept + MIN_SNIPPET_BYTES {
             return;
         }
         let repository = self.repository.get_or_init(|| RepositoryIndex::index(self)).await;

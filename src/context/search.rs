@@ -12,7 +12,7 @@ use super::resolve::Resolver;
 use super::selection::{Excerpt, Relation, Selection};
 use super::source::SourceFile;
 use super::symbols::Symbol;
-use super::{CodeContext, LEAST_BYTES};
+use super::{CodeContext, MIN_SNIPPET_BYTES};
 use crate::syntax::{Import, Parsed, find_word};
 
 /// The most excerpts of one name.
@@ -99,7 +99,7 @@ impl<'c> Searcher<'c> {
             let (count, mut taken) = (queries.len(), Vec::new());
             let mut open = Vec::new();
             for (nth, mut query) in queries.into_iter().enumerate() {
-                if room(selection) < LEAST_BYTES {
+                if room(selection) < MIN_SNIPPET_BYTES {
                     return;
                 }
                 let next = self.next(context, &mut query, selection, &mut files_left).await;
