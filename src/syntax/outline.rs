@@ -125,10 +125,6 @@ impl Outline {
         named.or_else(|| functions.next_back()).or_else(|| inward.clone().next_back())
     }
 
-    pub fn calls_in(&self, lines: &Range<u32>) -> impl Iterator<Item = &Call> {
-        self.calls.iter().filter(move |call| lines.contains(&call.line))
-    }
-
     /// Whether the byte at this offset is in a comment or a docstring.
     pub fn is_comment(&self, at: usize) -> bool {
         let span = self.spans.get(self.spans.partition_point(|span| span.bytes.end <= at));

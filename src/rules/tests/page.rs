@@ -26,7 +26,9 @@ fn reference() -> String {
     {
         let kinds = KINDS.iter().filter(|kind| kind.secrecy == secrecy);
         let names: Vec<_> = kinds
-            .map(|kind| format!("{}{}", kind.name, if kind.has_checksum() { "\\*" } else { "" }))
+            .map(|kind| {
+                format!("{}{}", kind.name, if kind.checksum.is_some() { "\\*" } else { "" })
+            })
             .collect();
         writeln!(page, "| {label} | {} |", names.join(", ")).unwrap();
     }

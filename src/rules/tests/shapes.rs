@@ -35,7 +35,7 @@ fn inert_output_a_token_of_every_kind_is_masked_and_at_least_forty_kinds_block()
             blocks |= found.iter().any(|finding| finding.blocks());
         }
         assert!(
-            kind.has_checksum() || blocks == (kind.secrecy == Secrecy::Always),
+            kind.checksum.is_some() || blocks == (kind.secrecy == Secrecy::Always),
             "{}",
             kind.name
         );

@@ -32,7 +32,7 @@ pub struct TokenKind {
     /// search is linear.
     pub tail: &'static str,
     pub secrecy: Secrecy,
-    checksum: Option<fn(&str) -> bool>,
+    pub checksum: Option<fn(&str) -> bool>,
 }
 
 /// How likely a token of this kind in a repository is to be a leaked secret.

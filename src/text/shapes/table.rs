@@ -22,10 +22,6 @@ impl TokenKind {
     pub fn is_aws_key_id(&self) -> bool {
         self.name.starts_with("AWS ")
     }
-
-    pub fn has_checksum(&self) -> bool {
-        self.checksum.is_some()
-    }
 }
 
 /// Patterns are ASCII: `\w` is a letter, a digit or `_`.
