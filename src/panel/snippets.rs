@@ -14,7 +14,7 @@ use crate::text::Untrusted;
 
 /// What a request spends on uses and on other definitions: a fifth of `relatedCodeBytes`, or more
 /// of a small setting. They are sent with every vote, so they would be most of a review's cost.
-fn other_bytes(panel: &Panel<'_>) -> usize {
+pub(super) fn other_bytes(panel: &Panel<'_>) -> usize {
     (panel.config.limits.related_code_bytes / 5).max(4096)
 }
 
@@ -53,14 +53,11 @@ impl RelatedBlock {
         candidate: &Candidate,
         shown: DiffExcerpt,
         room: usize,
+        other_bytes: usize,
     ) -> Self {
         let Candidate { anchor, look_up, without_comments, .. } = candidate;
         let bytes = Self::capacity(panel, &panel.voter_fence, room);
-        let budget = CodeBudget {
-            bytes,
-            other_bytes: other_bytes(panel),
-            without_comments: *without_comments,
-        };
+        let budget = CodeBudget { bytes, other_bytes, without_comments: *without_comments };
         let code = panel.change.context.for_voter(anchor, shown, look_up, budget);
         let code = tokio::time::timeout_at(panel.config.deadline, code).await;
         Self::new(&panel.change.listings, code.unwrap_or_default(), bytes)

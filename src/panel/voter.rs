@@ -12,7 +12,7 @@ use super::parts::around;
 use super::profile::{Lens, Profile};
 use super::reply::{self, VoteReply};
 use super::request::{Block, Fence, ReplyForm};
-use super::snippets::RelatedBlock;
+use super::snippets::{RelatedBlock, other_bytes};
 use super::{Panel, moved};
 use crate::context::DiffExcerpt;
 use crate::diff::{FileDiff, Side, kind};
@@ -24,6 +24,9 @@ use crate::text::{Untrusted, cut};
 const REASONING_CHARS: usize = 1000;
 /// Of a file too large to show. Rows far from the claim cost tokens and distract.
 const NEAREST_BYTES: usize = 6000;
+/// A vote that cannot block gets this much of the diff, and as much of other files, beside the
+/// whole definition around its line. Such votes are most of a review's calls.
+const BRIEF_BYTES: usize = 2000;
 const MAX_MOVED_BYTES: usize = 3000;
 /// A line of up to this length stands whole in the evidence.
 const SHORT_LINE_BYTES: usize = 390;
@@ -153,8 +156,13 @@ impl Voters<'_> {
         let left = |taken: &str| room.saturating_sub(fixed + token_bound(taken));
 
         let listing = change.listings.get(anchor.file(), View::of(candidate.without_comments));
-        let capacity =
+        let mut capacity =
             left(&shared).saturating_sub(fence.cost(Block::Diff)).min(config.limits.part_bytes);
+        let is_brief = !self.profile.gating
+            && change.diff.files().get(anchor.file()).is_some_and(|file| file.new_text().is_some());
+        if is_brief {
+            capacity = capacity.min(BRIEF_BYTES);
+        }
         let mut rows = 0..listing.len();
         if listing.cost(rows.clone()) > capacity {
             let cited = listing.row_of(anchor.position().unwrap_or(0));
@@ -178,7 +186,9 @@ impl Voters<'_> {
         let has_unchanged = listing.has_unchanged;
         let excerpt = DiffExcerpt { file: anchor.file(), positions, has_unchanged };
         let room = left(&shared).saturating_sub(token_bound(&moved));
-        let related = RelatedBlock::for_voter(self.panel, candidate, excerpt, room).await;
+        let other_bytes = if is_brief { BRIEF_BYTES } else { other_bytes(self.panel) };
+        let related =
+            RelatedBlock::for_voter(self.panel, candidate, excerpt, room, other_bytes).await;
         shown.extend(related.sources.into_iter().map(|(_, path)| path));
         let about_claim = fence.block(Block::RelatedCode, &related.text) + &moved + &claim;
         VoteRequest { system, shared, about_claim, shows_whole_line, shown }

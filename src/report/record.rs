@@ -24,7 +24,7 @@ pub struct Record {
     pub schema_version: u32,
     pub outcome: Outcome,
     pub exit_code: u8,
-    /// Blocking findings come first, and then the most severe.
+    /// Blocking findings come first.
     pub kept: Vec<Entry>,
     /// Candidates that their finder called `low`, and that got no vote.
     #[serde(default)]

@@ -1,7 +1,5 @@
 //! From a [`Report`] to its [`Record`]: the one place where a result's text is redacted.
 
-use std::cmp::Reverse;
-
 use super::{
     Acceptance, Coverage, Dismissal, Dispute, Entry, Finding, FindingOrigin, Flag, Gap,
     Instruction, Meta, NotBlocking, Origin, Outcome, PanelResult, Record, Report, ResultList,
@@ -40,10 +38,8 @@ impl Report {
         let (outcome, exit_code) = self.gate();
         let entries = |list| {
             let mut findings: Vec<_> = self.findings.iter().filter(|f| f.list() == list).collect();
-            findings.sort_by_key(|f| (f.anchor.file(), f.anchor.position(), &f.id));
-            let mut entries: Vec<_> = findings.iter().map(|f| f.entry(redactor)).collect();
-            entries.sort_by_key(|entry| Reverse((entry.blocking, entry.shown_severity())));
-            entries
+            findings.sort_by_key(|f| (!f.blocks(), f.anchor.file(), f.anchor.position(), &f.id));
+            findings.into_iter().map(|finding| finding.entry(redactor)).collect()
         };
         let mask = |text: &Untrusted| redactor.redact(text);
         let coverage =
