@@ -17,12 +17,8 @@ pub(super) trait Family: Send + Sync {
         Vec::new()
     }
 
-    /// Whether hits in tests, fixtures and examples are at most `low`.
-    fn is_lowered_in_tests(&self) -> bool {
-        self.is_for_panel()
-    }
-
-    /// Whether the panel is asked about hits that do not block by themselves.
+    /// Whether the panel is asked about hits that do not block by themselves. In tests, fixtures
+    /// and examples such hits are at most `low`.
     fn is_for_panel(&self) -> bool {
         false
     }

@@ -92,7 +92,7 @@ fn binary(scan: &mut Scan<'_>) {
     let extension = name.rsplit_once('.').map_or("", |(_, last)| last);
     let is_binary = matches!(file.body(), Body::Binary | Body::Unreadable(_) | Body::TooLarge(_));
     if file.adds_binary_code() {
-        scan.report(Hit::file(ID, "This is a compiled program, which a diff does not show."));
+        scan.report(Hit::file(ID, "This is code in binary form, which a diff does not show."));
     } else if is_binary && ARCHIVES.contains(&extension) {
         let hit = Hit::file(ID, "This is an archive, whose files a diff does not show.");
         scan.report(hit.at_most(mentions_tests(scan.path()).then_some(Severity::Medium)));

@@ -113,12 +113,9 @@ impl RuleSet {
                 outcome.unread = outcome.unread.or(scan.unread.take());
             }
             outcome.fell_back_to_hunks |= scan.fell_back_to_hunks;
-            // Tests run in CI, so a rule about attacks on whoever runs them keeps its severity there.
+            // Tests run in CI, so secrets and attacks on whoever runs them keep their severity there.
             let for_panel = loaded.family.is_for_panel();
-            if loaded.family.is_lowered_in_tests()
-                && !scan.hits.is_empty()
-                && is_test_code(scan.path())
-            {
+            if for_panel && !scan.hits.is_empty() && is_test_code(scan.path()) {
                 scan.hits.iter_mut().for_each(|hit| hit.at_most = Some(Severity::Low));
             }
             for hits in by_rule(scan.hits) {

@@ -50,11 +50,6 @@ impl Family for Secrets {
         ]
     }
 
-    /// A leaked secret works wherever it lies.
-    fn is_lowered_in_tests(&self) -> bool {
-        false
-    }
-
     fn check(&self, scan: &mut Scan<'_>) {
         let file = scan.file;
         let is_new_name =
