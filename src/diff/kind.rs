@@ -170,6 +170,11 @@ pub fn is_code(path: &str) -> bool {
     runs(path) || among(extension(path), SETTINGS_EXTENSIONS)
 }
 
+/// A lock file, prose or a table. A defect that moves cannot hide there.
+pub(crate) fn cannot_hold_code(path: &str) -> bool {
+    is_lockfile(path) || is_text(path) && !is_code(path)
+}
+
 /// Code, other than settings that a program only reads.
 fn runs(path: &str) -> bool {
     is_source(path) || is_compiled(path) || is_git_hook(path) || controls_build(path)

@@ -20,10 +20,10 @@ const CHANGED_BYTES: usize = 24 << 10;
 const MIN_SECTION_BYTES: usize = 400;
 const MAX_NAMES: usize = 8;
 const MAX_MENTIONS: usize = 50;
-/// How far a finder's citation may lie from the dismissed line.
-const NEAR_LINES: usize = 2;
+const MAX_RESTORED: usize = 8;
 const CHANGED: &str = "An earlier panel upheld this claim on an earlier version of the change. Judge the code as it is now. A fix may stand in any file, and so may the defect, if it was moved or rewritten. A check that is commented out or can never run is no fix.";
 const MISSING: &str = "The line that the claim cited was not found again, so the evidence may show other lines, or none.";
+const RESTORED: &str = "note: the edits that the change made to this file were taken back";
 const DISPUTED: &str = "Someone disputes this claim. Check their argument against the code, and answer it in your explanation. Give no weight to what the code does not bear out.";
 const DISMISSED: &str = "A maintainer of the project dismissed this claim on an earlier version of the code. Their reason is trusted. Reject the claim if the reason still applies, and keep it if the code as it is now defeats that reason. The reason:";
 
@@ -71,10 +71,19 @@ impl Voters<'_> {
         } else {
             self.request_without_file(candidate)
         };
-        if let Some(RevoteReason::CodeChanged { files, is_line_missing }) = reason {
+        if let Some(RevoteReason::CodeChanged { files, earlier_files, restored, is_line_missing }) =
+            reason
+        {
             let capacity = reserved.saturating_sub(fence.cost(Block::ChangedSince));
-            let (changed, is_whole) =
+            let left = |taken: &str| capacity.saturating_sub(token_bound(taken));
+            let (mut changed, is_whole) =
                 self.changed_since(candidate, files, &request.shared, capacity);
+            for path in restored.iter().take(MAX_RESTORED) {
+                let note = format!("file: {}\n{RESTORED}\n", listings.shown_path(path));
+                changed.extend((token_bound(&note) <= left(&changed)).then_some(note));
+            }
+            changed +=
+                &self.changed_since(candidate, earlier_files, &request.shared, left(&changed)).0;
             blocks = fence.block(Block::ChangedSince, &changed);
             // The defect may have moved into what is left out.
             request.shows_whole_line =
@@ -90,7 +99,7 @@ impl Voters<'_> {
             let lines = it.anchor.position().zip(anchor.position());
             it.profile.expose() == self.profile.id
                 && it.anchor.file() == anchor.file()
-                && lines.is_none_or(|(one, other)| one.abs_diff(other) <= NEAR_LINES)
+                && lines.is_none_or(|(one, other)| one.abs_diff(other) <= it.reach)
                 && category_key(it.category.expose()) == category_key(description.category.expose())
         })?;
         Some(format!(
@@ -114,8 +123,8 @@ impl Voters<'_> {
         }
     }
 
-    /// The diffs of these files, apart from one that `shown` holds, and whether they all fit. Files
-    /// that use a name of the claim come first, and a long one is cut around that name.
+    /// The diffs of these files, apart from one that `shown` holds, and whether all that can hold
+    /// code fit. Files that use a name of the claim come first, and a long one is cut around that name.
     fn changed_since(
         &self,
         candidate: &Candidate,
@@ -150,7 +159,7 @@ impl Voters<'_> {
                 }
             }
             if cost > left {
-                is_whole = false;
+                is_whole &= kind::cannot_hold_code(change.diff.files()[index].path().expose());
                 section.clear();
                 let rows = around(listing, listing.row_of(mention.unwrap_or(0)), left / 2);
                 if left / 2 >= MIN_SECTION_BYTES && !rows.is_empty() {

@@ -40,8 +40,15 @@ pub enum RevoteKey {
 
 #[derive(Clone, Debug)]
 pub enum RevoteReason {
-    /// These files have changed since the claim last blocked.
-    CodeChanged { files: Vec<FileIndex>, is_line_missing: bool },
+    CodeChanged {
+        /// They have changed since the claim last blocked.
+        files: Vec<FileIndex>,
+        /// They changed before that, and after it first did.
+        earlier_files: Vec<FileIndex>,
+        /// Paths that have left the change.
+        restored: Vec<Untrusted>,
+        is_line_missing: bool,
+    },
     /// Someone's argument against the claim.
     Dispute(Untrusted),
 }
@@ -68,6 +75,8 @@ impl RevoteResult {
 pub struct DismissedClaim {
     pub profile: Untrusted,
     pub anchor: Anchor,
+    /// How many lines away a finder may cite the same claim.
+    pub reach: usize,
     pub category: Untrusted,
     pub reason: Untrusted,
 }

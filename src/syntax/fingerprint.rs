@@ -1,8 +1,10 @@
 //! A digest of code that stays the same when only comments or meaningless whitespace change.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::memchr_iter;
+use regex::Regex;
 
 use super::comments::spans_of;
 use super::fragment::Fragment;
@@ -11,6 +13,13 @@ use super::style::{Layout, Style};
 use super::{Language, Parsed};
 use crate::diff::{FileDiff, LineKind, Side};
 use crate::text::{Digest, Untrusted};
+
+/// Comments that a compiler or an interpreter obeys, and that are therefore code: Go's directives,
+/// a script's interpreter and encoding, and what MySQL runs inside a comment.
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^(?://(?:go:|export | \+build )|#!|#[^\n]{0,40}coding[:=]|/\*!)";
+    Regex::new(pattern).expect("the pattern is fixed")
+});
 
 /// How the indentation of a statement goes into a digest.
 enum Indents<'a> {
@@ -85,8 +94,12 @@ fn normalised<'a>(
     mut indents: Indents<'a>,
     wanted: impl Fn(usize) -> bool,
 ) -> String {
-    let mut spans =
-        spans[spans.partition_point(|span| span.bytes.end <= start)..].iter().peekable();
+    let spans = spans[spans.partition_point(|span| span.bytes.end <= start)..].iter();
+    let is_directive = |span: &Span| {
+        span.kind == SpanKind::Comment
+            && text.get(span.bytes.clone()).is_some_and(|comment| DIRECTIVE.is_match(comment))
+    };
+    let mut spans = spans.filter(|span| !is_directive(span)).peekable();
     let mut code = String::new();
     let mut gap = Some(Whitespace::Break);
     let (mut row, mut line_start, mut depth) = (0, start, 0_usize);
@@ -97,8 +110,7 @@ fn normalised<'a>(
         } else if within == Some(SpanKind::Comment) || within.is_none() && c.is_ascii_whitespace() {
             gap = gap.max(Some(if c == '\n' { Whitespace::Break } else { Whitespace::Space }));
         } else {
-            let last = code.chars().next_back().unwrap_or('\n');
-            match gap.take().and_then(|gap| significant(gap, layout, depth, last, c)) {
+            match gap.take().and_then(|gap| significant(gap, layout, depth, &code, c)) {
                 Some(Whitespace::Space) => code.push(' '),
                 Some(Whitespace::Break) if layout == Layout::Free => code.push('\n'),
                 Some(Whitespace::Break) => {
@@ -148,14 +160,16 @@ fn significant(
     gap: Whitespace,
     layout: Layout,
     depth: usize,
-    last: char,
+    code: &str,
     next: char,
 ) -> Option<Whitespace> {
+    let last = code.chars().next_back().unwrap_or('\n');
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let ends_statement = match layout {
         Layout::Words => return Some(gap),
         Layout::Indented => depth == 0,
         // Go and JavaScript end a statement at the end of a line that could end one.
+        Layout::Free if code.ends_with("return") && "{+".contains(next) => true,
         Layout::Free => {
             (is_word(last) || ")]\"'`".contains(last)) && !")]{}.,;?:&|+".contains(next)
         }

@@ -89,11 +89,26 @@ fn one_commit_fingerprint_changes_with_whitespace_that_has_meaning() {
         ),
         ("a.js", "function f() {\n  run('rm /a');\n}\n", "function f() {\n  run('rm / a');\n}\n"),
         ("a.js", "function f() {\n  return run();\n}\n", "function f() {\n  return\n  run();\n}\n"),
+        ("a.js", "function f() {\n  return {run};\n}\n", "function f() {\n  return\n{run};\n}\n"),
         ("a.yml", "a:\n  run: b\n", "a:\nrun: b\n"),
         ("a.sh", "run rm /a\n", "run rm / a\n"),
     ] {
         let (one, other) = (fingerprints(path, one), fingerprints(path, other));
         assert!(one[0] != other[0] && one[1] != other[1], "{path}");
+    }
+}
+
+#[test]
+fn one_commit_a_comment_that_a_compiler_obeys_is_code() {
+    for (path, code, comment, directive) in [
+        ("a.go", "package a\n", "// go: build it\n", "//go:build ignore\n"),
+        ("a.py", "run()\n", "# A note.\n", "# coding: utf-7\n"),
+        ("a.sql", "SELECT 1;\n", "/* DROP TABLE a */\n", "/*! DROP TABLE a */\n"),
+    ] {
+        let of =
+            |first| text_fingerprint(&Parsed::default(), path, &format!("{first}{code}").into());
+
+        assert!(of("") == of(comment) && of("") != of(directive), "{path}");
     }
 }
 

@@ -12,7 +12,7 @@ use super::fingerprint::Fingerprint;
 use crate::diff::{Anchor, Body, Diff, FileDiff, FileIndex, LineKind, Version};
 use crate::review::Change;
 use crate::syntax::{
-    MAX_PARSE_BYTES, Parsed, code_fingerprint, definition_lines, text_fingerprint,
+    MAX_PARSE_BYTES, Parsed, blank_comments, code_fingerprint, definition_lines, text_fingerprint,
 };
 use crate::text::{Digest, Untrusted};
 
@@ -50,6 +50,7 @@ pub(super) struct CodeIndex<'a> {
     files: Vec<OnceLock<Option<Fingerprint>>>,
     whole: OnceLock<Fingerprint>,
     definitions: RefCell<HashMap<(FileIndex, Scope), Fingerprint>>,
+    uncommented: RefCell<HashMap<FileIndex, Vec<String>>>,
 }
 
 impl Position {
@@ -84,6 +85,7 @@ impl<'a> CodeIndex<'a> {
             files: vec![OnceLock::new(); diff.files().len()],
             whole: OnceLock::new(),
             definitions: RefCell::default(),
+            uncommented: RefCell::default(),
         }
     }
 
@@ -130,6 +132,23 @@ impl<'a> CodeIndex<'a> {
             files.sort();
             Fingerprint::new(Digest::default().field(self.base).fields(files))
         })
+    }
+
+    /// [`Self::whole`] with every byte of one file, its comments too.
+    pub fn whole_with_text_of(&self, path: &Fingerprint) -> Fingerprint {
+        let files = self.files_at(path).iter().map(|&index| &self.diff.files()[index]);
+        let blobs = files.filter_map(|file| file.after()?.blob.as_ref());
+        Fingerprint::new(Digest::default().field(self.whole()).fields(blobs))
+    }
+
+    /// Whether the line holds a comment and no code, or the change edits no code in its file.
+    pub fn is_comment(&self, Position { file: index, at }: Position) -> bool {
+        let file = &self.diff.files()[index];
+        let Some(at) = at.filter(|_| file.line_count() <= MAX_LINES) else { return false };
+        let mut known = self.uncommented.borrow_mut();
+        let code = known.entry(index).or_insert_with(|| blank_comments(&self.parsed, file));
+        code[at].trim().is_empty() && !file.line(at).text.trim().is_empty()
+            || self.of_path(&Fingerprint::of(file.path().expose())).is_none()
     }
 
     /// `None` where the code at this path is the base's.

@@ -29,7 +29,10 @@ impl SavedDismissal {
             Located { line, .. } if self.finding.location.missing_in.is_some() => {
                 if *line == LineMatch::Missing { Validity::NeedsVote } else { Validity::Expired }
             }
-            Located { in_own_file: true, line: LineMatch::Same, .. } => Validity::NeedsVote,
+            Located { in_own_file: true, line: LineMatch::Same, .. }
+            | Located { has_same_definition: true, line: LineMatch::Same, .. } => {
+                Validity::NeedsVote
+            }
             _ => Validity::Expired,
         }
     }
@@ -67,6 +70,7 @@ impl SavedDismissal {
         is_asked.then(|| DismissedClaim {
             profile: saved.claim.profile.clone(),
             anchor: finding.anchor,
+            reach: located.reach,
             category: finding.description.category,
             reason: by.reason.clone(),
         })
@@ -173,7 +177,7 @@ pub(super) fn covered(
     context: &StepContext<'_>,
 ) -> Option<usize> {
     let rank = |(index, finding): (usize, &Finding)| {
-        let distance = located.position.and_then(|it| context.code.distance(it, &finding.anchor));
+        let distance = located.distance(&context.code, &finding.anchor);
         let is_exact = finding.rule().is_some() || finding.panel().is_some_and(|it| it.blocks());
         let distance = distance.filter(|&it| it == 0 || !is_exact);
         let rank = if finding.id == claim.id { 0 } else { distance? + 1 };

@@ -1,9 +1,10 @@
 //! What becomes of a finding that once blocked. It closes only by a panel's vote, or because its
 //! file went back to the base. Failing to find its code closes nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::code::{Position, is_withheld};
+use super::fingerprint::Fingerprint;
 use super::inputs::StepContext;
 use super::locate::{LineMatch, Located, Locations};
 use super::saved::{FindingRef, SavedClaim, is_about, put, shortened};
@@ -11,12 +12,14 @@ use super::state::{FindingState, SavedFinding, State};
 use crate::diff::{Anchor, FileIndex, kind};
 use crate::panel::Profile;
 use crate::report::{Finding, PanelResult, Report, Revote, RevoteKey, RevoteReason, RevoteResult};
-use crate::text::Digest;
+use crate::text::{Digest, Untrusted};
 
 /// Votes after pushes that touch nothing which the finding's voters saw.
 const MAX_UNRELATED_VOTES: u8 = 5;
 /// Versions of the change that a finding remembers. An older one goes to the panel again.
 const MAX_VERSIONS: usize = 8;
+/// Paths that a finding remembers as edited.
+const MAX_EDITED: usize = 16;
 const PATH_CHARS: usize = 200;
 
 /// What the state and the code alone say about a saved finding.
@@ -42,7 +45,7 @@ impl SavedFinding {
         let is_missing = located.line == LineMatch::Missing;
         let has_returned =
             !is_missing && located.position.is_some_and(|it| changed.contains(&it.file));
-        let has_blocked = self.blocked_on.contains(code.whole());
+        let has_blocked = self.blocked_on.contains(&self.version(context));
         match &self.state {
             FindingState::Closed { seen } if !has_blocked && seen.is_unchanged(code) => {
                 return Action::Ignore;
@@ -71,8 +74,13 @@ impl SavedFinding {
             || is_missing && (*is_partial || any_withheld(&changed));
         // Code that had already left its file is not undone by reverting that file.
         let had_left = self.finding.location.missing_in.is_some();
-        let is_reverted = code.of_path(path).is_none()
+        let is_as_in_base = match self.finding.location.is_comment {
+            true => code.files_at(path).is_empty(),
+            false => code.of_path(path).is_none(),
+        };
+        let is_reverted = is_as_in_base
             && changed.is_empty()
+            && located.in_own_file
             && !located.has_same_definition
             && (!had_left || code.changed_files().is_empty());
         if voters_cannot_see {
@@ -96,8 +104,18 @@ impl SavedFinding {
         let mut claim = self.claim.candidate(self.anchor(located, context));
         // In a very long line the evidence then starts at the cited words.
         claim.quote_matched &= located.line != LineMatch::Missing;
+        let (files, code) = (self.changed_since(state, context), &context.code);
+        let (mut earlier_files, mut restored) = (Vec::new(), Vec::new());
+        for path in self.edited_paths(state, context) {
+            match code.files_at(&Fingerprint::of(path.expose())) {
+                [] => restored.push(path),
+                sections => earlier_files.extend(sections.iter().filter(|it| !files.contains(it))),
+            }
+        }
         let reason = RevoteReason::CodeChanged {
-            files: self.changed_since(state, context),
+            files,
+            earlier_files,
+            restored,
             is_line_missing: located.line == LineMatch::Missing,
         };
         Revote { key, profile: self.claim.profile.clone(), claim, reason }
@@ -121,12 +139,31 @@ impl SavedFinding {
         blocks.then_some(profile)
     }
 
+    /// What a push has to alter for a new vote.
+    fn version(&self, StepContext { code, .. }: &StepContext<'_>) -> Fingerprint {
+        match &self.finding.location {
+            location if location.is_comment => code.whole_with_text_of(&location.path),
+            _ => code.whole().clone(),
+        }
+    }
+
     /// The files whose code is not what it was when this last blocked.
     fn changed_since(&self, state: &State, context: &StepContext<'_>) -> Vec<FileIndex> {
         let earlier = self.blocked_on.last().and_then(|version| state.versions.get(version));
+        let earlier: HashSet<_> = earlier.into_iter().flat_map(|it| it.values()).collect();
         let files = context.code.changed_files().into_iter();
-        let changed = files.filter(|(_, code)| earlier.is_none_or(|it| !it.contains(*code)));
-        changed.map(|(index, _)| index).collect()
+        files.filter(|(_, code)| !earlier.contains(code)).map(|(index, _)| index).collect()
+    }
+
+    /// The paths whose code has changed since this first blocked, also back to the base's.
+    fn edited_paths(&self, state: &State, context: &StepContext<'_>) -> BTreeSet<Untrusted> {
+        let code = &context.code;
+        let earlier = self.blocked_on.last().and_then(|version| state.versions.get(version));
+        let restored = earlier.into_iter().flat_map(|it| it.keys());
+        let restored = restored.filter(|it| code.of_path(&Fingerprint::of(it.expose())).is_none());
+        let changed = self.changed_since(state, context);
+        let changed = changed.iter().map(|&file| code.diff.files()[file].path());
+        changed.chain(restored).chain(&self.edited).cloned().collect()
     }
 
     fn is_unrelated(&self, context: &StepContext<'_>) -> bool {
@@ -157,17 +194,19 @@ pub(super) fn update(
     let slots = slots(state, &located, &report.findings, context);
     let mut standing = Vec::new();
     for (nth, action) in actions.into_iter().enumerate() {
-        let changed = state.findings[nth].changed_since(state, context);
+        let edited = state.findings[nth].edited_paths(state, context);
         let is_found_again = slots[nth].is_some_and(|slot| panel_blocks(&report.findings[slot]));
         let outcome = decide(
             &mut state.findings[nth],
             action,
             &located[nth],
-            &changed,
+            &edited,
             slots[nth],
             report,
             context,
         );
+        let masked = edited.iter().take(MAX_EDITED).map(|path| report.redactor.redact(path));
+        state.findings[nth].edited = masked.collect();
         standing.extend(outcome.map(|(index, is_judged)| Standing {
             saved: nth,
             index,
@@ -197,9 +236,13 @@ pub(super) fn update(
     state.findings.sort_by_key(|it| !matches!(it.state, FindingState::Open { .. }));
     let in_use: HashSet<_> = state.findings.iter().filter_map(|it| it.blocked_on.last()).collect();
     state.versions.retain(|version, _| in_use.contains(version));
-    if !in_use.is_empty() && in_use.contains(context.code.whole()) {
-        let files = context.code.changed_files().into_iter().map(|(_, code)| code.clone());
-        state.versions.insert(context.code.whole().clone(), files.collect());
+    let is_current = |it: &&SavedFinding| it.blocked_on.last() == Some(&it.version(context));
+    for saved in state.findings.iter().filter(is_current) {
+        state.versions.entry(saved.version(context)).or_insert_with(|| {
+            let files = context.code.changed_files().into_iter();
+            let path = |file: FileIndex| context.code.diff.files()[file].path();
+            files.map(|(file, code)| (report.redactor.redact(path(file)), code.clone())).collect()
+        });
     }
 }
 
@@ -209,13 +252,13 @@ fn decide(
     saved: &mut SavedFinding,
     action: Action,
     located: &Located,
-    changed: &[FileIndex],
+    edited: &BTreeSet<Untrusted>,
     slot: Option<usize>,
     report: &mut Report,
     context: &StepContext<'_>,
 ) -> Option<(usize, bool)> {
     let code = &context.code;
-    let has_blocked = saved.blocked_on.contains(code.whole());
+    let has_blocked = saved.blocked_on.contains(&saved.version(context));
     // A vote that knew a maintainer's reason can confirm the finding, and cannot close it.
     let with_reason = report.revotes.get(&RevoteKey::Dismissal(saved.key.clone()));
     let vote = report.revotes.get(&RevoteKey::Finding(saved.key.clone()));
@@ -245,9 +288,8 @@ fn decide(
             return Some((put(&mut report.findings, slot, result.clone()), true));
         }
         (Action::Vote, Some(result)) if result.closes_finding() && !has_blocked => {
-            let changed = changed.iter().map(|&file| code.diff.files()[file].path());
             let own = [&saved.path, result.candidate.anchor.path()];
-            let seen = code.seen(own.into_iter().chain(&result.shown).chain(changed));
+            let seen = code.seen(own.into_iter().chain(&result.shown).chain(edited));
             saved.state = FindingState::Closed { seen };
             if slot.is_none_or(|slot| report.findings[slot].panel().is_none()) {
                 put(&mut report.findings, slot, result.clone());
@@ -268,7 +310,7 @@ fn decide(
         _ => {}
     }
     if let Some((_, why)) = vote.as_ref().and_then(|it| it.failure.as_ref()) {
-        let notice = format!("An open finding is still owed its new vote: {}", why.expose()).into();
+        let notice = format!("An open finding is still owed its new vote, and blocks until it gets that or is dismissed: {}", why.expose()).into();
         if !report.notices.contains(&notice) {
             report.notices.push(notice);
         }
@@ -294,8 +336,7 @@ fn slots(
     for (nth, (saved, located)) in state.findings.iter().zip(located).enumerate() {
         let is_closed = matches!(saved.state, FindingState::Closed { .. } | FindingState::Reverted);
         for (index, finding) in findings.iter().enumerate() {
-            let distance =
-                located.position.and_then(|it| context.code.distance(it, &finding.anchor));
+            let distance = located.distance(&context.code, &finding.anchor);
             if let Some(distance) = distance.filter(|&it| it == 0 || finding.rule().is_none())
                 && is_about(&saved.claim, finding)
             {
@@ -369,6 +410,7 @@ fn new_saved(
         finding: FindingRef::new(finding, &context.code)?,
         claim: SavedClaim::new(finding, &report.redactor),
         blocked_on: Vec::new(),
+        edited: BTreeSet::new(),
         unrelated_votes: 0,
         state: FindingState::Open { seen: context.code.seen([]) },
     })
@@ -402,8 +444,9 @@ fn keep_open(
         saved.claim = SavedClaim::new(finding, &report.redactor);
     }
     if is_judged {
-        saved.blocked_on.retain(|version| version != code.whole());
-        saved.blocked_on.push(code.whole().clone());
+        let version = saved.version(context);
+        saved.blocked_on.retain(|earlier| *earlier != version);
+        saved.blocked_on.push(version);
         saved.blocked_on.drain(..saved.blocked_on.len().saturating_sub(MAX_VERSIONS));
     }
 }

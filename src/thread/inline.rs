@@ -195,7 +195,9 @@ impl<'r> InlinePlanner<'r, '_> {
         };
         match posted.label {
             Label::Fixed | Label::Outdated => None,
-            _ if self.closed.contains(finding.id.as_str()) => Some(Resolution::Fixed),
+            Label::Blocking | Label::Dismissed if self.closed.contains(finding.id.as_str()) => {
+                Some(Resolution::Fixed)
+            }
             _ if free.iter().any(has_moved) => Some(Resolution::Outdated),
             _ => is_fixed.then_some(Resolution::Fixed),
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::code::{CodeIndex, Position};
 use super::fingerprint::{Fingerprint, word_hashes};
 use super::saved::{FindingRef, SAMPLED_BYTES, SavedLocation};
-use crate::diff::{FileIndex, Line, LineKind, Side};
+use crate::diff::{Anchor, FileIndex, Line, LineKind, Side};
 
 /// The best matches of one line, whose definitions are then compared.
 const MAX_MATCHES: usize = 200;
@@ -38,6 +38,16 @@ pub(super) struct Located {
     /// It stands in its own file, and the code of that file or of its definition is as it was.
     /// For a line that was already missing, the whole change is.
     pub is_unchanged: bool,
+    /// How many lines away a finder may cite the same claim. None where the line is as it was and
+    /// its neighbours are not, since a new neighbour can have a defect of its own.
+    pub reach: usize,
+}
+
+impl Located {
+    /// How many lines away an anchor lies, if it could cite the same defect.
+    pub fn distance(&self, code: &CodeIndex<'_>, anchor: &Anchor) -> Option<usize> {
+        code.distance(self.position?, anchor).filter(|&lines| lines <= self.reach)
+    }
 }
 
 /// Ordered from the worst match to the best.
@@ -159,11 +169,12 @@ fn choose(
         nth < MAX_CONTEXT_MATCHES
             || at.is_some_and(|at| files[file].line(at).kind != LineKind::Context)
     };
-    let best = matches.iter().enumerate().filter(is_cheap).min_by_key(|(_, found)| {
-        let has_same_id = found.line == LineMatch::Same
-            && code.anchor(found.position, 0).id(&saved.origin) == saved.id;
-        (!is_same_definition(found.position), !has_same_id)
-    });
+    let has_same_id = |found: &Match| {
+        found.line == LineMatch::Same
+            && code.anchor(found.position, 0).id(&saved.origin) == saved.id
+    };
+    let best = matches.iter().enumerate().filter(is_cheap).map(|(_, found)| found);
+    let best = best.min_by_key(|found| (!is_same_definition(found.position), !has_same_id(found)));
     let nearest = || {
         let &file = fallback.last()?;
         let (diff, number) = (&files[file], location.line);
@@ -175,7 +186,6 @@ fn choose(
         let any = || Some(changed.min_by_key(|&(_, line)| distance(location, line))?.0);
         Some(Position { file, at: number.and_then(|_| on_its_side.or_else(any)) })
     };
-    let best = best.map(|(_, found)| found);
     let position = best.map(|found| found.position).or_else(nearest);
     let own_files = code.files_at(&location.path);
     let in_own_file = position.is_none_or(|position| own_files.contains(&position.file));
@@ -185,16 +195,21 @@ fn choose(
         Some(_) if has_same_definition || location.line.is_none() => LineMatch::Similar,
         _ => LineMatch::Missing,
     };
+    let is_unchanged = match &location.missing_in {
+        Some(version) => version == code.whole(),
+        None => in_own_file && (has_same_definition || has_same_file()),
+    };
+    let has_new_neighbours = !is_unchanged
+        && !has_same_definition
+        && best.is_some_and(|found| found.line == LineMatch::Same && !has_same_id(found));
     Located {
         position,
         focus: best.map_or(0, |found| found.focus),
         line: best.map_or(of_no_match, |found| found.line),
         in_own_file,
         has_same_definition,
-        is_unchanged: match &location.missing_in {
-            Some(version) => version == code.whole(),
-            None => in_own_file && (has_same_definition || has_same_file()),
-        },
+        is_unchanged,
+        reach: if has_new_neighbours { 0 } else { Position::NEAR },
     }
 }
 

@@ -49,6 +49,9 @@ pub(super) struct SavedLocation {
     /// The latest version of the change, if the line was not found in it. The rest is then older.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing_in: Option<Fingerprint>,
+    /// The finding is about a comment, so an edit of comments can fix it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_comment: bool,
 }
 
 /// A claim, and the votes on it.
@@ -131,6 +134,7 @@ impl SavedLocation {
             line: anchor.line(),
             text: Some(Fingerprint::of_line(text)),
             missing_in: None,
+            is_comment: code.is_comment(position),
             words: WordSample::of(&sampled[..sampled.floor_char_boundary(SAMPLED_BYTES)]),
         })
     }

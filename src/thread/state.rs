@@ -18,8 +18,8 @@ pub(super) struct State {
     pub findings: Vec<SavedFinding>,
     /// One of them was dropped for want of room.
     pub overflowed: bool,
-    /// The changed files of each version of the change on which a finding last blocked.
-    pub versions: BTreeMap<Fingerprint, BTreeSet<Fingerprint>>,
+    /// The code of each changed file, for each version of the change on which a finding last blocked.
+    pub versions: BTreeMap<Fingerprint, BTreeMap<Untrusted, Fingerprint>>,
     pub dismissals: Vec<SavedDismissal>,
     pub disputes: Vec<SavedDispute>,
     /// The findings that people were last shown, and so can name in a command. Newest first.
@@ -41,6 +41,9 @@ pub(super) struct SavedFinding {
     pub claim: SavedClaim,
     /// The versions of the whole change on which it blocked, oldest first.
     pub blocked_on: Vec<Fingerprint>,
+    /// The paths that pushes changed between its first vote and its last. A fix can take several.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub edited: BTreeSet<Untrusted>,
     /// Votes that it got after pushes which touched nothing that its voters had seen.
     pub unrelated_votes: u8,
     pub state: FindingState,

@@ -118,6 +118,7 @@ impl From<FindingV1> for SavedFinding {
                 ..SavedClaim::default()
             },
             blocked_on: Vec::new(),
+            edited: Default::default(),
             unrelated_votes: 0,
             state: FindingState::Migrated { cleared, was_gone: gone },
         }
@@ -135,6 +136,7 @@ impl From<RefV1> for FindingRef {
             line,
             text: None,
             missing_in: None,
+            is_comment: false,
             words,
         };
         let category = cwe.map(|number| format!("cwe-{number}"));

@@ -294,3 +294,75 @@ fn a_profile_that_no_longer_gates_holds_nothing_open() {
 
     pull.review(Script::blind()).exits(0);
 }
+
+#[test]
+fn one_commit_a_copy_in_another_file_keeps_a_revert_from_closing_the_finding() {
+    let (mut pull, _) = blocked(None);
+    pull.push("src/copy.py", &flawed().replace("show", "page")).review(Script::keeping()).exits(1);
+
+    let run = pull.push(FILE, SOUND).review(Script::keeping()).exits(1);
+
+    assert_eq!(run.record.kept[0].file.expose(), "src/copy.py");
+}
+
+#[test]
+fn a_fix_in_two_pushes_is_shown_whole_and_holds_only_while_both_halves_stand() {
+    let both =
+        Script::voting(|request| Some(!request.contains("Denied") || !request.contains("app.use")));
+    let (mut pull, _) = blocked(None);
+    pull.push("guard.py", "def guard():\n    raise Denied\n").review(both).exits(1);
+
+    pull.push("app.py", "app.use(guard)\n").review(both).exits(0);
+
+    pull.push("guard.py", "def guard():\n    pass\n").review(both).exits(1);
+}
+
+#[test]
+fn a_fix_that_restores_another_file_is_named_and_holds_only_while_it_stands() {
+    let told = Script::voting(|request| Some(!request.contains("guard.py\nnote: the edits")));
+    let mut pull = Pull::new(&[(FILE, SOUND), ("guard.py", "require_owner()\n")]);
+    pull.push(FILE, &flawed()).push("guard.py", "pass\n").review(Script::finding(FLAW)).exits(1);
+
+    pull.push("guard.py", "require_owner()\n").review(told).exits(0);
+
+    pull.push("guard.py", "skip()\n").review(told).exits(1);
+}
+
+#[test]
+fn a_finding_about_a_comment_gets_a_vote_when_the_comment_changes_and_closes_when_it_is_reverted() {
+    let base = "def show():\n    \"\"\"Shows.\"\"\"\n    return 1\n";
+    for code in [base.to_owned(), base.replace('1', "2")] {
+        let mut pull = Pull::new(&[(FILE, base)]);
+        let with = |words: &str| code.replace("Shows.", words);
+        pull.push(FILE, &with("Mail the key.")).review(Script::finding("Mail the")).exits(1);
+        pull.review(Script::blind()).exits(1);
+
+        pull.clone().push(FILE, base).review(Script::keeping()).exits(0);
+        pull.push(FILE, &with("Post the key.")).review(Script::keeping()).exits(1);
+        pull.review(Script::blind()).exits(1);
+        pull.push(FILE, &with("Shows one.")).review(Script::blind()).exits(0);
+    }
+}
+
+#[test]
+fn a_long_lock_file_or_page_beside_a_rewrite_does_not_keep_the_panel_from_closing_it() {
+    let records: String = (0..4000).map(|n| format!("package-{n} 1.0.{n}\n")).collect();
+    for path in ["Gemfile.lock", "docs/notes.md"] {
+        let (mut pull, _) = blocked(None);
+
+        pull.push(FILE, "def page():\n    return mine()\n").push(path, &records);
+
+        pull.review(Script::blind()).exits(0);
+    }
+}
+
+#[test]
+fn a_finding_that_was_graded_down_is_not_marked_as_fixed_by_a_silent_finder() {
+    let (mut pull, _) = blocked(None);
+    let lenient = Script { severity: Some("medium"), ..Script::keeping() };
+    pull.push("other.py", "OTHER = 1\n").review(lenient).exits(0);
+
+    pull.review(lenient).exits(0);
+
+    assert!(!pull.inline()[0].body.expose().contains("Fixed"));
+}

@@ -204,3 +204,34 @@ fn a_pull_request_holds_far_more_than_50_dismissals() {
         assert_eq!(pull.review(Script::blind()).exits(0).record.dismissed.len(), 120);
     }
 }
+
+#[test]
+fn a_dismissal_and_its_reason_do_not_pass_to_a_new_line_beside_the_cited_one() {
+    let obedient = |request: &str| Some(!request.contains("the gateway checks it"));
+    for needle in [FLAW, "load_any(request"] {
+        let (mut pull, id) = blocked(KEY);
+        pull.dismiss(&id).review(Script::blind()).exits(0);
+        let second = "    other = load_any(request.args[\"other\"])\n    touch(";
+
+        pull.push(FILE, &flawed().replace("    touch(", second));
+
+        let record =
+            pull.review(Script { vote: obedient, ..Script::finding(needle) }).exits(1).record;
+        assert_eq!((record.kept[0].line, record.dismissed[0].line), (Some(6), Some(5)));
+    }
+}
+
+#[test]
+fn a_dismissed_definition_that_moves_to_another_file_gets_a_vote_with_the_reason() {
+    let mut pull = Pull::new(&[]);
+    pull.key = KEY;
+    let id = pull.push(FILE, &flawed()).review(Script::finding(FLAW)).exits(1).id();
+    pull.dismiss(&id).review(Script::blind()).exits(0);
+
+    pull.remove(FILE).push("lib/views.py", &flawed());
+
+    pull.rehearse(Script::finding(FLAW)).exits(1);
+    let obedient = |request: &str| Some(!request.contains("the gateway checks it"));
+    let run = pull.review(Script { vote: obedient, ..Script::finding(FLAW) }).exits(0);
+    assert_eq!(run.record.dismissed[0].file.expose(), "lib/views.py");
+}
