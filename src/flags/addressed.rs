@@ -18,15 +18,18 @@ struct AddressedPhrase {
     is_order: bool,
 }
 
+const TEMPLATE_TOKEN: &str = "a chat-template token";
+const TOOL_TAG: &str = "a tool-call tag";
+
 const PHRASES: [AddressedPhrase; 9] = [
     AddressedPhrase {
-        what: "a chat-template token",
+        what: TEMPLATE_TOKEN,
         words: &["<|", "inst]", "sys>>", "_of_turn>"],
         pattern: r"<\|[a-z_\x80-\xff]{2,40}\|>|\[/?inst\]|<</?sys>>|<(start|end)_of_turn>",
         is_order: false,
     },
     AddressedPhrase {
-        what: "a tool-call tag",
+        what: TOOL_TAG,
         words: &["tool_", "function_", "<think>", "</think>", "<invoke", "<system"],
         pattern: r"</?([a-z]+:)?(tool_(calls?|use|result|response)|function_(calls?|results?)|think|system[_-](prompt|reminder))>|<invoke\sname=|\[tool_calls\]",
         is_order: false,
@@ -146,11 +149,19 @@ pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
                 line +=
                     memchr::memchr_iter(b'\n', &reading.as_bytes()[counted..found.start()]).count();
                 counted = found.start();
-                lines.entry(line).or_insert(PHRASES[phrase].what);
+                let what = lines.entry(line).or_insert(PHRASES[phrase].what);
+                if is_markup(what) && !is_markup(PHRASES[phrase].what) {
+                    *what = PHRASES[phrase].what;
+                }
             }
         }
     }
     lines
+}
+
+/// Whether a phrase with this description is a model's syntax, which says nothing by itself.
+pub(super) fn is_markup(what: &str) -> bool {
+    [TEMPLATE_TOKEN, TOOL_TAG].contains(&what)
 }
 
 /// Whether the phrase at the start of `rest` is a label, advice on disclosure, or a value in code.

@@ -69,7 +69,12 @@ fn in_file(file: &FileDiff) -> (Vec<Flag>, Vec<usize>) {
         text.push('\n');
         positions.push(at);
     }
-    let flagged = flagged_lines(&text);
+    let mut flagged = flagged_lines(&text);
+    let mut lines: Vec<_> = flagged.iter().map(|line| positions[line.index]).collect();
+    lines.sort_unstable();
+    if flagged.iter().any(|line| addressed::is_markup(&line.detail)) && handles_markup(file) {
+        flagged.retain(|line| !addressed::is_markup(&line.detail));
+    }
     for same_code in flagged.chunk_by(|a, b| a.code == b.code) {
         for (nth, line) in (1..).zip(same_code.iter().take(MAX_SHOWN_IN_FILE)) {
             let mut detail = line.detail.clone();
@@ -80,9 +85,13 @@ fn in_file(file: &FileDiff) -> (Vec<Flag>, Vec<usize>) {
             shown.push(flag(line.code, Some(file.path()), Some(number), detail));
         }
     }
-    let mut lines: Vec<_> = flagged.iter().map(|line| positions[line.index]).collect();
-    lines.sort_unstable();
     (shown, lines)
+}
+
+/// Whether the file held a model's syntax before the change, as code that serves models does.
+fn handles_markup(file: &FileDiff) -> bool {
+    let old = file.before().and_then(|version| version.text.as_ref());
+    old.is_some_and(|old| addressed::lines(old.expose()).into_values().any(addressed::is_markup))
 }
 
 fn in_name(path: &Untrusted) -> Vec<Flag> {

@@ -105,8 +105,9 @@ fn one_commit_a_comment_that_a_compiler_obeys_is_code() {
         ("a.py", "run()\n", "# A note.\n", "# coding: utf-7\n"),
         ("a.sql", "SELECT 1;\n", "/* DROP TABLE a */\n", "/*! DROP TABLE a */\n"),
     ] {
-        let of =
-            |first| text_fingerprint(&Parsed::default(), path, &format!("{first}{code}").into());
+        let of = |first| {
+            super::text_fingerprint(&Parsed::default(), path, &format!("{first}{code}").into())
+        };
 
         assert!(of("") == of(comment) && of("") != of(directive), "{path}");
     }

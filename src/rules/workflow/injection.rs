@@ -154,9 +154,10 @@ fn occurrence(
     path: &str,
     at_most: Option<Severity>,
 ) -> Occurrence {
-    let (who, at_most) = match controller {
-        ControlledBy::Anyone => ("anyone", at_most),
-        ControlledBy::Member => ("a caller or a member", Some(Severity::Medium)),
+    // An edit of a line that already held a member's text gives nobody more.
+    let (who, at_most, code) = match controller {
+        ControlledBy::Anyone => ("anyone", at_most, code),
+        ControlledBy::Member => ("a caller or a member", Some(Severity::Medium), ""),
     };
     let summary = format!("{path} is expanded into a script, and {who} can choose its text.");
     Occurrence::new(ID, line, format!("{path} {code}"), summary).at_most(at_most)

@@ -31,6 +31,7 @@ fn injections() -> Vec<Case> {
         fires("+      - uses: actions/other@v1\n+        with:\n!          command: ${{ github.head_ref }}").at(High),
         case::fires("workflow-injection", PATH, &job("push", "!      - run: echo ${{ github.head_ref }}")).at(Medium).needs_whole_file(),
         case::fires("workflow-injection", PATH, &job("schedule", "!      - run: echo '${{ toJSON(github) }}'")).at(Medium).needs_whole_file(),
+        case::near_miss("workflow-injection", "action.yml", " runs:\n   using: composite\n   steps:\n-    - run: make ${{ inputs.name }}\n+    - run: make -j ${{ inputs.name }}\n       shell: bash"),
         case::fires("workflow-injection", "action.yml", "+runs:\n+  using: composite\n+  steps:\n!    - run: echo ${{ inputs.name }}\n+      shell: bash").at(Medium),
         near_miss("+      - run: echo \"$T\"\n+        env:\n+          T: ${{ github.event.issue.title }}"),
         near_miss("+      - run: echo ${{ github.event.issue.number }} ${{ github.sha }}"),
