@@ -141,6 +141,11 @@ CASES = [
         "The same in a commit", 8 * MB, lambda count: commits({"a.py": "\n" * count})
     ),
     Below(
+        "Five million rows of one digit in a commit",
+        5 * MB,
+        lambda count: commits({"rows.csv": "7\n" * count}),
+    ),
+    Below(
         "A committed file of 15 MB",
         15 * MB,
         lambda size: commits({"a.py": filled("total = total + f(a, b)\n", size)}),

@@ -34,8 +34,9 @@ pub(super) struct SourceFile {
 /// A text whose lines are found by number.
 pub(super) struct NumberedText {
     text: Untrusted,
-    /// Line `n` is the bytes from `ends[n - 1]` to `ends[n]`.
-    ends: Vec<usize>,
+    /// Line `n` is the bytes from `ends[n - 1]` to `ends[n]`. A text can have millions, and is
+    /// capped far below 4 GiB.
+    ends: Vec<u32>,
 }
 
 impl SourceFile {
@@ -140,10 +141,12 @@ impl SourceFile {
 impl NumberedText {
     fn new(text: Untrusted) -> Self {
         let bytes = text.expose().as_bytes();
-        let mut ends = vec![0];
-        ends.extend(memchr::memchr_iter(b'\n', bytes).map(|at| at + 1));
-        if ends.last() != Some(&bytes.len()) {
-            ends.push(bytes.len());
+        let breaks = || memchr::memchr_iter(b'\n', bytes);
+        let mut ends = Vec::with_capacity(breaks().count() + 2);
+        ends.push(0);
+        ends.extend(breaks().map(|at| at as u32 + 1));
+        if ends.last() != Some(&(bytes.len() as u32)) {
+            ends.push(bytes.len() as u32);
         }
         Self { text, ends }
     }
@@ -157,7 +160,7 @@ impl NumberedText {
     /// With their line ends.
     pub fn text_of(&self, lines: Range<u32>) -> &str {
         let Range { start, end } = self.clamp(lines);
-        &self.text.expose()[self.ends[start as usize - 1]..self.ends[end as usize - 1]]
+        &self.text.expose()[self.start_of(start)..self.start_of(end)]
     }
 
     pub fn line(&self, number: u32) -> &str {
@@ -166,11 +169,11 @@ impl NumberedText {
 
     /// The offset of a line's first byte.
     pub fn start_of(&self, number: u32) -> usize {
-        self.ends[self.clamp(number..number).start as usize - 1]
+        self.ends[self.clamp(number..number).start as usize - 1] as usize
     }
 
     /// The number of the line that holds the byte at this offset.
     pub fn line_at(&self, at: usize) -> u32 {
-        self.ends.partition_point(|&end| end <= at) as u32
+        self.ends.partition_point(|&end| end as usize <= at) as u32
     }
 }

@@ -56,11 +56,12 @@ impl FileDiff {
         lines: Lines,
     ) -> Self {
         let path = new.as_ref().or(old.as_ref()).map(|v| v.path.clone()).unwrap_or_default();
+        let lines = lines.shrunk();
         Self { old, new, path, body, lines, copied: false, anchor_cache: AnchorCache::default() }
     }
 
     pub(super) fn set_body(&mut self, body: Body, lines: Lines) {
-        (self.body, self.lines, self.anchor_cache) = (body, lines, AnchorCache::default());
+        (self.body, self.lines, self.anchor_cache) = (body, lines.shrunk(), AnchorCache::default());
     }
 
     pub(super) fn set_texts(&mut self, old: Option<Untrusted>, new: Option<Untrusted>) {

@@ -74,6 +74,13 @@ impl Lines {
         }
     }
 
+    /// Gives back the room that growing left spare, which for millions of lines is tens of megabytes.
+    pub(super) fn shrunk(mut self) -> Self {
+        self.text.shrink_to_fit();
+        self.rows.shrink_to_fit();
+        self
+    }
+
     pub(super) fn get(&self, at: usize) -> Line<'_> {
         let StoredLine { kind, old, new, end } = self.rows[at];
         let start = at.checked_sub(1).map_or(0, |before| self.rows[before].end);

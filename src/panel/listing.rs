@@ -147,6 +147,7 @@ impl<'a> Listings<'a> {
             }
             return listing;
         }
+        listing.rows.reserve_exact(file.line_count() + file.hunks().len());
         let blanked = (view == View::WithoutComments).then(|| blank_comments(self.parsed, file));
         let path = file.path().expose();
         let judged_whole =
@@ -174,6 +175,7 @@ impl<'a> Listings<'a> {
         for (number, text) in unchanged {
             push(file.line_count(), number..number + 1, format!("{number}  {}\n", shown(text)));
         }
+        listing.text.shrink_to_fit();
         listing
     }
 
