@@ -59,7 +59,7 @@ fn unvoted(profile: &Profile, candidate: Candidate) -> Finding {
     let suppression = profile.suppression(description.category.expose(), anchor.path().expose());
     let origin = FindingOrigin::Unvoted { profile: profile.id.as_str().into(), severity };
     Finding {
-        dismissal: suppression.map(|it| Dismissal::new("config".into(), it.reason.as_str().into())),
+        dismissal: suppression.map(|it| Dismissal::by_config(&it.reason)),
         ..Finding::new(anchor, description, origin)
     }
 }
@@ -106,15 +106,24 @@ pub(super) fn count_revote(
     let error = votes.votes.iter().find_map(|vote| vote.error.clone());
     let failure = votes.limit.clone().or(error.map(|error| (GapReason::VoteFailed, error)));
     let result = panel_result(profile, candidate, votes);
-    let is_open = !result.blocks() && failed_votes_matter(profile, &result);
+    let is_open = !result.blocks() && !result.closes_finding();
     RevoteResult { failure: failure.filter(|_| is_open), result }
 }
 
 fn panel_result(profile: &Profile, candidate: Candidate, votes: VoteResults) -> PanelResult {
+    let verdict = match verdict(profile, &votes.votes) {
+        // The only lens of a profile is no full panel for a lesser candidate either.
+        Verdict::Kept(_)
+            if votes.votes.len() == 1 && !profile.gets_full_panel(candidate.severity) =>
+        {
+            Verdict::Kept(Confidence::Medium)
+        }
+        verdict => verdict,
+    };
     PanelResult {
         profile: profile.id.as_str().into(),
         gate: profile.gate(),
-        verdict: verdict(profile, &votes.votes),
+        verdict,
         votes: votes.votes,
         candidate,
         shown: votes.shown,
@@ -123,7 +132,7 @@ fn panel_result(profile: &Profile, candidate: Candidate, votes: VoteResults) -> 
 }
 
 /// The policy is written for the full panel. One vote in its place gives `medium` at most.
-fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
+pub(super) fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
     match votes {
         [only] if profile.lenses.len() > 1 => match only.keep {
             Some(true) => Verdict::Kept(Confidence::Medium),
@@ -134,13 +143,17 @@ fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
     }
 }
 
-/// Whether the failed votes, had they kept the claim at the strictest grade, would have raised its
-/// confidence or made it block.
+/// Whether the failed votes, had they kept the claim at the strictest grade, would have made it
+/// block. Where it cannot block, or is not kept, whether they would have raised its confidence.
 fn failed_votes_matter(profile: &Profile, result: &PanelResult) -> bool {
+    if result.votes.iter().all(|vote| vote.keep.is_some()) {
+        return false;
+    }
     let mut worst = result.clone();
     for vote in worst.votes.iter_mut().filter(|vote| vote.keep.is_none()) {
         (vote.keep, vote.grade) = (Some(true), Some(Grade::STRICTEST));
     }
     worst.verdict = verdict(profile, &worst.votes);
-    (worst.verdict, worst.blocks()) != (result.verdict, result.blocks())
+    let is_settled = profile.gating && matches!(result.verdict, Verdict::Kept(_));
+    worst.blocks() != result.blocks() || !is_settled && worst.verdict != result.verdict
 }

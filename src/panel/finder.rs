@@ -51,6 +51,8 @@ pub(super) struct PartResult {
 pub(super) struct Proposals {
     pub candidates: Vec<Candidate>,
     pub dropped: Vec<Dropped>,
+    /// Its finder did not call one of those `low`.
+    pub has_serious_dropped: bool,
     pub unreadable: usize,
     /// The severity of each entry past the most that are placed.
     pub unplaced: Vec<Option<Severity>>,
@@ -279,7 +281,10 @@ impl<'a> Finder<'a> {
         let identifiers = if has_names { shown.identifiers() } else { HashSet::new() };
         for entry in entries {
             match change.names().candidate(&entry, shown, &identifiers, &change.listings) {
-                Err(dropped) => proposals.dropped.push(dropped),
+                Err(dropped) => {
+                    proposals.has_serious_dropped |= entry.severity != Some(Severity::Low);
+                    proposals.dropped.push(dropped);
+                }
                 Ok(candidate) => {
                     let without_comments = view == View::WithoutComments;
                     proposals.candidates.push(Candidate { without_comments, ..candidate });

@@ -238,8 +238,10 @@ impl Profile {
         !is_plain(path) || self.paths.as_ref().is_none_or(|paths| paths.matches(path))
     }
 
+    /// A category that names several weaknesses is never suppressed for one of them.
     pub(crate) fn suppression(&self, category: &str, path: &str) -> Option<&CategorySuppression> {
-        self.suppress.iter().find(|it| {
+        let names_one = category.to_lowercase().matches("cwe").count() <= 1;
+        self.suppress.iter().filter(|_| names_one).find(|it| {
             category_key(&it.category) == category_key(category)
                 && it.paths.as_ref().is_none_or(|paths| is_plain(path) && paths.matches(path))
         })
@@ -247,11 +249,15 @@ impl Profile {
 
     /// How many lenses vote on a candidate that its finder gave this severity.
     pub(super) fn voters_for(&self, severity: Option<Severity>) -> usize {
-        match severity.filter(|&severity| !self.gating && severity < self.full_panel_at) {
-            None => self.lenses.len(),
+        match severity {
+            _ if self.gets_full_panel(severity) => self.lenses.len(),
             Some(Severity::Low) => 0,
-            Some(_) => 1,
+            _ => 1,
         }
+    }
+
+    pub(super) fn gets_full_panel(&self, severity: Option<Severity>) -> bool {
+        self.gating || severity.is_none_or(|severity| severity >= self.full_panel_at)
     }
 
     /// Adds every setting that shapes its findings, other than its wording.

@@ -10,6 +10,9 @@ use crate::report::{Candidate, Severity, category_key};
 /// Of each severity, this many candidates past `maxFindings` are still listed. More are counted.
 const MAX_UNVOTED: usize = 200;
 
+/// Other wordings of a claim that are kept in reserve, with and without comments together.
+const MAX_RESERVE: usize = 4;
+
 /// A claim is one category at one place.
 type ClaimKey = (FileIndex, Option<usize>, String);
 
@@ -23,7 +26,7 @@ pub(super) enum CandidateSource {
     Rule(usize),
 }
 
-/// One claim. It has several candidates where it is also voted on without comments.
+/// One claim. It has several candidates where it is also voted on without comments, or in other words.
 pub(super) struct QueuedClaim {
     pub number: usize,
     pub candidates: Vec<(Candidate, CandidateSource)>,
@@ -32,6 +35,9 @@ pub(super) struct QueuedClaim {
     pub state: ClaimState,
     /// How many of its candidates have gone to the voters.
     started: usize,
+    /// Its other wordings. They may be other problems, so they get votes if the panel rejects it.
+    reserve: Vec<(Candidate, CandidateSource)>,
+    is_rejected: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +113,13 @@ impl<'a> CandidateQueue<'a> {
             severity,
             state,
             started: 0,
+            reserve: Vec::new(),
+            is_rejected: false,
         });
+    }
+
+    pub fn reject(&mut self, (claim, _): CandidateId) {
+        self.claims[claim].is_rejected = true;
     }
 
     /// Counts a claim that there was no room to hold.
@@ -135,6 +147,9 @@ impl<'a> CandidateQueue<'a> {
                 claim.state = ClaimState::Admitted(voters);
             }
             let ClaimState::Admitted(voters) = claim.state else { continue };
+            if claim.is_rejected {
+                claim.candidates.append(&mut claim.reserve);
+            }
             for (nth, (candidate, _)) in claim.candidates.iter().enumerate().skip(claim.started) {
                 jobs.push(VoteJob { id: (at, nth), candidate: candidate.clone(), voters });
             }
@@ -157,13 +172,19 @@ impl QueuedClaim {
     /// Takes another candidate for the same claim. A repeat can only raise its severity and add names.
     fn join(&mut self, candidate: Candidate, source: CandidateSource) {
         self.severity = self.severity.zip(candidate.severity).map(|(old, new)| old.max(new));
-        let is_same = |(other, _): &&mut (Candidate, CandidateSource)| {
-            other.without_comments == candidate.without_comments
+        let has_room = self.candidates.len() + self.reserve.len() < 2 + MAX_RESERVE;
+        let in_view = self.candidates.iter_mut().chain(&mut self.reserve).map(|(other, _)| other);
+        let mut in_view: Vec<_> =
+            in_view.filter(|other| other.without_comments == candidate.without_comments).collect();
+        let Some(first) = in_view.first_mut() else {
+            return self.candidates.push((candidate, source));
         };
-        match self.candidates.iter_mut().find(is_same) {
-            Some((first, _)) if first.look_up.is_empty() => first.look_up = candidate.look_up,
-            Some(_) => {}
-            None => self.candidates.push((candidate, source)),
+        if first.look_up.is_empty() {
+            first.look_up.clone_from(&candidate.look_up);
+        }
+        let summary = &candidate.description.summary;
+        if has_room && in_view.iter().all(|other| other.description.summary != *summary) {
+            self.reserve.push((candidate, source));
         }
     }
 }

@@ -9,7 +9,7 @@ use futures_util::{FutureExt, StreamExt};
 
 use super::Panel;
 use super::citation::Dropped;
-use super::count::{Counted, count};
+use super::count::{Counted, count, verdict};
 use super::finder::{Finder, PartResult, Proposals};
 use super::listing::View;
 use super::parts::Part;
@@ -21,7 +21,7 @@ use crate::diff::FileIndex;
 use crate::discussion::Discussion;
 use crate::report::{
     Candidate, DismissedClaim, Finding, Flag, FlagCode, GapReason, Ledger, ReadStatus, Revote,
-    RevoteKey, RevoteResult, Severity,
+    RevoteKey, RevoteResult, Severity, Verdict,
 };
 use crate::text::Untrusted;
 
@@ -131,7 +131,13 @@ impl<'a> ProfileRun<'a> {
         let (mut arrived, mut next) = (BTreeMap::new(), 0);
         while let Some(completed) = self.pending.next().await {
             match completed {
-                Completed::Votes(id, votes) => drop(self.votes.insert(id, votes)),
+                Completed::Votes(id, votes) => {
+                    if verdict(self.voters.profile, &votes.votes) == Verdict::Discarded {
+                        self.queue.reject(id);
+                        self.start_votes(next == total);
+                    }
+                    self.votes.insert(id, votes);
+                }
                 Completed::Part(nth, results) => {
                     panel.progress.update(|progress| progress.parts_done += 1);
                     start_next(&self.pending);
@@ -214,7 +220,8 @@ impl<'a> ProfileRun<'a> {
         part: &Part,
         ledger: &mut Ledger<'_>,
     ) -> Option<(GapReason, Untrusted)> {
-        let Proposals { candidates, dropped, unreadable, unplaced } = proposals;
+        let Proposals { candidates, dropped, has_serious_dropped, unreadable, unplaced } =
+            proposals;
         if unreadable > 0 {
             let file = (part.pieces.len() == 1).then(|| part.pieces[0].file);
             ledger.gap(
@@ -223,7 +230,8 @@ impl<'a> ProfileRun<'a> {
                 format!("{unreadable} of the finder's entries missed the schema").into(),
             );
         }
-        let unusable = dropped.first().filter(|_| candidates.is_empty()).map(|first| {
+        let is_unusable = candidates.is_empty() && has_serious_dropped;
+        let unusable = dropped.first().filter(|_| is_unusable).map(|first| {
             (
                 GapReason::ResearchUnusable,
                 format!("none of the finder's findings is usable; the first {}", first.reason())

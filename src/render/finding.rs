@@ -127,6 +127,9 @@ pub(super) fn status(entry: &Entry) -> Option<Phrase> {
             let graded = Phrase::new("graded ").words(grade.severity.as_str());
             Some(graded.words(" by the panel, below the level that blocks"))
         }
+        (Some(NotBlocking::AdvisoryProfile), Some(grade)) if !grade.introduced => {
+            Some(Phrase::new("older than this change"))
+        }
         (Some(reason), _) => Some(Phrase::new(match reason {
             NotBlocking::BelowGate => "below the level that blocks",
             NotBlocking::OlderThanChange => "older than this change",
@@ -135,6 +138,10 @@ pub(super) fn status(entry: &Entry) -> Option<Phrase> {
             NotBlocking::RejectedByPanel => "rejected by the panel",
         })),
         // This is why a finding one step below `blockAt` blocks.
+        (None, Some(grade)) if entry.blocking && grade.weakens && Some(grade.severity) != shown => {
+            let graded = Phrase::new("graded ").words(grade.severity.as_str());
+            Some(graded.words(" by the panel, and weakens a safeguard"))
+        }
         (None, Some(grade)) if entry.blocking && grade.weakens => {
             (grade.severity < Severity::Critical).then(|| Phrase::new("weakens a safeguard"))
         }

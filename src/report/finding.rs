@@ -170,6 +170,10 @@ impl Dismissal {
     pub fn new(by: Untrusted, reason: Untrusted) -> Self {
         Self { by, reason }
     }
+
+    pub(crate) fn by_config(reason: &str) -> Self {
+        Self::new("config".into(), reason.into())
+    }
 }
 
 /// A panel's answer to an argument against a finding. It changes no verdict.

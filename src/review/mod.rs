@@ -22,8 +22,8 @@ use crate::panel::{
     ReviewPlan, Roles,
 };
 use crate::report::{
-    Digests, Earlier, Finding, Ledger, LedgerOwner, ProfileSummary, ReadStatus, Record, Report,
-    ReviewMode, Usage,
+    Digests, Dismissal, Earlier, Finding, Ledger, LedgerOwner, ProfileSummary, ReadStatus, Record,
+    Report, ReviewMode, Usage,
 };
 use crate::rules::{compact_lockfile, languages_without_rules};
 use crate::syntax::Parsed;
@@ -181,6 +181,7 @@ impl<'a> ReviewRun<'a> {
     ) -> Vec<Ledger<'a>> {
         let caller = self.caller();
         let panel = self.panel(roles, &caller);
+        suppress_rule_hits(&self.settings.profiles, &mut report.findings);
         let rule_findings = report.findings.clone();
         let (mut ledgers, mut refused_paths, mut has_files) = (Vec::new(), BTreeSet::new(), false);
         // Gating profiles finish first, so that no other can take the tokens or the time they need.
@@ -299,6 +300,20 @@ fn is_excluded(settings: &Settings, file: &FileDiff) -> bool {
 /// The file's path, and its earlier one if it was renamed.
 fn paths(file: &FileDiff) -> impl Iterator<Item = &str> {
     std::iter::once(file.path()).chain(file.renamed_from()).map(Untrusted::expose)
+}
+
+/// Dismisses each hit that waits for a panel, if all the profiles that would judge it suppress it.
+fn suppress_rule_hits(profiles: &[Profile], findings: &mut [Finding]) {
+    let waits = |it: &&mut Finding| it.rule().is_some_and(|hit| hit.for_panel && !hit.blocks);
+    for finding in findings.iter_mut().filter(waits) {
+        let (category, path) = (&finding.description.category, finding.anchor.path());
+        let judges = profiles.iter().filter(|profile| profile.judges_rule_hits());
+        let all: Option<Vec<_>> =
+            judges.map(|it| it.suppression(category.expose(), path.expose())).collect();
+        if let Some(first) = all.as_ref().and_then(|all| all.first()) {
+            finding.dismissal.get_or_insert(Dismissal::by_config(&first.reason));
+        }
+    }
 }
 
 fn add_outcome(report: &mut Report, profile: &Profile, outcome: ProfileOutcome, usage: Usage) {

@@ -107,7 +107,7 @@ impl RuleSet {
         let dismissal = self
             .configured()
             .suppression(rule, anchor.path().expose())
-            .map(|suppression| Dismissal::new("config".into(), suppression.reason.as_str().into()));
+            .map(|suppression| Dismissal::by_config(&suppression.reason));
         let blocks = self.blocks(severity);
         let hit = RuleHit {
             rule: rule.into(),

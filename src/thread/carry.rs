@@ -87,10 +87,9 @@ impl<'a> Carry<'a> {
                     let description = claim.candidate(anchor.clone()).description;
                     let reason =
                         profile.suppression(claim.category.expose(), anchor.path().expose());
-                    let by_config = |reason: &str| Dismissal::new("config".into(), reason.into());
                     let (profile, severity) = (claim.profile.clone(), claim.severity);
                     findings.push(Finding {
-                        dismissal: reason.map(|it| by_config(&it.reason)),
+                        dismissal: reason.map(|it| Dismissal::by_config(&it.reason)),
                         ..Finding::new(
                             anchor,
                             description,

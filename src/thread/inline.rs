@@ -50,6 +50,7 @@ impl Listed<'_> {
         match self.entry {
             Entry { dismissal: Some(_), .. } => Label::Dismissed,
             Entry { blocking: true, .. } => Label::Blocking,
+            _ if self.is_rejected() => Label::Rejected,
             _ => Label::Advice,
         }
     }
@@ -205,8 +206,8 @@ impl<'r> InlinePlanner<'r, '_> {
 
     fn deserves_comment(&self, listed: &Listed<'_>) -> bool {
         let Listed { entry, finding } = listed;
-        let is_serious =
-            entry.shown_severity().is_none_or(|it| it >= self.context.settings.inline_at);
+        let severity = entry.grade.map(|grade| grade.severity).or(entry.shown_severity());
+        let is_serious = severity.is_none_or(|it| it >= self.context.settings.inline_at);
         // A comment's address cannot be masked, so a secret in the name leaves it to the summary.
         entry.dismissal.is_none()
             && (entry.blocking || is_serious && !listed.is_rejected())

@@ -87,6 +87,8 @@ pub(super) struct PostedFinding {
 pub(super) enum Label {
     Blocking,
     Advice,
+    /// A rule's hit that a later panel voted down.
+    Rejected,
     Dismissed,
     Outdated,
     Fixed,
@@ -94,7 +96,7 @@ pub(super) enum Label {
 
 impl Label {
     pub fn is_open(self) -> bool {
-        matches!(self, Self::Blocking | Self::Advice)
+        matches!(self, Self::Blocking | Self::Advice | Self::Rejected)
     }
 }
 

@@ -94,11 +94,11 @@ fn list<T>(
 }
 
 /// The entry, unless something is nested in it: that could be another finding, which would go
-/// unread. `lookUp` is a list, and a grade of the wrong type only counts as unreadable.
+/// unread. `lookUp` is a list, as `advice` is at times, and a grade of the wrong type only counts as unreadable.
 fn flat(value: &Value) -> Option<&Map<String, Value>> {
     let is_nested = |value: &Value| value.is_object() || value.is_array();
     let is_flat = |(key, value): (&String, &Value)| match (key.as_str(), value) {
-        ("lookUp", Value::Array(names)) => !names.iter().any(is_nested),
+        ("lookUp" | "advice", Value::Array(items)) => !items.iter().any(is_nested),
         ("severity" | "introduced" | "weakens", _) => true,
         _ => !is_nested(value),
     };

@@ -56,8 +56,10 @@ fn counted_verdict_the_counted_grade_decides_what_blocks_at_each_gate() {
         ("released severe low", "critical", "11111"),
         ("released low low", "low", "00011"),
         ("high low reject", "high", "00000"),
-        ("high high fail", "high", "44444"),
-        ("low low fail", "low", "44444"),
+        ("high high fail", "high", "04444"),
+        ("low low fail", "low", "00044"),
+        ("high/old high/old fail", "high", "00004"),
+        ("released released fail", "critical", "44444"),
     ] {
         for (gate, exit) in ["critical", "high", "medium", "low", "any"].iter().zip(exits.chars()) {
             let result = result(votes, &format!("blockAt: {gate}"));
@@ -151,4 +153,14 @@ fn a_voter_sees_the_removed_lines_that_a_defect_moved_from_unless_they_are_exclu
             |vote: &crate::support::model::Call| vote.user.contains("-def check_title(text):");
         assert_eq!(model.votes().iter().map(shows).collect::<Vec<_>>(), [is_shown; 3]);
     }
+}
+
+#[test]
+fn advice_on_a_defect_that_is_older_than_the_change_says_so() {
+    let model = grading("high/old high/old high/old");
+    let run = review(&model, defective()).config("profiles: { security: { gating: false } }");
+
+    let summary = run.args(["--format", "markdown"]).run().exits(0).stdout;
+
+    assert!(summary.contains("high severity, older than this change"), "{summary}");
 }

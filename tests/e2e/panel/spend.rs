@@ -168,3 +168,64 @@ fn a_deleted_data_file_is_named_and_not_sent() {
         assert_eq!((model.saw(path), model.saw("1,2,three")), (true, is_sent), "{path}");
     }
 }
+
+#[test]
+fn a_suppression_takes_a_rules_hit_but_no_claim_that_also_names_another_weakness() {
+    let config = "profiles: { security: { suppress: [{ category: CWE-78, reason: Ours. }] } }";
+    let model = FakeModel::start(|call| match call.stage {
+        Stage::Finder => {
+            let mut entry = finding("a.py", 3, "query(name)");
+            entry["category"] = "CWE-78, CWE-89".into();
+            Answer::findings([entry])
+        }
+        _ => call.reporting(""),
+    });
+    let diff = diff_adding("a.py", &["import os", "os.system(name)", "query(name)"]);
+
+    let result = review(&model, diff).config(config).run().exits(1).json();
+
+    assert_eq!(each(&result["dismissed"], "rule"), ["command-injection"]);
+    assert_eq!(each(&result["kept"], "category"), ["CWE-78, CWE-89"]);
+}
+
+#[test]
+fn another_wording_of_a_claim_gets_votes_only_if_the_panel_rejects_the_first() {
+    for (is_first_true, votes) in [(true, 3), (false, 6)] {
+        let model = FakeModel::start(move |call| match call.stage {
+            Stage::Finder => Answer::findings(["It is slow.", "It leaks."].map(|summary| {
+                let mut entry = finding("a.py", 1, "step_0(high)");
+                (entry["summary"], entry["advice"]) = (summary.into(), json!(["Mend it."]));
+                entry
+            })),
+            _ => Answer::vote(is_first_true || call.user.contains("It leaks.")),
+        });
+
+        let result = review(&model, lines("a.py", &["high"])).run().exits(1).json();
+
+        assert_eq!((count(&result["kept"]), model.votes().len()), (1, votes));
+    }
+}
+
+#[test]
+fn a_low_remark_that_cites_no_changed_line_is_no_gap() {
+    for (severity, exit) in [("low", 0), ("medium", 4)] {
+        let model = FakeModel::start(move |_| {
+            let mut entry = finding("other.py", 9, "elsewhere");
+            entry["severity"] = severity.into();
+            Answer::findings([entry])
+        });
+
+        review(&model, lines("a.py", &["high"])).run().exits(exit);
+    }
+}
+
+#[test]
+fn the_only_lens_of_a_profile_gives_a_lesser_candidate_medium_confidence() {
+    let config = "profiles: { own: { gating: false, prompts: { research: Find defects. } } }";
+    let model = ranking();
+
+    let run = review(&model, lines("a.py", &["high", "medium"])).config(config);
+
+    let result = run.args(["-p", "own"]).run().json();
+    assert_eq!(votes_by_line(&result), [(1, 1, "high"), (2, 1, "medium")]);
+}

@@ -137,3 +137,15 @@ fn a_finding_below_inline_at_or_a_hit_that_the_panel_rejected_stands_in_the_summ
         assert_eq!(pull.review(script).plan.inline.len(), usize::from(text != QUERY));
     }
 }
+
+#[test]
+fn the_comment_on_a_rules_hit_is_edited_when_a_later_panel_rejects_it() {
+    let mut pull = Pull::new(&[]);
+    pull.push(FILE, QUERY)
+        .review(Script { severity: Some("medium"), ..Script::keeping() })
+        .exits(0);
+
+    pull.push("other.py", "OTHER = 1\n").review(Script::blind()).exits(0);
+
+    assert!(pull.inline()[0].body.expose().contains("rejected by the panel"));
+}
