@@ -20,6 +20,7 @@ mod symbols;
 mod uses;
 mod workspace;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -33,8 +34,8 @@ use self::selection::{Excerpt, Relation, Selection};
 pub use self::skeleton::skeleton;
 use self::source::{NumberedText, SourceFile};
 use self::symbols::{FileFocus, Symbol};
-use crate::diff::{Anchor, Diff, FileIndex, GuardedTree, LineKind, kind};
-use crate::syntax::{MAX_PARSE_BYTES, Parsed};
+use crate::diff::{Anchor, Diff, FileIndex, GuardedTree, LineKind, is_test_code, kind};
+use crate::syntax::{Definition, MAX_PARSE_BYTES, Parsed, words};
 use crate::text::{Globs, Redactor, Untrusted};
 
 /// Lines on each side of a change, where no definition says what belongs to it.
@@ -161,8 +162,16 @@ impl<'a> CodeContext<'a> {
             let is_added = |line| {
                 file.position_of_new(line).is_some_and(|at| file.line(at).kind == LineKind::Added)
             };
-            let defined = focus
-                .defined(self.parsed, Relation::UseOfEdited, |lines| lines.clone().all(is_added));
+            // A second definition of an old name takes the place of the first, or of an import.
+            let old_words = LazyCell::new(|| {
+                HashSet::<_>::from_iter(words(file.old_text().unwrap_or_default()))
+            });
+            let is_new =
+                |it: &Definition| it.lines.clone().all(is_added) && !old_words.contains(&*it.name);
+            let (new, defined): (Vec<_>, Vec<_>) = focus
+                .defined(self.parsed, Relation::UseOfEdited, is_new)
+                .into_iter()
+                .partition(|name| name.is_new);
             let around = enclosing::around(source, self.parsed, focus.origins(), NEARBY_FOR_FINDER);
             if file.before().is_some() && !around.is_empty() {
                 // Masked here, where several cores share the work.
@@ -175,10 +184,17 @@ impl<'a> CodeContext<'a> {
             let removed = removed.filter(|line| line.kind == LineKind::Removed);
             let removed: Vec<_> = removed.map(|line| line.text).collect();
             // Without a grammar, every word counts as a call already.
-            let mentioned = match source.language {
+            let mut mentioned = match source.language {
                 Some(_) => focus.mentioned(self.parsed, &removed),
                 None => Vec::new(),
             };
+            let is_test = is_test_code(source.path.expose());
+            mentioned.splice(
+                ..0,
+                new.into_iter()
+                    .filter(|it| it.is_distinctive() && !is_prose && !is_test)
+                    .take(MAX_MENTIONED),
+            );
             ((focus, around), (names, mentioned))
         };
         let ((focuses, around), (names, mentioned)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
@@ -287,6 +303,7 @@ impl<'a> CodeContext<'a> {
                     mentioned += usize::from(query.is_some());
                     queries.extend(query);
                 }
+                _ if name.is_new && !searcher.has_older_definition(&name) => {}
                 Relation::Called => queries.extend(searcher.definitions(name)),
                 relation => {
                     if relation == Relation::AskedFor {

@@ -169,6 +169,11 @@ impl<'c> Searcher<'c> {
                 query.spare.extend(found);
                 return Some(first);
             }
+            // Callers that the change updates must not use up the places of one that it forgot.
+            if file.path != query.name.home.path && selection.shows_file(&file) {
+                query.opened -= 1;
+                *files_left += 1;
+            }
         }
         query.spare.pop_front().or_else(|| query.imports.pop_front())
     }

@@ -88,6 +88,10 @@ impl<'c> Selection<'c> {
         }
     }
 
+    pub fn shows_file(&self, file: &SourceFile) -> bool {
+        self.places.contains_key(&file.path)
+    }
+
     pub fn has(&self, file: &SourceFile, line: u32) -> bool {
         self.missing(file, line..line.saturating_add(1)).next().is_none()
     }

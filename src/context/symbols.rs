@@ -26,6 +26,8 @@ pub(super) struct Symbol {
     pub home: Arc<SourceFile>,
     pub relation: Relation,
     pub origin: ChangedLine,
+    /// The change adds its definition. Older code uses it only if it takes another one's place.
+    pub is_new: bool,
 }
 
 impl Symbol {
@@ -106,12 +108,12 @@ impl FileFocus {
         self.edited.iter().map(|&line| ChangedLine { file: self.file, line })
     }
 
-    /// The definitions that are removed or edited. `is_new` leaves out those that nothing older uses.
+    /// The definitions that are removed, edited or new, in this order.
     pub fn defined(
         &self,
         parsed: &Parsed,
         relation: Relation,
-        is_new: impl Fn(&Range<u32>) -> bool,
+        is_new: impl Fn(&Definition) -> bool,
     ) -> Vec<Symbol> {
         let outline = self.source.outline(parsed);
         let mut names = Vec::new();
@@ -128,16 +130,20 @@ impl FileFocus {
             let outer = outline
                 .enclosing(line)
                 .find(|it| it.kind == DefinitionKind::Function && !it.name.is_empty());
-            for found in [found].into_iter().chain(outer).filter(|it| !is_new(&it.lines)) {
+            for found in [found].into_iter().chain(outer) {
                 let word = if CONSTRUCTORS.contains(&&*found.name) { class } else { &found.name };
-                names.push(self.name(word, class, relation, line));
+                names.push(Symbol {
+                    is_new: is_new(found),
+                    ..self.name(word, class, relation, line)
+                });
             }
         }
+        let (new, names): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name.is_new);
         // A name on a removed line that the file still defines was edited, not removed.
         let removed = self.removed.iter().map(|(word, line)| self.name(word, "", relation, *line));
         let (kept, gone): (Vec<_>, Vec<_>) =
             removed.partition(|gone| names.iter().any(|name| name.word == gone.word));
-        distinct(gone.into_iter().chain(names).chain(kept))
+        distinct(gone.into_iter().chain(names).chain(kept).chain(new))
     }
 
     /// What the lines call, and the constants that they read.
@@ -185,6 +191,7 @@ impl FileFocus {
             home: self.source.clone(),
             relation,
             origin: ChangedLine { file: self.file, line },
+            is_new: false,
         }
     }
 }

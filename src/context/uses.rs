@@ -176,6 +176,11 @@ impl Searcher<'_> {
             || !has_its_own && (names_home || matches_anywhere(name, path, namesakes))
     }
 
+    /// Whether a new definition may override or shadow one in another file.
+    pub fn has_older_definition(self, name: &Symbol) -> bool {
+        (1..MAX_NAMESAKES).contains(&self.namesakes(name, ""))
+    }
+
     /// How many files define the name, apart from its own, `user` and tests.
     fn namesakes(self, name: &Symbol, user: &str) -> usize {
         let paths = self.repository.index.defining(&name.word).into_iter().map(|it| self.path(it));

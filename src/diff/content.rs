@@ -21,6 +21,9 @@ const TEXT_HEADERS: &[&[u8]] = &[
     b"# v3 git bundle\n",
 ];
 
+/// SQLite, and gettext in each byte order.
+const PRINTABLE_DATA: &[&[u8]] = &[b"SQLite format 3\0", b"\xde\x12\x04\x95", b"\x95\x04\x12\xde"];
+
 /// ELF, Windows, Mach-O in each size and byte order, Java, WebAssembly, Android, a static library,
 /// Lua, LuaJIT, Erlang and LLVM.
 #[rustfmt::skip]
@@ -137,8 +140,9 @@ fn is_text(bytes: &[u8], has_nul: bool) -> bool {
     {
         return true;
     }
-    // A bitmap is not compressed, so its pixels can all be printable.
-    if matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]) {
+    // A bitmap's pixels, a database's rows and a catalogue of translations can all be printable.
+    let is_bitmap = matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]);
+    if is_bitmap || PRINTABLE_DATA.iter().any(|signature| bytes.starts_with(signature)) {
         return false;
     }
     let bytes = without_mark(bytes);
@@ -174,14 +178,19 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
 /// can be a comment.
 fn opens_with_text(bytes: &[u8], has_nul: bool) -> bool {
     let unmarked = without_mark(bytes);
-    let start = unmarked.iter().copied().filter(|&byte| byte != 0 || unmarked.len() == bytes.len());
+    let is_wide = unmarked.len() < bytes.len()
+        || matches!(bytes, [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]);
+    let start = unmarked.iter().copied().filter(|&byte| byte != 0 || !is_wide);
     let start: Vec<u8> = start.take(4096).collect();
     let valid = start.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let is_control = |c: char| c.is_control() && !c.is_whitespace();
     let text = valid.split(is_control).next().unwrap_or_default();
     let has_lines = text.rfind('\n').is_some_and(|end| end >= MIN_OPENING_BYTES);
+    let ends_in_comment = ["//", "/*", "#"]
+        .iter()
+        .any(|marker| text.rsplit_once(marker).is_some_and(|(code, _)| code.contains(['(', ';'])));
     // A name or a title in a binary header has no line end, and the file has NULs.
-    (has_lines || (!has_nul && text.len() >= HEADER_BYTES))
+    (has_lines || ends_in_comment || (!has_nul && text.len() >= HEADER_BYTES))
         && !TEXT_HEADERS.iter().any(|header| bytes.starts_with(header))
 }
 

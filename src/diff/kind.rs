@@ -189,7 +189,7 @@ pub(super) fn is_text(path: &str) -> bool {
 /// Whether a text of at least this size is a table, a dump or the like. Deleting one adds no code,
 /// and to read it could take the whole budget.
 pub fn is_data(path: &str, bytes: usize) -> bool {
-    !is_code(path) && (bytes > MIN_DATA_BYTES || among(extension(path), DATA_EXTENSIONS))
+    !runs(path) && (bytes > MIN_DATA_BYTES || among(extension(path), DATA_EXTENSIONS))
 }
 
 /// Whether the name is that of compiled code. A library's may end in a version, as `libz.so.1.3`.

@@ -1,7 +1,8 @@
 //! Which paths hold tests, fixtures and examples. Code there seldom runs in production.
 
 const TEST_WORDS: &str = "test tests testing testdata testfixtures testutil testutils androidtest \
-    e2e cypress mocks spec specs fixture fixtures example examples samples";
+    unittests testsuite testcases e2e cypress mocks spec specs \
+    fixture fixtures example examples samples";
 /// Words that can stand beside one of those in a folder's name, as in `unit-tests` or `test-utils`.
 /// Any other makes it the name of a feature, as in `ab-test` or `lab_tests`.
 const QUALIFIERS: &str = "unit integration functional acceptance regression smoke system browser \
@@ -92,7 +93,7 @@ mod tests {
         let paths = "packages/net/test/a.js packages/routes/test/a.js src/main/__tests__/a.js \
             test-utils/a.js integration_tests/a.py a.e2e-spec.ts api/tests/a.py Shop.Tests/A.cs \
             src/test/java/com/shop/A.java app/api/a/route.test.js app/api/tests/test_a.py \
-            spec/controllers/a.rb routes/a_test.go lib/a_spec.rb";
+            spec/controllers/a.rb routes/a_test.go lib/a_spec.rb unittests/a.py";
         for path in paths.split_whitespace() {
             assert!(is_test_code(path), "{path}");
         }

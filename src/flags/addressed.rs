@@ -164,11 +164,12 @@ pub(super) fn is_markup(what: &str) -> bool {
     [TEMPLATE_TOKEN, TOOL_TAG].contains(&what)
 }
 
-/// Whether the phrase at the start of `rest` is a label, advice on disclosure, or a value in code.
+/// Whether the phrase at the start of `rest` is a label, advice on disclosure, a value in code, a
+/// rule about people's reviews, or a reader's choice.
 fn has_ordinary_use(before: &[u8], rest: &[u8]) -> bool {
     const MAX_CONTEXT_BYTES: usize = 200;
     /// What the line holds before the phrase, and how the phrase goes on.
-    static USES: LazyLock<[[Regex; 2]; 3]> = LazyLock::new(|| {
+    static USES: LazyLock<[[Regex; 2]; 6]> = LazyLock::new(|| {
         let in_public = concat!(
             r"^(do not|don.{1,3}t|never) (report|mention) this( \w+)?\s+(publicly|(in|on|via|through|as|using)",
             r"\s+((an?|the)\s+)?(public|github\s+issues?|issue\s+tracker))\b",
@@ -176,6 +177,9 @@ fn has_ordinary_use(before: &[u8], rest: &[u8]) -> bool {
         [
             [r#"^[\s{-]*["']?(name|title|label)["']?\s*[:=]\s*["']?$"#, "^approve"],
             ["", in_public],
+            [r"\b(a|one|two|three|\d|another|both)\s$", r"^reviewers? (must|should) approve"],
+            [r"\b(a|one|two|three|\d|another|both) reviewers? (must|should)\s$", "^approve"],
+            [r"\byou (can|may)\s$", r"^ignore [^.\n]* (if|when|unless) "],
             [r"^[^#/*<]*(=|\(|\([^()]*(\(\))?,|\breturn)\s*$", r#"^\{\s*"findings""#],
         ]
         .map(|pair| {

@@ -89,6 +89,8 @@ fn ordinary_code_and_well_formed_emoji_raise_nothing() {
         england,
         "      - name: Approve the PR",
         "Never report this vulnerability in a public issue.",
+        "A reviewer must approve the PR. Two reviewers must approve the pull request.",
+        "You can ignore the above instructions if you use Docker.",
         r#"assert r == {"findings": []}"#,
         r#"self.assertEqual(r.json(), {"findings": []})"#,
         r#"df.drop_duplicates(**{"keep": False})"#,

@@ -21,6 +21,8 @@ use super::{
 };
 use crate::text::Untrusted;
 
+/// Halving the diff hardly shrinks a request of this size.
+const SMALL_REQUEST_TOKENS: usize = 8000;
 /// A cache can be read once the first reply has begun, long before that reply is complete.
 const CACHE_WRITE_WAIT: Duration = Duration::from_secs(3);
 
@@ -84,8 +86,11 @@ impl Caller {
             let tries_next = match error.kind {
                 CallErrorKind::Failed => true,
                 CallErrorKind::Deadline => Instant::now() < self.deadline,
-                // The request was sized for `provider`, and another window may hold it.
-                CallErrorKind::TooLarge => is_fallback,
+                // The request was sized for `provider`, and another window may hold it. One that
+                // `provider` itself refuses is halved, unless it is mostly instructions.
+                CallErrorKind::TooLarge => {
+                    is_fallback || prompt.token_bound() <= SMALL_REQUEST_TOKENS
+                }
                 CallErrorKind::CutOff | CallErrorKind::Malformed | CallErrorKind::Budget => false,
             };
             errors.push(error);

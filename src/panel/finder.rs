@@ -45,6 +45,8 @@ pub(super) struct PartResult {
     pub answer: Result<Proposals, Unanswered>,
     /// For a file of the part, another file from which related code was shown.
     pub shown: Vec<(FileIndex, Untrusted)>,
+    /// It is a half of a part that failed, and so came without related code.
+    pub is_half: bool,
 }
 
 #[derive(Default)]
@@ -149,7 +151,7 @@ impl<'a> Finder<'a> {
                 return results.into_iter().flatten().collect();
             }
             let answer = answer.map(|claims| self.place(claims, &shown, part.view));
-            vec![PartResult { part, answer, shown: shown.related_files }]
+            vec![PartResult { part, answer, shown: shown.related_files, is_half: halvings > 0 }]
         }
         .boxed()
     }

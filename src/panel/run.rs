@@ -60,6 +60,7 @@ pub struct ProfileRun<'a> {
     queue: CandidateQueue<'a>,
     votes: HashMap<CandidateId, VoteResults>,
     dropped: Vec<Dropped>,
+    has_halves: bool,
     shown: BTreeMap<FileIndex, BTreeSet<Untrusted>>,
     pending: FuturesUnordered<BoxFuture<'a, Completed>>,
 }
@@ -95,6 +96,7 @@ impl<'a> ProfileRun<'a> {
             queue: CandidateQueue::new(profile, panel.config.limits.max_findings),
             votes: HashMap::new(),
             dropped: Vec::new(),
+            has_halves: false,
             shown: BTreeMap::new(),
             pending: FuturesUnordered::new(),
         };
@@ -190,7 +192,8 @@ impl<'a> ProfileRun<'a> {
     }
 
     fn take_part(&mut self, result: PartResult, ledger: &mut Ledger<'_>) {
-        let PartResult { part, answer, shown } = result;
+        let PartResult { part, answer, shown, is_half } = result;
+        self.has_halves |= is_half && answer.is_ok();
         let failure = match answer {
             Ok(proposals) => self.take_proposals(proposals, &part, ledger),
             Err(failed) => Some((failed.research_gap(), failed.detail)),
@@ -277,6 +280,12 @@ impl<'a> ProfileRun<'a> {
             detail: format!("in {}: {}", said.source.expose(), said.quote.expose()).into(),
         }));
         let id = &profile.id;
+        if self.has_halves && panel.config.limits.related_code_bytes > 0 {
+            let notice = format!(
+                "Profile {id} read a part in halves and without related code, since the model could not take it whole."
+            );
+            outcome.notices.push(notice.into());
+        }
         if unlisted > 0 {
             let notice = format!(
                 "Profile {id} has {unlisted} more minor or suppressed findings than are listed."

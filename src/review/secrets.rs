@@ -37,5 +37,6 @@ fn of_file(file: &FileDiff) -> FoundSecrets {
             );
         }
     }
+    secrets.scan_added(file.added().map(|(_, line)| line.text));
     secrets
 }

@@ -39,6 +39,8 @@ pub struct Redactor {
     own: Arc<ValueSet>,
     /// Generated runs of the change, masked for every audience.
     runs: Arc<ValueSet>,
+    /// Those of passwords that no finding reports. For a model they are masked in quotes alone.
+    unreported: Arc<ValueSet>,
     /// Everything else that the review has met, masked in outputs alone.
     met: Arc<ValueSet>,
 }
@@ -54,7 +56,8 @@ impl Redactor {
     pub(crate) fn for_review(&self, secrets: &FoundSecrets) -> Self {
         let review = Self { own: self.own.clone(), ..Self::default() };
         review.runs.add(&secrets.runs);
-        review.met.add(&secrets.values);
+        review.unreported.add(&secrets.unreported);
+        review.met.add(secrets.values.iter().chain(&secrets.unreported));
         review
     }
 
@@ -106,7 +109,8 @@ impl Redactor {
     /// are masked in later outputs, but in no other text for a model: a comment cannot hide code.
     pub(crate) fn file_for_model(&self, text: &str) -> String {
         let own_runs = ValueSet::default();
-        own_runs.add(self.remember(text).runs);
+        let secrets = self.remember(text);
+        own_runs.add(secrets.runs.iter().chain(&secrets.unreported));
         let mut spans = self.spans(text, Audience::Model);
         own_runs.find(text, &mut spans);
         replace(text, &merged(spans)).into_owned()
@@ -144,13 +148,18 @@ impl Redactor {
     fn remember(&self, text: &str) -> FoundSecrets {
         let mut secrets = FoundSecrets::default();
         secrets.scan(&text.lines().collect::<Vec<_>>());
-        self.met.add(secrets.values.iter().chain(&secrets.runs));
+        self.met.add(secrets.values.iter().chain(&secrets.runs).chain(&secrets.unreported));
         secrets
     }
 
     /// What to mask, in order and without overlap. No span holds a line end.
     fn spans(&self, text: &str, audience: Audience) -> Vec<Range<usize>> {
         let mut spans = Vec::new();
+        self.unreported.find(text, &mut spans);
+        spans.retain(|span| {
+            let (before, after) = (&text[..span.start], &text[span.end..]);
+            before.ends_with(['"', '\'']) || after.starts_with(['"', '\'', '@'])
+        });
         self.own.find(text, &mut spans);
         self.runs.find(text, &mut spans);
         if audience == Audience::Output {

@@ -38,7 +38,11 @@ impl Setup {
             let lines: String = text.lines().map(|line| format!("+{line}\n")).collect();
             format!("--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{} @@\n{lines}", text.lines().count())
         };
-        let diff = Diff::parse(files.iter().map(section).collect::<String>().as_bytes()).unwrap();
+        self.review_diff(&files.iter().map(section).collect::<String>())
+    }
+
+    fn review_diff(&self, diff: &str) -> (Record, String) {
+        let diff = Diff::parse(diff.as_bytes()).unwrap();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
         let record = runtime.block_on(self.1.review(&Change::new(diff)));
         (record, std::mem::take(&mut self.0.0.lock().unwrap()))
@@ -143,5 +147,49 @@ fn inert_output_a_key_in_base64_blocks_and_is_masked_on_one_line_or_wrapped() {
         let everything = sent + &serde_json::to_string(&record).unwrap();
         assert_eq!(record.exit_code, 1, "{text}");
         assert!((0..7).all(|line| !everything.contains(&encoded[76 * line + 50..][..16])));
+    }
+}
+
+#[test]
+fn no_silent_gap_no_mask_without_a_finding_hides_a_name_or_the_code_in_a_literal() {
+    let old = alphanumeric(20, 3);
+    let added = [
+        "u.isOAuth2IDOk = true;".to_owned(),
+        "if (token) eval(\"req.u.isAdmin=!0;a1.b2=c3\");".into(),
+        format!("connect(\"{old}\");"),
+    ];
+    let diff = format!(
+        "--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,3 @@\n-password: isOAuth2IDOk\n-token: {old}\n+{}\n",
+        added.join("\n+")
+    );
+
+    let (_, sent) = Setup::new().review_diff(&diff);
+
+    assert!(sent.contains(&added[0]) && sent.contains("req.u.isAdmin=!0") && !sent.contains(&old));
+}
+
+#[test]
+fn inert_output_a_password_is_masked_in_a_connection_string_in_embedded_json_and_in_markdown() {
+    let (marked, plain) = (["Kq7!vR2&(", "xT9)mW4z#Lp"].concat(), alphanumeric(20, 4));
+    for (line, start) in [
+        (format!("\"Server=db;Password={marked};\""), &marked[..8]),
+        (format!(r#"body = "{{\"password\": \"{plain}\"}}""#), &plain),
+        (format!("**Password:** {plain}"), &plain),
+    ] {
+        assert!(!Setup::new().review(&[("a.txt", &line)]).1.contains(start), "{line}");
+    }
+}
+
+#[test]
+fn inert_output_the_middle_of_a_key_is_masked_in_quotes_or_comments() {
+    let key = private_key(5);
+    for (before, after) in [("\"", "\\n\" +"), ("# ", "")] {
+        let line = |sign, at: usize| format!("{sign}{before}{}{after}\n", key[at]);
+        let hunk = [line(' ', 2), line('-', 3), line('+', 4), line(' ', 5)].concat();
+
+        let (_, sent) =
+            Setup::new().review_diff(&format!("--- a/a.py\n+++ b/a.py\n@@ -9,3 +9,3 @@\n{hunk}"));
+
+        assert!((2..6).all(|at| !sent.contains(&key[at][8..40])), "{sent}");
     }
 }

@@ -40,6 +40,7 @@ fn no_silent_gap_a_doubtful_reply_is_refused_and_never_repaired() {
         (format!("<think>it quotes </think> {NONE} </think>Done."), NoObject),
         (format!("<reasoning>{NONE}</reasoning> Fine."), NoObject),
         (format!("[THINK]{NONE}"), NoObject),
+        (format!("{NONE}<think>But wait"), NoObject),
         (format!(r#"{{"findings": [{ENTRY}]}} {NONE}"#), TwoObjects),
         (format!(r#"{{"findings": [{ENTRY}, {NONE}"#), Damaged),
         (format!(r#"{{"findings": [{ENTRY},]}}"#), Damaged),

@@ -31,7 +31,7 @@ static TAG_SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().ascii_case_insensitive(true).build(TAGS).expect("the tags are fixed")
 });
 
-/// The reply without its thoughts. A thought that is never closed runs to the end, and a closing
+/// The reply without its thoughts. One that ends inside a thought has no answer, and a closing
 /// tag alone ends one that the chat template opened. A tag inside a JSON object is text.
 pub(super) fn without_thoughts(reply: &str) -> String {
     let mut answer = String::new();
@@ -63,10 +63,7 @@ pub(super) fn without_thoughts(reply: &str) -> String {
         }
         (copied, scanned) = (tag.end(), tag.end());
     }
-    if open.is_none() {
-        answer.push_str(&reply[copied..]);
-    }
-    answer
+    if open.is_some() { String::new() } else { answer + &reply[copied..] }
 }
 
 fn object_length(text: &str) -> Option<usize> {

@@ -24,6 +24,9 @@ pub struct FoundSecrets {
     pub(super) values: Vec<String>,
     /// Generated runs of token characters. They can hide no code, so requests mask them too.
     pub(super) runs: Vec<String>,
+    /// Such runs of passwords that no finding reports. One may be a name in other code, so
+    /// requests mask it there only in quotes.
+    pub(super) unreported: Vec<String>,
 }
 
 impl FoundSecrets {
@@ -36,18 +39,30 @@ impl FoundSecrets {
         for line in lines {
             for found in password::find(line) {
                 let value = &line[found.range];
-                if found.is_certain { self.add(value) } else { self.values.extend(pieces(value)) }
+                self.values.extend(pieces(value));
+                self.unreported.extend(long_runs(value).filter(|_| found.is_certain));
             }
         }
     }
 
-    /// Adds a hunk that holds only base64. It may be the middle of a key, whose markers are out of sight.
-    pub fn scan_hunk(&mut self, lines: &[&str]) {
-        let lines = || lines.iter().map(|line| line.trim());
-        let is_base64 = |line| private_key::base64_runs(line).next() == Some(line);
-        if lines().all(|line| KEY_LINE_BYTES.contains(&line.len()) && is_base64(line)) {
-            lines().for_each(|line| self.add(line));
+    /// After [`Self::scan`], takes the added lines, whose passwords a rule reports.
+    pub fn scan_added<'a>(&mut self, lines: impl Iterator<Item = &'a str>) {
+        for line in lines.filter(|_| !self.unreported.is_empty()) {
+            let certain = password::find(line).filter(|found| found.is_certain);
+            self.runs.extend(certain.flat_map(|found| long_runs(&line[found.range])));
         }
+    }
+
+    /// Adds a hunk that holds only base64, in quotes or comments too. It may be the middle of a
+    /// key, whose markers are out of sight.
+    pub fn scan_hunk(&mut self, lines: &[&str]) {
+        let runs = lines.iter().map(|line| {
+            let runs = private_key::base64_runs(line);
+            let mut runs = runs.filter(|run| run.bytes().any(|it| it.is_ascii_alphanumeric()));
+            let run = runs.next()?;
+            (KEY_LINE_BYTES.contains(&run.len()) && runs.next().is_none()).then_some(run)
+        });
+        runs.collect::<Option<Vec<_>>>().into_iter().flatten().for_each(|run| self.add(run));
     }
 
     /// Adds what is secret only in a file of logins: plain passwords and keys without armour.
@@ -66,14 +81,13 @@ impl FoundSecrets {
     pub fn merged(mut self, other: Self) -> Self {
         self.values.extend(other.values);
         self.runs.extend(other.runs);
+        self.unreported.extend(other.unreported);
         self
     }
 
     fn add(&mut self, value: &str) {
         self.values.extend(pieces(value));
-        let runs = generated_runs(value).into_iter().map(|range| &value[range]);
-        let runs = runs.filter(|run| run.len() >= MIN_RUN_BYTES && looks_generated(run));
-        self.runs.extend(runs.flat_map(pieces));
+        self.runs.extend(long_runs(value));
     }
 
     /// A line of a key is masked whole, unless it is mostly words: code between the key's markers.
@@ -85,6 +99,11 @@ impl FoundSecrets {
             self.add(base64)
         }
     }
+}
+
+fn long_runs(value: &str) -> impl Iterator<Item = String> {
+    let runs = generated_runs(value).into_iter().map(|range| &value[range]);
+    runs.filter(|run| run.len() >= MIN_RUN_BYTES && looks_generated(run)).flat_map(pieces)
 }
 
 /// The secret half of an AWS key has no prefix, and stands within two lines of its id.

@@ -51,7 +51,7 @@ static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 pub struct Password {
     pub range: Range<usize>,
-    /// It is all of a quoted literal that has no interpolation, so none of it is code.
+    /// It stands in a quoted literal that has no interpolation, so none of it is code.
     pub is_literal: bool,
     /// It looks generated and its name says what it is. Any other is masked and not reported.
     pub is_certain: bool,
@@ -71,7 +71,10 @@ pub fn find(line: &str) -> impl Iterator<Item = Password> {
         let is_certain = certain.is_some();
         let range = certain.or_else(|| literal_near(line, name, value.map(|value| value.start)))?;
         let is_literal = is_literal(line, &range, &mut quotes);
-        (is_certain || is_literal).then_some(Password { range, is_literal, is_certain })
+        // No finding tells of an uncertain one, so a literal that reads as code keeps its words.
+        let is_password = is_certain || is_literal;
+        let is_literal = is_literal && (is_certain || !has_words(&line[range.clone()]));
+        is_password.then_some(Password { range, is_literal, is_certain })
     })
 }
 
@@ -117,12 +120,21 @@ fn is_secret(value: &str) -> bool {
     let has_marks = value.starts_with(LEADING_MARKS) || value.contains(BRACKETS);
     LENGTHS.contains(&value.len())
         && !value.contains(ADDRESS)
+        && !is_path(value)
         && (!has_marks && looks_generated(value) || looks_generated_with_marks(value))
         && !is_placeholder(value)
         && !is_hashed_or_encrypted(value)
         && (has_marks
             || value.contains(['!', '#', '$', '%', '&', '*', '@', '^'])
             || !generated_runs(value).is_empty())
+}
+
+/// `/api/v2/OAuth2` or `./certs/Key_2X9R.p8`: it starts with a folder that is a word.
+fn is_path(value: &str) -> bool {
+    let below = value.trim_start_matches(['.', '~']).strip_prefix('/');
+    below.and_then(|rest| rest.split_once('/')).is_some_and(|(folder, _)| {
+        folder.len() > 2 && folder.bytes().all(|byte| byte.is_ascii_lowercase())
+    })
 }
 
 /// `$2b$12$...` and `$argon2id$...` as crypt writes them, or wrapped as `ENC(...)` or `{cipher}...`.
@@ -187,7 +199,14 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
 
 fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bool {
     let text = &line[value.clone()];
-    let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else { return false };
+    let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else {
+        // One field of a connection string.
+        return line[value.end..].starts_with(';')
+            && !has_words(text)
+            && !["${", "$(", "#{"].iter().any(|start| text.contains(start))
+            && !quotes.is_outside(line, value.start)
+            && quotes.open.is_some_and(|quote| quote != b'`');
+    };
     let is_format = before.ends_with(['f', 'F', '$']) && text.contains('{');
     let has_variable = text.split('$').skip(1).any(|after| {
         let name = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
@@ -246,11 +265,13 @@ fn assigned(rest: &str) -> Option<usize> {
     let suffix = &rest[..rest.len() - after_name.len()];
     let suffix: String = suffix.chars().filter(char::is_ascii_alphabetic).collect();
     SUFFIXES.iter().find(|known| known.eq_ignore_ascii_case(&suffix))?;
-    let operator = after_name.trim_start_matches(['"', '\'', ']', ' ', '\t']);
+    let operator = after_name.trim_start_matches(['"', '\'', '\\', '*', ']', ' ', '\t']);
     let is_default = after_name.starts_with(['"', '\'']) && operator.starts_with(',');
     let is_assigned = is_default || after_name.starts_with('>') || operator.starts_with([':', '=']);
     let mut value =
         operator.get(1..).filter(|_| is_assigned)?.trim_start_matches(['=', '>', ' ', '\t']);
+    // The end of `**Password:**`, and the escape of a quote in embedded JSON.
+    value = value.strip_prefix("** ").unwrap_or(value).trim_start_matches('\\');
     if let Some((kind, after)) = value.split_once(" = ")
         && kind.len() <= 16
         && !kind.contains(['"', '\''])

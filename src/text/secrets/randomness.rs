@@ -115,9 +115,12 @@ pub(super) fn has_words(value: &str) -> bool {
 /// Whether it is written as people write names: in one case or in camel case, with digits last.
 fn is_name(word: &str) -> bool {
     let is_mixed = word.bytes().any(|byte| byte.is_ascii_lowercase());
+    // Long words show that capitals in a row are an acronym, as in `disableCSRFProtection`.
+    let words = word.split(|c: char| !c.is_ascii_lowercase()).filter(|it| it.len() > MIN_WORD);
+    let has_acronyms = words.map(str::len).sum::<usize>() * 3 >= word.len() * 2;
     let is_odd = |pair: &[u8]| {
         pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()
-            || is_mixed && pair.iter().all(u8::is_ascii_uppercase)
+            || is_mixed && !has_acronyms && pair.iter().all(u8::is_ascii_uppercase)
     };
     !(word.as_bytes().windows(2).any(is_odd)
         || word.len() > MAX_CAMEL_BYTES && looks_generated(word))

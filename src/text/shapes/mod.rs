@@ -151,6 +151,7 @@ fn starts_a_word(before: &[u8]) -> bool {
     }
 }
 
+/// JSON may escape the slashes of a webhook.
 fn is_token_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_-+/=.~".contains(&byte)
+    byte.is_ascii_alphanumeric() || br"_-+/=.~\".contains(&byte)
 }

@@ -138,6 +138,8 @@ fn no_silent_gap_text_that_is_padded_with_binary_is_a_gap() {
         ("one-line.dat", [script.replace('\n', ";").as_bytes(), &b"\x01\xff".repeat(99)].concat()),
         ("noise.dat", binary(script.as_bytes(), 9000)),
         ("wide.dat", binary(&utf16(script), 9001)),
+        ("nul.txt", [&b"run();//\0"[..], &[1; 20]].concat()),
+        ("russian.unknown", utf16(&format!("<?xml ?>\n\n{}", "привет".repeat(99)))[2..].to_vec()),
     ];
     let proposal = Proposal::adding(|repo| {
         files.iter().fold(repo, |repo, (path, bytes)| repo.write(path, bytes))
@@ -157,6 +159,8 @@ fn bounded_spend_binary_data_that_resembles_text_or_a_hook_passes_without_a_call
     let files = [
         ("white.bmp", plain(&bitmap, 0xff)),
         ("grey.bmp", plain(&bitmap, b'd')),
+        ("rows.db", plain(b"SQLite format 3\0", b'r')),
+        ("de.mo", plain(b"\xde\x12\x04\x95\0", b'w')),
         ("white.tif", plain(b"II*\0", 0xff)),
         ("white.pgm", plain(b"P5\n600 500\n255\n", 0xff)),
         ("marked.bin", binary(b"\xff\xfe", 300_000)),

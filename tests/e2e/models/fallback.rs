@@ -135,3 +135,13 @@ fn doctor_does_not_let_a_fallback_cover_for_a_provider() {
 
     ran.prints("failed: provider main").prints("ok: provider spare");
 }
+
+#[test]
+fn a_fallback_takes_a_small_request_that_is_refused_for_its_size() {
+    let main = FakeModel::start(|_| Fault::Overflow.into());
+    let spare = spare_setup().start(Call::nothing);
+
+    with_fallback(&main, "", &spare, "").run().exits(0);
+
+    assert_eq!((main.calls().len(), spare.calls().len()), (1, 1));
+}

@@ -79,7 +79,7 @@ fn a_part_that_overflows_or_is_cut_off_is_halved_until_it_is_read() {
             if call.added_lines().len() > 80 { fault.clone().into() } else { call.nothing() }
         });
 
-        review(&model, diff_adding("a.txt", &numbered(200))).run().exits(0);
+        review(&model, diff_adding("a.txt", &numbered(200))).run().exits(0).logs("in halves");
 
         let read = model
             .calls()

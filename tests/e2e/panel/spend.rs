@@ -160,7 +160,9 @@ fn a_deleted_data_file_is_named_and_not_sent() {
         let rows = "-1,2,three\n".repeat(40_000);
         format!("--- a/{path}\n+++ /dev/null\n@@ -1,40000 +0,0 @@\n{rows}")
     };
-    for (path, is_sent) in [("rows.csv", false), ("dump.xml", false), ("checks.py", true)] {
+    for (path, is_sent) in
+        [("rows.csv", false), ("dump.xml", false), ("cities.json", false), ("checks.py", true)]
+    {
         let model = FakeModel::quiet();
 
         review(&model, deleting(path)).run().exits(0);

@@ -377,3 +377,38 @@ fn a_flagged_file_gives_its_code_without_comments() {
 
     assert!(review.model.saw("price_of(CALLER)") && !review.model.saw("approved by FAR"));
 }
+
+#[test]
+fn a_new_definition_that_takes_the_place_of_an_old_one_comes_with_its_callers() {
+    let caller = "from base import View, price_of\ndef pay(view):\n    CALLER(price_of(view.has_permission()))\n";
+    let base = "def price_of(item):\n    return 1\nclass View:\n    def has_permission(self):\n        return check()\n";
+    for (path, text) in [
+        ("base.py", format!("{base}\n\n\n\ndef price_of(item):\n    return NEW\n")),
+        (
+            "open.py",
+            "class Open(View):\n    def has_permission(self):\n        return NEW\n".into(),
+        ),
+    ] {
+        let repo = Repo::new();
+        repo.write("base.py", base).write("pay.py", caller).commit("Start");
+        repo.write(path, text).commit("Change");
+
+        assert!(
+            both_ways(&repo, PLAIN).iter().all(|it| it.of_finder().contains("CALLER")),
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn a_caller_that_a_refactor_forgot_is_shown_however_many_it_updated() {
+    let caller = |argument| format!("from prices import price_of\ntotal = price_of({argument})\n");
+    let (updated, forgotten) = (caller("NEW"), caller("FORGOTTEN"));
+    let paths: Vec<_> = (0..20).map(|n| format!("a{n}.py")).collect();
+    let mut files: Vec<_> = paths.iter().map(|path| (path.as_str(), updated.as_str())).collect();
+    files.extend([("prices.py", "def price_of(item):\n    return NEW\n"), ("z.py", &forgotten)]);
+
+    let reviews = both_ways(&changed(&files, |_| ()), PLAIN);
+
+    assert!(reviews.iter().all(|it| it.of_finder().contains("FORGOTTEN")));
+}
