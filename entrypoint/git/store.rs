@@ -1,13 +1,13 @@
-//! The repository's objects, through one `git cat-file --batch` that stays open.
+//! The repository's objects, through `git cat-file --batch` processes that stay open.
 
 use std::io;
 use std::process::Stdio;
+use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
 use quorum::diff::SNIFFED_BYTES;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout};
-use tokio::sync::Mutex;
 
 use super::process::Git;
 use crate::RunError;
@@ -22,7 +22,8 @@ const MAX_SKIPPED_BYTES: usize = 1 << 20;
 pub(super) struct ObjectStore {
     git: Git,
     /// Taken out while in use, so one that is left in the middle of an answer is never reused.
-    idle: Mutex<Option<CatFile>>,
+    /// A reader starts another rather than wait, since a stream may not be polling the one in use.
+    idle: Mutex<Vec<CatFile>>,
 }
 
 struct CatFile {
@@ -38,13 +39,12 @@ struct ObjectHeader {
 
 impl ObjectStore {
     pub fn new(git: Git) -> Self {
-        Self { git, idle: Mutex::new(None) }
+        Self { git, idle: Mutex::default() }
     }
 
     /// The commit that a revision names. It is sent as data, so it cannot be taken for an option.
     pub async fn commit(&self, revision: &str) -> Result<Option<String>, RunError> {
-        let mut idle = self.idle.lock().await;
-        let mut session = self.session(&mut idle)?;
+        let mut session = self.session()?;
         let found = async {
             session.request([format!("{revision}^{{commit}}").as_str()]).await?;
             let Some(header) = session.header().await? else { return Ok(None) };
@@ -52,7 +52,7 @@ impl ObjectStore {
             io::Result::Ok(Some(header.id))
         };
         if let Ok(id) = found.await {
-            *idle = Some(session);
+            self.keep(session);
             return Ok(id);
         }
         // Git gave up, as it does outside a repository. Have it say why.
@@ -68,21 +68,24 @@ impl ObjectStore {
         ids: &[&str],
         max_bytes: usize,
     ) -> Result<Vec<Option<Vec<u8>>>, RunError> {
-        let mut idle = self.idle.lock().await;
         let mut blobs = Vec::with_capacity(ids.len());
         while blobs.len() < ids.len() {
-            let mut session = self.session(&mut idle)?;
+            let mut session = self.session()?;
             let ids = &ids[blobs.len()..ids.len().min(blobs.len() + IDS_AT_ONCE)];
             let read = session.blobs(ids, max_bytes, &mut blobs).await;
             if read.map_err(|error| RunError::failed(format!("git cannot read a blob: {error}")))? {
-                *idle = Some(session);
+                self.keep(session);
             }
         }
         Ok(blobs)
     }
 
-    fn session(&self, idle: &mut Option<CatFile>) -> Result<CatFile, RunError> {
-        if let Some(session) = idle.take() {
+    fn keep(&self, session: CatFile) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(session);
+    }
+
+    fn session(&self) -> Result<CatFile, RunError> {
+        if let Some(session) = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop() {
             return Ok(session);
         }
         let mut process =
@@ -196,23 +199,21 @@ fn unreadable() -> Download {
 #[async_trait]
 impl BlobStore for ObjectStore {
     async fn preview(&self, entries: &[TreeEntry]) -> Result<Vec<Preview>, RunError> {
-        let mut idle = self.idle.lock().await;
-        let mut session = self.session(&mut idle)?;
+        let mut session = self.session()?;
         let mut previews = Vec::new();
         // Where git stops at a damaged blob, the rest are read one by one, so only that one fails.
         if let Ok(true) = session.previews(entries, &mut previews).await {
-            *idle = Some(session);
+            self.keep(session);
         }
         Ok(previews)
     }
 
     async fn download(&self, entry: &TreeEntry, max_bytes: usize) -> Result<Download, RunError> {
-        let mut idle = self.idle.lock().await;
-        let mut session = self.session(&mut idle)?;
+        let mut session = self.session()?;
         let download =
             session.download(&entry.id, max_bytes).await.unwrap_or_else(|_| unreadable());
         if matches!(download, Download::Whole(_)) {
-            *idle = Some(session);
+            self.keep(session);
         }
         Ok(download)
     }

@@ -1,7 +1,7 @@
 //! The files of a commit or of the index, for related code.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use quorum::diff::{Tree, TreeError};
@@ -16,13 +16,12 @@ pub(super) struct GitTree {
     side: NewSide,
     /// The blob of each regular file, listed on first use.
     ids: OnceCell<HashMap<String, String>>,
-    /// Reads that overlap each get a git process of their own, so that several cores inflate.
-    idle: Mutex<Vec<Arc<ObjectStore>>>,
+    store: Arc<ObjectStore>,
 }
 
 impl GitTree {
     pub fn new(git: Git, side: NewSide, store: Arc<ObjectStore>) -> Self {
-        Self { git, side, ids: OnceCell::new(), idle: Mutex::new(vec![store]) }
+        Self { git, side, ids: OnceCell::new(), store }
     }
 
     async fn ids(&self) -> Result<&HashMap<String, String>, TreeError> {
@@ -50,10 +49,7 @@ impl Tree for GitTree {
         let ids = self.ids().await?;
         let listed: Vec<_> =
             paths.iter().filter_map(|path| Some(ids.get(path)?.as_str())).collect();
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let store = idle().pop().unwrap_or_else(|| Arc::new(ObjectStore::new(self.git.clone())));
-        let blobs = store.blobs(&listed, max_bytes).await;
-        idle().push(store);
+        let blobs = self.store.blobs(&listed, max_bytes).await;
         let mut blobs = blobs.map_err(|error| TreeError::new(error.message))?.into_iter();
         Ok(paths.iter().map(|path| ids.get(path).and_then(|_| blobs.next()?)).collect())
     }

@@ -185,7 +185,8 @@ fn opens_with_text(bytes: &[u8], has_nul: bool) -> bool {
     let valid = start.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let is_control = |c: char| c.is_control() && !c.is_whitespace();
     let text = valid.split(is_control).next().unwrap_or_default();
-    let has_lines = text.rfind('\n').is_some_and(|end| end >= MIN_OPENING_BYTES);
+    let has_lines = text.rfind('\n').is_some_and(|end| end >= MIN_OPENING_BYTES)
+        || is_wide && text.len() >= HEADER_BYTES && text.starts_with('<');
     let ends_in_comment = ["//", "/*", "#"]
         .iter()
         .any(|marker| text.rsplit_once(marker).is_some_and(|(code, _)| code.contains(['(', ';'])));

@@ -95,6 +95,7 @@ fn ordinary_code_and_well_formed_emoji_raise_nothing() {
         r#"self.assertEqual(r.json(), {"findings": []})"#,
         r#"df.drop_duplicates(**{"keep": False})"#,
         "# The keyword scanner must skip them too.",
+        "<value>Określa, że \u{200B}\u{200B}do tego</value>",
         "# Thanks @\u{200B}someone for #\u{200B}12",
         "fa = 'می\u{200C}خواهم %s\u{200C}ها \u{200F}'; hi = 'क्\u{200D}ष'",
         "options = {'keep': True}, {\"keep\": false}, {'findings': []}",

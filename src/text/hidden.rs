@@ -84,6 +84,10 @@ fn is_expected([earlier, last]: [char; 2], c: char, next: char) -> bool {
         TEXT_STYLE | EMOJI_STYLE => {
             picture(last) || (next == KEYCAP && matches!(last, '0'..='9' | '#' | '*'))
         }
+        // Machine translation leaves two after a space, where they split no word.
+        ZERO_WIDTH_SPACE => {
+            last == ' ' && next == c || [earlier, last] == [' ', c] && next.is_alphabetic()
+        }
         JOINER => picture(next) && (picture(last) || (styles(last) && picture(earlier))),
         _ => false,
     }

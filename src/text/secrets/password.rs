@@ -60,7 +60,9 @@ pub struct Password {
 /// Finds each password in a line. One may be found more than once.
 pub fn find(line: &str) -> impl Iterator<Item = Password> {
     let mut quotes = QuoteTracker::default();
-    NAMES.find_overlapping_iter(line).filter_map(move |name| {
+    // `PublicKeyToken` and the like name something that is meant to be seen.
+    let is_public = |name: &Match| line[..name.start()].ends_with("PublicKey");
+    NAMES.find_overlapping_iter(line).filter(move |name| !is_public(name)).filter_map(move |name| {
         let value = value_after(line, name);
         let certain = value.clone().and_then(|value| {
             let is_secret = |range: &Range<usize>| is_secret(&line[range.clone()]);
@@ -121,6 +123,7 @@ fn is_secret(value: &str) -> bool {
     LENGTHS.contains(&value.len())
         && !value.contains(ADDRESS)
         && !is_path(value)
+        && !is_member(value)
         && (!has_marks && looks_generated(value) || looks_generated_with_marks(value))
         && !is_placeholder(value)
         && !is_hashed_or_encrypted(value)
@@ -135,6 +138,16 @@ fn is_path(value: &str) -> bool {
     below.and_then(|rest| rest.split_once('/')).is_some_and(|(folder, _)| {
         folder.len() > 2 && folder.bytes().all(|byte| byte.is_ascii_lowercase())
     })
+}
+
+/// `*config.MaxTokens` or `&user.token`: names and dots, behind at most one operator.
+fn is_member(value: &str) -> bool {
+    let names = value.strip_prefix(['*', '&', '!', '@', '$']).unwrap_or(value);
+    let is_name = |name: &str| {
+        name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+            && generated_runs(name).is_empty()
+    };
+    names.split('.').all(is_name)
 }
 
 /// `$2b$12$...` and `$argon2id$...` as crypt writes them, or wrapped as `ENC(...)` or `{cipher}...`.

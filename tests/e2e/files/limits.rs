@@ -128,3 +128,13 @@ fn a_table_that_is_moved_and_edited_shows_only_its_edit() {
         assert!(shown.contains("20,new") && !shown.contains("old"), "{via:?}");
     }
 }
+
+#[test]
+fn a_range_of_several_batches_ends_where_the_first_holds_a_large_file() {
+    let proposal = Proposal::adding(|repo| {
+        repo.write("a.dat", png(17 << 20));
+        (0..300).fold(repo, |repo, n| repo.write(&format!("b/{n}.txt"), format!("{n}\n")))
+    });
+
+    proposal.review(Via::Range).exits(0).lists("b/299.txt", "reviewed");
+}
