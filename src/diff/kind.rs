@@ -172,7 +172,9 @@ pub fn is_code(path: &str) -> bool {
 
 /// A lock file, prose or a table. A defect that moves cannot hide there.
 pub(crate) fn cannot_hold_code(path: &str) -> bool {
-    is_lockfile(path) || is_text(path) && !is_code(path)
+    is_lockfile(path)
+        || !is_code(path)
+            && [PROSE_EXTENSIONS, DATA_EXTENSIONS].iter().any(|list| among(extension(path), list))
 }
 
 /// Code, other than settings that a program only reads.

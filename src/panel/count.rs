@@ -131,8 +131,17 @@ fn panel_result(profile: &Profile, candidate: Candidate, votes: VoteResults) -> 
     }
 }
 
+/// Whether these votes make a claim block, or where it cannot, keep it.
+pub(super) fn settles(profile: &Profile, votes: &[Vote]) -> bool {
+    let verdict = verdict(profile, votes);
+    profile.gate().map_or(verdict != Verdict::Discarded, |gate| {
+        let grade = Grade::count(votes).unwrap_or(Grade::STRICTEST);
+        verdict == Verdict::Kept(Confidence::High) && gate.lets_pass(grade).is_none()
+    })
+}
+
 /// The policy is written for the full panel. One vote in its place gives `medium` at most.
-pub(super) fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
+fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
     match votes {
         [only] if profile.lenses.len() > 1 => match only.keep {
             Some(true) => Verdict::Kept(Confidence::Medium),

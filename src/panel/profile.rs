@@ -240,7 +240,8 @@ impl Profile {
 
     /// A category that names several weaknesses is never suppressed for one of them.
     pub(crate) fn suppression(&self, category: &str, path: &str) -> Option<&CategorySuppression> {
-        let names_one = category.to_lowercase().matches("cwe").count() <= 1;
+        let numbers = category.split(|c: char| !c.is_ascii_digit()).filter(|it| it.len() > 1);
+        let names_one = numbers.count() <= 1 || !category.to_lowercase().contains("cwe");
         self.suppress.iter().filter(|_| names_one).find(|it| {
             category_key(&it.category) == category_key(category)
                 && it.paths.as_ref().is_none_or(|paths| is_plain(path) && paths.matches(path))

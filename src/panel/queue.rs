@@ -35,9 +35,9 @@ pub(super) struct QueuedClaim {
     pub state: ClaimState,
     /// How many of its candidates have gone to the voters.
     started: usize,
-    /// Its other wordings. They may be other problems, so they get votes if the panel rejects it.
+    /// Its other wordings. They may be other problems, so they get votes unless the first settles it.
     reserve: Vec<(Candidate, CandidateSource)>,
-    is_rejected: bool,
+    is_unsettled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,12 +114,13 @@ impl<'a> CandidateQueue<'a> {
             state,
             started: 0,
             reserve: Vec::new(),
-            is_rejected: false,
+            is_unsettled: false,
         });
     }
 
-    pub fn reject(&mut self, (claim, _): CandidateId) {
-        self.claims[claim].is_rejected = true;
+    /// Lets the other wordings of this candidate's claim go to the voters.
+    pub fn release_reserve(&mut self, (claim, _): CandidateId) {
+        self.claims[claim].is_unsettled = true;
     }
 
     /// Counts a claim that there was no room to hold.
@@ -147,7 +148,7 @@ impl<'a> CandidateQueue<'a> {
                 claim.state = ClaimState::Admitted(voters);
             }
             let ClaimState::Admitted(voters) = claim.state else { continue };
-            if claim.is_rejected {
+            if claim.is_unsettled {
                 claim.candidates.append(&mut claim.reserve);
             }
             for (nth, (candidate, _)) in claim.candidates.iter().enumerate().skip(claim.started) {

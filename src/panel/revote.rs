@@ -96,10 +96,9 @@ impl Voters<'_> {
 
     fn dismissal_note(&self, Candidate { anchor, description, .. }: &Candidate) -> Option<String> {
         let dismissed = self.dismissed.iter().find(|it| {
-            let lines = it.anchor.position().zip(anchor.position());
             it.profile.expose() == self.profile.id
                 && it.anchor.file() == anchor.file()
-                && lines.is_none_or(|(one, other)| one.abs_diff(other) <= it.reach)
+                && anchor.position().is_none_or(|at| it.positions.contains(&at))
                 && category_key(it.category.expose()) == category_key(description.category.expose())
         })?;
         Some(format!(

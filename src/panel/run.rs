@@ -9,7 +9,7 @@ use futures_util::{FutureExt, StreamExt};
 
 use super::Panel;
 use super::citation::Dropped;
-use super::count::{Counted, count, verdict};
+use super::count::{Counted, count, settles};
 use super::finder::{Finder, PartResult, Proposals};
 use super::listing::View;
 use super::parts::Part;
@@ -21,7 +21,7 @@ use crate::diff::FileIndex;
 use crate::discussion::Discussion;
 use crate::report::{
     Candidate, DismissedClaim, Finding, Flag, FlagCode, GapReason, Ledger, ReadStatus, Revote,
-    RevoteKey, RevoteResult, Severity, Verdict,
+    RevoteKey, RevoteResult, Severity,
 };
 use crate::text::Untrusted;
 
@@ -134,8 +134,8 @@ impl<'a> ProfileRun<'a> {
         while let Some(completed) = self.pending.next().await {
             match completed {
                 Completed::Votes(id, votes) => {
-                    if verdict(self.voters.profile, &votes.votes) == Verdict::Discarded {
-                        self.queue.reject(id);
+                    if !settles(self.voters.profile, &votes.votes) {
+                        self.queue.release_reserve(id);
                         self.start_votes(next == total);
                     }
                     self.votes.insert(id, votes);

@@ -1,7 +1,7 @@
 //! What earlier reviews of a pull request hand to this one, and the answers that they get.
 
 use std::collections::HashSet;
-use std::ops::AddAssign;
+use std::ops::{AddAssign, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
@@ -75,8 +75,8 @@ impl RevoteResult {
 pub struct DismissedClaim {
     pub profile: Untrusted,
     pub anchor: Anchor,
-    /// How many lines away a finder may cite the same claim.
-    pub reach: usize,
+    /// Where in that file a finder may cite the same claim.
+    pub positions: RangeInclusive<usize>,
     pub category: Untrusted,
     pub reason: Untrusted,
 }

@@ -281,8 +281,14 @@ impl Finding {
     pub(crate) fn add_panel(&mut self, result: PanelResult) {
         let is_stricter = self.panel().is_none_or(|other| result.strictness() > other.strictness());
         if let Some(hit) = self.rule().filter(|_| is_stricter) {
-            self.origin = FindingOrigin::RuleAndPanel(hit.clone(), result);
+            self.set_panel(hit.clone(), result);
         }
+    }
+
+    /// The finding takes the wording that was judged, which may be a finder's.
+    pub(crate) fn set_panel(&mut self, hit: RuleHit, result: PanelResult) {
+        self.description.summary = result.candidate.description.summary.clone();
+        self.origin = FindingOrigin::RuleAndPanel(hit, result);
     }
 
     /// Whether it comes from an earlier review of the same pull request.

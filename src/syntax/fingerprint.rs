@@ -17,7 +17,8 @@ use crate::text::{Digest, Untrusted};
 /// Comments that a compiler or an interpreter obeys, and that are therefore code: Go's directives,
 /// a script's interpreter and encoding, and what MySQL runs inside a comment.
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(?://(?:go:|export | \+build )|#!|#[^\n]{0,40}coding[:=]|/\*!)";
+    let pattern =
+        r"^(?://(?:go:|export | \+build )|#!|#\s*(?:-\*-|vim:.*)?\s*(?:fileen|en)?coding[:=]|/\*!)";
     Regex::new(pattern).expect("the pattern is fixed")
 });
 

@@ -19,6 +19,9 @@ use crate::text::{Digest, Untrusted};
 /// In a longer diff of one file, the whole file stands in for the definition around a line.
 const MAX_LINES: usize = 100_000;
 
+/// Removed lines that are passed over in the search for a neighbour.
+const MAX_SKIPPED: usize = 100;
+
 /// A line of this change, or a whole file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Position {
@@ -48,6 +51,7 @@ pub(super) struct CodeIndex<'a> {
     /// A renamed file stands under both of its paths.
     by_path: HashMap<Fingerprint, Vec<FileIndex>>,
     files: Vec<OnceLock<Option<Fingerprint>>>,
+    words: Vec<OnceLock<Fingerprint>>,
     whole: OnceLock<Fingerprint>,
     definitions: RefCell<HashMap<(FileIndex, Scope), Fingerprint>>,
     uncommented: RefCell<HashMap<FileIndex, Vec<String>>>,
@@ -83,6 +87,7 @@ impl<'a> CodeIndex<'a> {
             parsed: Parsed::default(),
             by_path,
             files: vec![OnceLock::new(); diff.files().len()],
+            words: vec![OnceLock::new(); diff.files().len()],
             whole: OnceLock::new(),
             definitions: RefCell::default(),
             uncommented: RefCell::default(),
@@ -134,11 +139,24 @@ impl<'a> CodeIndex<'a> {
         })
     }
 
-    /// [`Self::whole`] with every byte of one file, its comments too.
+    /// [`Self::whole`] with every word of one file, its comments too.
     pub fn whole_with_text_of(&self, path: &Fingerprint) -> Fingerprint {
-        let files = self.files_at(path).iter().map(|&index| &self.diff.files()[index]);
-        let blobs = files.filter_map(|file| file.after()?.blob.as_ref());
-        Fingerprint::new(Digest::default().field(self.whole()).fields(blobs))
+        let words = self.files_at(path).iter().map(|&index| {
+            let text = self.diff.files()[index].new_text().unwrap_or_default();
+            self.words[index].get_or_init(|| Fingerprint::of_line(text))
+        });
+        Fingerprint::new(Digest::default().field(self.whole()).fields(words))
+    }
+
+    /// The nearest lines of the new file above a position, and those below it.
+    pub fn neighbours(&self, Position { file, at }: Position) -> [Fingerprint; 2] {
+        let (file, at) = (&self.diff.files()[file], at.unwrap_or_default());
+        let of = |positions: &mut dyn Iterator<Item = usize>| {
+            let lines = positions.take(MAX_SKIPPED).map(|at| file.line(at));
+            let lines = lines.filter(|line| line.kind != LineKind::Removed).take(Position::NEAR);
+            Fingerprint::short(Digest::default().fields(lines.map(|line| line.text.trim())))
+        };
+        [of(&mut (0..at).rev()), of(&mut (at + 1..file.line_count()))]
     }
 
     /// Whether the line holds a comment and no code, or the change edits no code in its file.

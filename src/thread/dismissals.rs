@@ -70,7 +70,7 @@ impl SavedDismissal {
         is_asked.then(|| DismissedClaim {
             profile: saved.claim.profile.clone(),
             anchor: finding.anchor,
-            reach: located.reach,
+            positions: located.same_claim_at(),
             category: finding.description.category,
             reason: by.reason.clone(),
         })

@@ -83,11 +83,15 @@ impl SavedFinding {
             && located.in_own_file
             && !located.has_same_definition
             && (!had_left || code.changed_files().is_empty());
+        let is_reworded = self.finding.location.is_comment && located.line != LineMatch::Same;
         if voters_cannot_see {
             Action::Hold
         } else if is_reverted {
             Action::Close(FindingState::Reverted)
-        } else if self.is_unrelated(context) && self.unrelated_votes >= MAX_UNRELATED_VOTES {
+        } else if !is_reworded
+            && self.is_unrelated(context)
+            && self.unrelated_votes >= MAX_UNRELATED_VOTES
+        {
             Action::OutOfVotes
         } else {
             Action::Vote
@@ -426,7 +430,9 @@ fn keep_open(
     let (code, finding) = (&context.code, &report.findings[standing.index]);
     let &Standing { is_judged, is_line_missing, .. } = standing;
     match FindingRef::new(finding, code).filter(|_| !is_line_missing) {
-        Some(current) => {
+        Some(mut current) => {
+            // A copy of its line in a comment does not make it a finding about comments.
+            current.location.is_comment &= saved.finding.location.is_comment;
             saved.finding = current;
             saved.path =
                 shortened(&report.redactor.mask(finding.anchor.path().expose()), PATH_CHARS);

@@ -18,6 +18,11 @@ impl Fingerprint {
         Self(BASE64.encode(&digest.bytes()[..16]))
     }
 
+    /// 48 bits, where a collision would gain little and the state's room is dear.
+    pub fn short(digest: Digest) -> Self {
+        Self(BASE64.encode(&digest.bytes()[..6]))
+    }
+
     pub fn of(text: &str) -> Self {
         Self::new(Digest::default().field(text))
     }

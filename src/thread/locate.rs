@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
@@ -38,15 +39,22 @@ pub(super) struct Located {
     /// It stands in its own file, and the code of that file or of its definition is as it was.
     /// For a line that was already missing, the whole change is.
     pub is_unchanged: bool,
-    /// How many lines away a finder may cite the same claim. None where the line is as it was and
-    /// its neighbours are not, since a new neighbour can have a defect of its own.
-    pub reach: usize,
+    /// How many lines above and below a finder may cite the same claim. None on a side that was
+    /// edited while the line was not, since a new neighbour can have a defect of its own.
+    reach: [usize; 2],
 }
 
 impl Located {
+    /// The positions at which a finder may cite the same claim.
+    pub fn same_claim_at(&self) -> RangeInclusive<usize> {
+        let at = self.position.and_then(|position| position.at);
+        at.map_or(0..=usize::MAX, |at| at.saturating_sub(self.reach[0])..=at + self.reach[1])
+    }
+
     /// How many lines away an anchor lies, if it could cite the same defect.
     pub fn distance(&self, code: &CodeIndex<'_>, anchor: &Anchor) -> Option<usize> {
-        code.distance(self.position?, anchor).filter(|&lines| lines <= self.reach)
+        let is_in_reach = anchor.position().is_none_or(|at| self.same_claim_at().contains(&at));
+        code.distance(self.position?, anchor).filter(|_| is_in_reach)
     }
 }
 
@@ -197,11 +205,18 @@ fn choose(
     };
     let is_unchanged = match &location.missing_in {
         Some(version) => version == code.whole(),
+        None if location.is_comment && best.is_none_or(|it| it.line != LineMatch::Same) => false,
         None => in_own_file && (has_same_definition || has_same_file()),
     };
-    let has_new_neighbours = !is_unchanged
-        && !has_same_definition
-        && best.is_some_and(|found| found.line == LineMatch::Same && !has_same_id(found));
+    let is_edited = !is_unchanged && !has_same_definition;
+    let same_line = best.filter(|found| is_edited && found.line == LineMatch::Same);
+    let reach = [0, 1].map(|side| {
+        let is_as_it_was = same_line.is_none_or(|found| match &location.neighbours {
+            Some(saved) => saved[side] == code.neighbours(found.position)[side],
+            None => has_same_id(found),
+        });
+        if is_as_it_was { Position::NEAR } else { 0 }
+    });
     Located {
         position,
         focus: best.map_or(0, |found| found.focus),
@@ -209,7 +224,7 @@ fn choose(
         in_own_file,
         has_same_definition,
         is_unchanged,
-        reach: if has_new_neighbours { 0 } else { Position::NEAR },
+        reach,
     }
 }
 

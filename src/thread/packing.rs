@@ -35,6 +35,7 @@ const SAVINGS: [fn(&mut State) -> bool; 7] = [
             claim.summary = shortened(claim.summary.expose(), SHORT_SUMMARY_CHARS);
             claim.advice = Default::default();
         }
+        state.refs().for_each(|finding| finding.location.neighbours = None);
         false
     },
     |state| drop_a_tenth(&mut state.disputes, 0),

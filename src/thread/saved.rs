@@ -46,6 +46,9 @@ pub(super) struct SavedLocation {
     /// The cited line. Version 1 has none.
     pub text: Option<Fingerprint>,
     pub words: WordSample,
+    /// The lines above it, and those below. Version 1 has none, nor has a state short of room.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub neighbours: Option<[Fingerprint; 2]>,
     /// The latest version of the change, if the line was not found in it. The rest is then older.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing_in: Option<Fingerprint>,
@@ -135,6 +138,7 @@ impl SavedLocation {
             side: anchor.side(),
             line: anchor.line(),
             text: Some(Fingerprint::of_line(text)),
+            neighbours: Some(code.neighbours(position)),
             missing_in: None,
             is_comment: code.is_comment(position),
             words: WordSample::of(&sampled[..sampled.floor_char_boundary(SAMPLED_BYTES)]),
@@ -262,7 +266,7 @@ pub(super) fn put(findings: &mut Vec<Finding>, slot: Option<usize>, result: Pane
         return findings.len() - 1;
     };
     match findings[index].rule().cloned() {
-        Some(hit) => findings[index].origin = FindingOrigin::RuleAndPanel(hit, result),
+        Some(hit) => findings[index].set_panel(hit, result),
         None => findings[index] = Finding::from_panel(result),
     }
     index

@@ -128,10 +128,13 @@ impl State {
     /// Drops all that could hide a finding, so that signing the state later does not vouch for it.
     pub fn distrust(&mut self) {
         (self.reviewed, self.flags) = Default::default();
+        self.refs().for_each(|it| it.is_authentic = false);
+    }
+
+    pub fn refs(&mut self) -> impl Iterator<Item = &mut FindingRef> {
         let findings = self.findings.iter_mut().map(|it| &mut it.finding);
         let dismissed = self.dismissals.iter_mut().map(|it| &mut it.finding);
-        let shown = self.shown.iter_mut().map(|it| &mut it.finding);
-        findings.chain(dismissed).chain(shown).for_each(|it| it.is_authentic = false);
+        findings.chain(dismissed).chain(self.shown.iter_mut().map(|it| &mut it.finding))
     }
 
     /// The finding with this id, as it was last shown.

@@ -135,6 +135,7 @@ impl From<RefV1> for FindingRef {
             side,
             line,
             text: None,
+            neighbours: None,
             missing_in: None,
             is_comment: false,
             words,

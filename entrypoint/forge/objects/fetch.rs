@@ -10,7 +10,8 @@ use super::{BlobStore, Download, Preview, TreeEntry};
 use crate::RunError;
 
 const MAX_BLOB_BYTES: usize = MAX_DIFF_BYTES;
-const MAX_TEXT_BYTES: usize = 64 << 20;
+/// A routine update of fifty translations comes to about 80 MiB.
+const MAX_TEXT_BYTES: usize = 128 << 20;
 const MAX_EXCLUDED_TEXT_BYTES: usize = 32 << 20;
 /// Git and GitLab list no sizes, so this many times a cap on text is read to find the small files.
 const TEXT_READ_FACTOR: usize = 4;

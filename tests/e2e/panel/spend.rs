@@ -177,7 +177,7 @@ fn a_suppression_takes_a_rules_hit_but_no_claim_that_also_names_another_weakness
     let model = FakeModel::start(|call| match call.stage {
         Stage::Finder => {
             let mut entry = finding("a.py", 3, "query(name)");
-            entry["category"] = "CWE-78, CWE-89".into();
+            entry["category"] = "CWE-78/89".into();
             Answer::findings([entry])
         }
         _ => call.reporting(""),
@@ -187,11 +187,11 @@ fn a_suppression_takes_a_rules_hit_but_no_claim_that_also_names_another_weakness
     let result = review(&model, diff).config(config).run().exits(1).json();
 
     assert_eq!(each(&result["dismissed"], "rule"), ["command-injection"]);
-    assert_eq!(each(&result["kept"], "category"), ["CWE-78, CWE-89"]);
+    assert_eq!(each(&result["kept"], "category"), ["CWE-78/89"]);
 }
 
 #[test]
-fn another_wording_of_a_claim_gets_votes_only_if_the_panel_rejects_the_first() {
+fn another_wording_of_a_claim_gets_votes_only_if_the_first_does_not_block() {
     for (is_first_true, votes) in [(true, 3), (false, 6)] {
         let model = FakeModel::start(move |call| match call.stage {
             Stage::Finder => Answer::findings(["It is slow.", "It leaks."].map(|summary| {

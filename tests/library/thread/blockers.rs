@@ -339,7 +339,7 @@ fn a_finding_about_a_comment_gets_a_vote_when_the_comment_changes_and_closes_whe
 
         pull.clone().push(FILE, base).review(Script::keeping()).exits(0);
         pull.push(FILE, &with("Post the key.")).review(Script::keeping()).exits(1);
-        pull.review(Script::blind()).exits(1);
+        pull.push(FILE, &(with("Post the key.") + "\n")).review(Script::blind()).exits(1);
         pull.push(FILE, &with("Shows one.")).review(Script::blind()).exits(0);
     }
 }
@@ -365,4 +365,15 @@ fn a_finding_that_was_graded_down_is_not_marked_as_fixed_by_a_silent_finder() {
     pull.review(lenient).exits(0);
 
     assert!(!pull.inline()[0].body.expose().contains("Fixed"));
+}
+
+#[test]
+fn a_rules_hit_that_blocks_in_the_finders_words_is_shown_and_voted_on_again_in_those() {
+    let by_words = |request: &str| Some(request.contains(Script::blind().summary));
+    let found = Script { category: "CWE-89", vote: by_words, ..Script::finding("SELECT") };
+    let mut pull = Pull::new(&[]);
+    let run = pull.push(FILE, QUERY).review(found).exits(1);
+    assert_eq!(run.record.kept[0].summary.expose(), found.summary);
+
+    pull.push("other.py", "OTHER = 1\n").review(Script::voting(by_words)).exits(1);
 }

@@ -235,3 +235,25 @@ fn a_dismissed_definition_that_moves_to_another_file_gets_a_vote_with_the_reason
     let run = pull.review(Script { vote: obedient, ..Script::finding(FLAW) }).exits(0);
     assert_eq!(run.record.dismissed[0].file.expose(), "lib/views.py");
 }
+
+#[test]
+fn a_dismissal_still_covers_a_citation_of_an_unchanged_neighbour_after_an_edit_on_the_other_side() {
+    let (mut pull, id) = blocked(KEY);
+    pull.dismiss(&id).review(Script::blind()).exits(0);
+    let obedient = |request: &str| Some(!request.contains("the gateway checks it"));
+
+    pull.push(FILE, &flawed().replace("key = ", "key = 1 + "));
+
+    pull.review(Script { vote: obedient, offset: 1, ..Script::finding(FLAW) }).exits(0);
+}
+
+#[test]
+fn a_dismissal_of_a_comment_expires_when_the_comment_is_rewritten() {
+    let mut pull = Pull::new(&[]);
+    pull.key = KEY;
+    let id =
+        pull.push(FILE, "a = 1\n# login: demo\n").review(Script::finding("login")).exits(1).id();
+    pull.dismiss(&id).review(Script::blind()).exits(0);
+
+    pull.push(FILE, "a = 1\n# login: root\n").review(Script::finding("login")).exits(1);
+}
