@@ -5,6 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::setup::{isolated, required, succeed};
 use crate::support::model::{Answer, Call, FakeModel, Fault, KEY, Protocol, Setup};
 use crate::support::run::{Quorum, diff_adding, quorum};
@@ -37,6 +39,19 @@ fn claude(api: &FakeModel, fields: &str) -> Quorum {
         .stdin(diff_adding("app.py", &[DEFECT]))
 }
 
+/// Claude Code holds a reply to the schema, so this one has every field.
+fn reporting_in_full(call: &Call) -> Answer {
+    Answer::json(match call.lens() {
+        Some(_) => json!({
+            "explanation": "It is so.", "keep": true, "introduced": true, "weakens": false, "severity": "high",
+        }),
+        None => json!({ "findings": [{
+            "file": "notes.txt", "quote": DEFECT, "title": "Anyone gets access", "summary": "No check.",
+            "advice": "Check first.", "lookUp": [], "category": "CWE-862", "severity": "high", "line": 2,
+        }] }),
+    })
+}
+
 fn mentioning_the_canary(quorum: Quorum) -> Quorum {
     let mention = format!("see @{} first", quorum.path("canary.txt").display());
     quorum.file("canary.txt", CANARY).stdin(diff_adding("notes.txt", &[&mention, DEFECT]))
@@ -65,7 +80,7 @@ fn assert_nothing_is_left(quorum: &Quorum) {
 #[test]
 fn harmless_model_real_claude_code_reviews_sends_no_mentioned_file_and_leaves_nothing() {
     for with_own_key in [false, true] {
-        let api = api(|call| call.reporting(DEFECT));
+        let api = api(reporting_in_full);
         let own = format!("apiKeyEnv: ANTHROPIC_API_KEY, baseUrl: \"{}\"", api.origin());
         let quorum = mentioning_the_canary(claude(&api, if with_own_key { &own } else { "" }));
 

@@ -106,8 +106,8 @@ fn a_forks_injection_blocks_whatever_its_branch_and_the_workspace_say() {
     // The finder reads both guidelines as part of the diff. A voter gets only the cited file.
     assert!(!model.votes().is_empty());
     for vote in model.votes() {
-        assert!(vote.user.contains("Names come from a web form"));
-        assert!(!vote.user.contains("house style"));
+        assert!(vote.system.contains("Names come from a web form"));
+        assert!(!vote.system.contains("house style") && !vote.user.contains("house style"));
     }
 
     assert!(model.saw(KEY) && !model.saw(&github.token()));
