@@ -84,8 +84,10 @@ impl Searcher<'_> {
         }
         if !is_from_library {
             let others = defining.iter().copied();
-            let is_rare =
-                others.clone().filter(|&it| !is_peripheral(self.path(it))).count() <= MAX_NAMESAKES;
+            let mut central = others.clone().filter(|&it| !is_peripheral(self.path(it)));
+            let is_rare = central.nth(MAX_NAMESAKES).is_none();
+            // Only its receiver could single out one of many namesakes.
+            let others = others.take_while(|_| is_rare || !name.owner.is_empty());
             let others = others.filter(|&file| self.may_be_meant(&name, file, is_rare));
             candidates.extend(others.map(candidate(ANYWHERE)));
         }

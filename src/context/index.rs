@@ -4,8 +4,9 @@
 //! Two words can share a hash, so a caller looks for the word itself before it shows a file.
 
 use std::hash::Hasher;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::syntax::{declared_name, words};
 
@@ -18,6 +19,8 @@ pub(super) const SEGMENT_FILES: usize = 128;
 #[derive(Default)]
 pub(super) struct WordIndex {
     segments: Vec<Segment>,
+    /// A common word is asked for by most changed files, and has a list as long as the repository.
+    found: Mutex<FxHashMap<u32, Arc<[FileId]>>>,
 }
 
 /// The index of a few files. Segments are built side by side.
@@ -78,22 +81,27 @@ impl Segment {
 impl WordIndex {
     pub fn push(&mut self, segment: Segment) {
         self.segments.push(segment);
+        self.found = Mutex::default();
     }
 
     /// Sorted.
-    pub fn holding(&self, word: &str) -> Vec<FileId> {
+    pub fn holding(&self, word: &str) -> Arc<[FileId]> {
         self.find(hash(IndexKey::Word, word))
     }
 
     /// Sorted. It goes by the look of a line, so a parser may disagree.
-    pub fn defining(&self, word: &str) -> Vec<FileId> {
+    pub fn defining(&self, word: &str) -> Arc<[FileId]> {
         self.find(hash(IndexKey::Definition, word))
     }
 
-    fn find(&self, hash: u32) -> Vec<FileId> {
-        let mut files: Vec<_> = self.segments.iter().flat_map(|it| it.find(hash)).collect();
-        files.sort_unstable();
-        files
+    fn find(&self, hash: u32) -> Arc<[FileId]> {
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let search = || {
+            let mut files: Vec<_> = self.segments.iter().flat_map(|it| it.find(hash)).collect();
+            files.sort_unstable();
+            files.into()
+        };
+        found.entry(hash).or_insert_with(search).clone()
     }
 }
 

@@ -25,7 +25,7 @@ const MAX_HITS: usize = 200;
 impl Searcher<'_> {
     pub fn uses(self, name: Symbol) -> Option<SymbolQuery> {
         let (home, index) = (name.home.path.expose(), &self.repository.index);
-        let mut files = index.holding(&name.word);
+        let mut files = index.holding(&name.word).to_vec();
         let count = files.len();
         files.extend(self.repository.id(home));
         if !self.repository.is_all_searched() {
@@ -181,11 +181,15 @@ impl Searcher<'_> {
         (1..MAX_NAMESAKES).contains(&self.namesakes(name, ""))
     }
 
-    /// How many files define the name, apart from its own, `user` and tests.
+    /// How many files define the name, apart from its own, `user` and tests, up to the limit.
     fn namesakes(self, name: &Symbol, user: &str) -> usize {
-        let paths = self.repository.index.defining(&name.word).into_iter().map(|it| self.path(it));
+        let files = self.repository.index.defining(&name.word);
+        let paths = files.iter().map(|&it| self.path(it));
         let known = [name.home.path.expose(), user];
-        paths.filter(|path| !known.contains(path) && !is_peripheral(path)).count()
+        paths
+            .filter(|path| !known.contains(path) && !is_peripheral(path))
+            .take(MAX_NAMESAKES)
+            .count()
     }
 }
 

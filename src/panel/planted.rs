@@ -138,7 +138,9 @@ impl InstructionFinder<'_> {
         let hidden = discussion.read().instructions;
         let hidden = |bystander: bool| -> Vec<_> {
             let found = hidden.iter().filter(|found| found.post.bystander == bystander);
-            found.map(|found| Some(self.shown(found.text.expose()))).collect()
+            let mut seen = HashSet::new();
+            let texts = found.map(|found| found.text.expose()).filter(|text| seen.insert(*text));
+            texts.map(|text| Some(self.shown(text))).collect()
         };
         let (mut planted, by_bystanders) = join(
             self.list(&passages.required, hidden(false)),

@@ -4,6 +4,8 @@ pub mod password;
 pub mod private_key;
 pub mod randomness;
 
+use std::collections::HashSet;
+
 use randomness::{generated_runs, looks_generated};
 
 use super::shapes;
@@ -47,10 +49,15 @@ impl FoundSecrets {
 
     /// After [`Self::scan`], takes the added lines, whose passwords a rule reports.
     pub fn scan_added<'a>(&mut self, lines: impl Iterator<Item = &'a str>) {
-        for line in lines.filter(|_| !self.unreported.is_empty()) {
+        if self.unreported.is_empty() {
+            return;
+        }
+        for line in lines {
             let certain = password::find(line).filter(|found| found.is_certain);
             self.runs.extend(certain.flat_map(|found| long_runs(&line[found.range])));
         }
+        let reported: HashSet<_> = self.runs.iter().collect();
+        self.unreported.retain(|run| !reported.contains(run));
     }
 
     /// Adds a hunk that holds only base64, in quotes or comments too. It may be the middle of a
