@@ -57,7 +57,10 @@ impl Redactor {
         let review = Self { own: self.own.clone(), ..Self::default() };
         review.runs.add(&secrets.runs);
         review.unreported.add(&secrets.unreported);
-        review.met.add(secrets.values.iter().chain(&secrets.unreported));
+        // Most values are one run, and a second automaton of those would double the memory.
+        let runs: HashSet<_> = secrets.runs.iter().collect();
+        let others = secrets.values.iter().filter(|value| !runs.contains(value));
+        review.met.add(others.chain(&secrets.unreported));
         review
     }
 
