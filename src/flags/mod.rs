@@ -90,8 +90,7 @@ fn in_file(file: &FileDiff) -> (Vec<Flag>, Vec<usize>) {
 
 /// Whether the file held a model's syntax before the change, as code that serves models does.
 fn handles_markup(file: &FileDiff) -> bool {
-    let old = file.before().and_then(|version| version.text.as_ref());
-    old.is_some_and(|old| addressed::lines(old.expose()).into_values().any(addressed::is_markup))
+    file.old_text().is_some_and(|old| addressed::lines(old).into_values().any(addressed::is_markup))
 }
 
 fn in_name(path: &Untrusted) -> Vec<Flag> {

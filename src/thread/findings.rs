@@ -151,10 +151,17 @@ impl SavedFinding {
         }
     }
 
+    /// The path and the code of each changed file when this last blocked.
+    fn last_blocked_files<'s>(
+        &self,
+        state: &'s State,
+    ) -> impl Iterator<Item = (&'s Untrusted, &'s Fingerprint)> + use<'s> {
+        self.blocked_on.last().and_then(|version| state.versions.get(version)).into_iter().flatten()
+    }
+
     /// The files whose code is not what it was when this last blocked.
     fn changed_since(&self, state: &State, context: &StepContext<'_>) -> Vec<FileIndex> {
-        let earlier = self.blocked_on.last().and_then(|version| state.versions.get(version));
-        let earlier: HashSet<_> = earlier.into_iter().flat_map(|it| it.values()).collect();
+        let earlier: HashSet<_> = self.last_blocked_files(state).map(|(_, code)| code).collect();
         let files = context.code.changed_files().into_iter();
         files.filter(|(_, code)| !earlier.contains(code)).map(|(index, _)| index).collect()
     }
@@ -162,8 +169,7 @@ impl SavedFinding {
     /// The paths whose code has changed since this first blocked, also back to the base's.
     fn edited_paths(&self, state: &State, context: &StepContext<'_>) -> BTreeSet<Untrusted> {
         let code = &context.code;
-        let earlier = self.blocked_on.last().and_then(|version| state.versions.get(version));
-        let restored = earlier.into_iter().flat_map(|it| it.keys());
+        let restored = self.last_blocked_files(state).map(|(path, _)| path);
         let restored = restored.filter(|it| code.of_path(&Fingerprint::of(it.expose())).is_none());
         let changed = self.changed_since(state, context);
         let changed = changed.iter().map(|&file| code.diff.files()[file].path());

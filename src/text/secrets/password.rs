@@ -212,11 +212,13 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
 
 fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bool {
     let text = &line[value.clone()];
+    if ["${", "$(", "#{"].iter().any(|start| text.contains(start)) {
+        return false;
+    }
     let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else {
         // One field of a connection string.
         return line[value.end..].starts_with(';')
             && !has_words(text)
-            && !["${", "$(", "#{"].iter().any(|start| text.contains(start))
             && !quotes.is_outside(line, value.start)
             && quotes.open.is_some_and(|quote| quote != b'`');
     };
@@ -228,9 +230,7 @@ fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bo
                 || has_words(name) && name == name.to_lowercase()
         })
     });
-    let interpolates = is_format
-        || has_variable && line[..value.start].ends_with('"')
-        || ["${", "$(", "#{"].iter().any(|start| text.contains(start));
+    let interpolates = is_format || has_variable && line[..value.start].ends_with('"');
     // Code between two strings starts and ends with an operator, and a string that began on an
     // earlier line makes it look quoted.
     let is_operator = |c: char| "+,;.%|&()[]{}<>=:".contains(c);
