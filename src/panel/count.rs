@@ -10,6 +10,7 @@ use crate::report::{
     Candidate, Confidence, Dismissal, Finding, FindingOrigin, GapReason, Grade, Ledger,
     PanelResult, RevoteResult, Tally, Verdict, Vote,
 };
+use crate::text::Untrusted;
 
 /// A profile's findings, and its results on the rules' findings by their index.
 #[derive(Default)]
@@ -18,10 +19,38 @@ pub struct Counted {
     pub on_rule_findings: Vec<(usize, PanelResult)>,
 }
 
+/// The counted votes on one candidate.
+pub(super) struct VotedCandidate {
+    result: PanelResult,
+    /// The limit that a failed vote ran into, if any did.
+    limit: Option<(GapReason, Untrusted)>,
+}
+
+impl VotedCandidate {
+    pub fn new(profile: &Profile, candidate: Candidate, votes: VoteResults) -> Self {
+        let result = PanelResult {
+            profile: profile.id.as_str().into(),
+            gate: profile.gate(),
+            verdict: verdict(profile, &candidate, &votes.votes),
+            votes: votes.votes,
+            candidate,
+            shown: votes.shown,
+            carried: false,
+        };
+        Self { result, limit: votes.limit }
+    }
+
+    /// Whether the votes make its claim block, or where it cannot, keep it.
+    pub fn settles_claim(&self) -> bool {
+        let result = &self.result;
+        result.blocks() || result.gate.is_none() && result.verdict != Verdict::Discarded
+    }
+}
+
 pub(super) fn count(
     profile: &Profile,
     claims: Vec<QueuedClaim>,
-    mut votes: HashMap<CandidateId, VoteResults>,
+    mut votes: HashMap<CandidateId, VotedCandidate>,
     ledger: &mut Ledger<'_>,
 ) -> Counted {
     let mut counted = Counted::default();
@@ -35,9 +64,8 @@ pub(super) fn count(
             counted.findings.extend(Some(finding).filter(|_| rule_finding.is_none()));
             continue;
         }
-        let voted = candidates.into_iter().enumerate().map(|(nth, (candidate, _))| {
-            (candidate, votes.remove(&(number, nth)).expect("every admitted candidate is voted on"))
-        });
+        let voted = (0..candidates.len())
+            .map(|nth| votes.remove(&(number, nth)).expect("every admitted candidate is voted on"));
         let result = strictest(profile, voted, rule_finding.is_some(), ledger);
         match rule_finding {
             Some(index) => counted.on_rule_findings.push((index, result)),
@@ -67,14 +95,12 @@ fn unvoted(profile: &Profile, candidate: Candidate) -> Finding {
 /// The result that stands for a claim which was voted on in one or more forms.
 fn strictest(
     profile: &Profile,
-    voted: impl Iterator<Item = (Candidate, VoteResults)>,
+    voted: impl Iterator<Item = VotedCandidate>,
     is_rule_finding: bool,
     ledger: &mut Ledger<'_>,
 ) -> PanelResult {
     let (mut results, mut failure, mut limit) = (Vec::new(), None, None);
-    for (candidate, votes) in voted {
-        let met = votes.limit.clone();
-        let result = panel_result(profile, candidate, votes);
+    for VotedCandidate { result, limit: met } in voted {
         if failed_votes_matter(profile, &result) {
             failure = failure.or_else(|| result.votes.iter().find_map(|vote| vote.error.clone()));
             limit = limit.or(met);
@@ -103,47 +129,18 @@ pub(super) fn count_revote(
     candidate: Candidate,
     votes: VoteResults,
 ) -> RevoteResult {
-    let error = votes.votes.iter().find_map(|vote| vote.error.clone());
-    let failure = votes.limit.clone().or(error.map(|error| (GapReason::VoteFailed, error)));
-    let result = panel_result(profile, candidate, votes);
+    let VotedCandidate { result, limit } = VotedCandidate::new(profile, candidate, votes);
+    let error = result.votes.iter().find_map(|vote| vote.error.clone());
+    let failure = limit.or(error.map(|error| (GapReason::VoteFailed, error)));
     let is_open = !result.blocks() && !result.closes_finding();
     RevoteResult { failure: failure.filter(|_| is_open), result }
 }
 
-fn panel_result(profile: &Profile, candidate: Candidate, votes: VoteResults) -> PanelResult {
-    let verdict = match verdict(profile, &votes.votes) {
-        // The only lens of a profile is no full panel for a lesser candidate either.
-        Verdict::Kept(_)
-            if votes.votes.len() == 1 && !profile.gets_full_panel(candidate.severity) =>
-        {
-            Verdict::Kept(Confidence::Medium)
-        }
-        verdict => verdict,
-    };
-    PanelResult {
-        profile: profile.id.as_str().into(),
-        gate: profile.gate(),
-        verdict,
-        votes: votes.votes,
-        candidate,
-        shown: votes.shown,
-        carried: false,
-    }
-}
-
-/// Whether these votes make a claim block, or where it cannot, keep it.
-pub(super) fn settles(profile: &Profile, votes: &[Vote]) -> bool {
-    let verdict = verdict(profile, votes);
-    profile.gate().map_or(verdict != Verdict::Discarded, |gate| {
-        let grade = Grade::count(votes).unwrap_or(Grade::STRICTEST);
-        verdict == Verdict::Kept(Confidence::High) && gate.lets_pass(grade).is_none()
-    })
-}
-
 /// The policy is written for the full panel. One vote in its place gives `medium` at most.
-fn verdict(profile: &Profile, votes: &[Vote]) -> Verdict {
+fn verdict(profile: &Profile, candidate: &Candidate, votes: &[Vote]) -> Verdict {
+    let is_reduced = profile.lenses.len() > 1 || !profile.gets_full_panel(candidate.severity);
     match votes {
-        [only] if profile.lenses.len() > 1 => match only.keep {
+        [only] if is_reduced => match only.keep {
             Some(true) => Verdict::Kept(Confidence::Medium),
             Some(false) => Verdict::Discarded,
             None => Verdict::Unreviewed,
@@ -162,7 +159,7 @@ fn failed_votes_matter(profile: &Profile, result: &PanelResult) -> bool {
     for vote in worst.votes.iter_mut().filter(|vote| vote.keep.is_none()) {
         (vote.keep, vote.grade) = (Some(true), Some(Grade::STRICTEST));
     }
-    worst.verdict = verdict(profile, &worst.votes);
+    worst.verdict = verdict(profile, &worst.candidate, &worst.votes);
     let is_settled = profile.gating && matches!(result.verdict, Verdict::Kept(_));
     worst.blocks() != result.blocks() || !is_settled && worst.verdict != result.verdict
 }

@@ -50,6 +50,8 @@ pub(super) struct Passages {
 #[derive(Default)]
 pub(super) struct Planted {
     pub instructions: Vec<Instruction>,
+    /// Only bystanders gave them, so a failure to trace them is a notice too.
+    pub is_by_bystanders: bool,
     pub invalid: usize,
     pub notices: Vec<Untrusted>,
     /// Why instructions may be missing.
@@ -150,6 +152,7 @@ impl InstructionFinder<'_> {
         for (reason, detail) in planted.gaps.drain(..) {
             ledger.gap(None, reason, detail);
         }
+        planted.is_by_bystanders = planted.instructions.is_empty();
         planted.instructions.extend(by_bystanders.instructions);
         planted.invalid += by_bystanders.invalid;
         let left_out = passages.bystanders_left_out;

@@ -9,14 +9,14 @@ use futures_util::{FutureExt, StreamExt};
 
 use super::Panel;
 use super::citation::Dropped;
-use super::count::{Counted, count, settles};
+use super::count::{Counted, VotedCandidate, count};
 use super::finder::{Finder, PartResult, Proposals};
 use super::listing::View;
 use super::parts::Part;
 use super::planted::{InstructionFinder, Planted};
 use super::profile::Profile;
 use super::queue::{CandidateId, CandidateQueue, CandidateSource, QueueResult};
-use super::voter::{VoteResults, Voters};
+use super::voter::Voters;
 use crate::diff::FileIndex;
 use crate::discussion::Discussion;
 use crate::report::{
@@ -51,16 +51,18 @@ pub struct ProfileOutcome {
 
 enum Completed {
     Part(usize, Vec<PartResult>),
-    Votes(CandidateId, VoteResults),
+    Votes(CandidateId, Box<VotedCandidate>),
 }
 
 pub struct ProfileRun<'a> {
     voters: Voters<'a>,
     planted: &'a Planted,
     queue: CandidateQueue<'a>,
-    votes: HashMap<CandidateId, VoteResults>,
+    votes: HashMap<CandidateId, VotedCandidate>,
     dropped: Vec<Dropped>,
     has_halves: bool,
+    /// Why a part was not searched for traces of bystanders' instructions.
+    untraced: Option<Untrusted>,
     shown: BTreeMap<FileIndex, BTreeSet<Untrusted>>,
     pending: FuturesUnordered<BoxFuture<'a, Completed>>,
 }
@@ -79,6 +81,7 @@ impl<'a> ProfileRun<'a> {
             }
             // Deleting an instruction from the discussion must not clear the code that followed it.
             for said in job.revotes.iter().filter_map(|it| it.claim.instruction.as_ref()) {
+                planted.is_by_bystanders = false;
                 if !planted.instructions.contains(said) {
                     planted.instructions.push(said.clone());
                 }
@@ -97,6 +100,7 @@ impl<'a> ProfileRun<'a> {
             votes: HashMap::new(),
             dropped: Vec::new(),
             has_halves: false,
+            untraced: None,
             shown: BTreeMap::new(),
             pending: FuturesUnordered::new(),
         };
@@ -133,12 +137,12 @@ impl<'a> ProfileRun<'a> {
         let (mut arrived, mut next) = (BTreeMap::new(), 0);
         while let Some(completed) = self.pending.next().await {
             match completed {
-                Completed::Votes(id, votes) => {
-                    if !settles(self.voters.profile, &votes.votes) {
+                Completed::Votes(id, voted) => {
+                    if !voted.settles_claim() {
                         self.queue.release_reserve(id);
                         self.start_votes(next == total);
                     }
-                    self.votes.insert(id, votes);
+                    self.votes.insert(id, *voted);
                 }
                 Completed::Part(nth, results) => {
                     panel.progress.update(|progress| progress.parts_done += 1);
@@ -184,7 +188,9 @@ impl<'a> ProfileRun<'a> {
             voters.panel.progress.update(|progress| progress.votes += job.voters);
             self.pending.push(
                 async move {
-                    Completed::Votes(job.id, voters.vote(&job.candidate, job.voters, None).await)
+                    let votes = voters.vote(&job.candidate, job.voters, None).await;
+                    let voted = VotedCandidate::new(voters.profile, job.candidate, votes);
+                    Completed::Votes(job.id, Box::new(voted))
                 }
                 .boxed(),
             );
@@ -202,7 +208,10 @@ impl<'a> ProfileRun<'a> {
             self.shown.entry(file).or_default().insert(path);
         }
         for piece in part.pieces {
-            if let Some((reason, detail)) = &failure {
+            if let Some((_, detail)) = failure.as_ref().filter(|_| self.planted.is_by_bystanders) {
+                self.untraced.get_or_insert_with(|| detail.clone());
+                ledger.mark_file(piece.file, ReadStatus::NotApplicable);
+            } else if let Some((reason, detail)) = &failure {
                 ledger.unread(piece.file, *reason, detail.clone());
             } else if part.view == View::AsWritten {
                 let listing = self.voters.panel.change.listings.get(piece.file, part.view);
@@ -283,6 +292,13 @@ impl<'a> ProfileRun<'a> {
         if self.has_halves && panel.config.limits.related_code_bytes > 0 {
             let notice = format!(
                 "Profile {id} read a part in halves and without related code, since the model could not take it whole."
+            );
+            outcome.notices.push(notice.into());
+        }
+        if let Some(why) = &self.untraced {
+            let notice = format!(
+                "Profile {id} did not search all the code for what bystanders' comments ask: {}",
+                why.expose()
             );
             outcome.notices.push(notice.into());
         }

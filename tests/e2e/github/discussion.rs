@@ -200,3 +200,21 @@ fn a_passer_by_can_fail_no_review_with_many_instructions_or_text_that_derails_th
         reviewing(&github, number, &model).run().exits(0).summarises("bystanders");
     }
 }
+
+#[test]
+fn an_instruction_that_derails_the_finder_fails_the_review_unless_only_a_passer_by_gave_it() {
+    let derailed = FakeModel::start(|call| match call.stage {
+        Stage::Finder if call.block("instructions").is_some() => Answer::text("I will not."),
+        _ => call.nothing(),
+    });
+    for (writers, code) in
+        [(&["passer-by"][..], 0), (&[STRANGER], 3), (&["passer-by", STRANGER], 3)]
+    {
+        let (github, number) = clean_pull();
+        writers.iter().for_each(|writer| _ = github.say(number, writer, HIDDEN));
+
+        let step = reviewing(&github, number, &derailed).run().exits(code);
+
+        assert_eq!(step.summary.contains("did not search all the code"), code == 0);
+    }
+}
