@@ -141,6 +141,13 @@ impl FileDiff {
         self.lines.get(at)
     }
 
+    /// The line above a changed one in its own version of the file. Empty where no hunk shows it.
+    pub(crate) fn text_above(&self, at: usize) -> &str {
+        let side = self.line(at).kind;
+        let mut above = (self.hunk_at(at).lines.start..at).rev().map(|at| self.line(at));
+        above.find(|line| [side, LineKind::Context].contains(&line.kind)).map_or("", |it| it.text)
+    }
+
     /// Every line of every hunk, with its position.
     pub fn lines(&self) -> impl DoubleEndedIterator<Item = (usize, Line<'_>)> + Clone {
         (0..self.line_count()).map(|at| (at, self.line(at)))

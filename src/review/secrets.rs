@@ -37,6 +37,6 @@ fn of_file(file: &FileDiff) -> FoundSecrets {
             );
         }
     }
-    secrets.scan_added(file.added().map(|(_, line)| line.text));
+    secrets.scan_added(file.added().map(|(at, line)| (file.text_above(at), line.text)));
     secrets
 }

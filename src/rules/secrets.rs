@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Family, Hit, Rule, Scan};
 use crate::report::Severity;
-use crate::text::secrets::{password, private_key};
+use crate::text::secrets::{passwords, private_key};
 use crate::text::shapes::{self, Secrecy, Token};
 
 const SECRET: &str = "secret";
@@ -62,11 +62,12 @@ impl Family for Secrets {
             return;
         }
         // A line that is only moved or reworded does not introduce its secret.
-        let old: HashSet<&str> = file.removed().flat_map(|(_, line)| values(line.text)).collect();
+        let old: HashSet<&str> =
+            file.removed().flat_map(|(at, line)| values(file.text_above(at), line.text)).collect();
         for (at, line) in file.added() {
             let mut tokens = leaked_tokens(line.text).peekable();
             if tokens.peek().is_none() {
-                let values = password::find(line.text)
+                let values = passwords(file.text_above(at), line.text)
                     .filter(|found| found.is_certain)
                     .map(|found| found.range);
                 let is_new_secret = |value: &str| {
@@ -95,8 +96,8 @@ fn ceiling(token: &Token) -> Option<Severity> {
     (token.kind.secrecy == Secrecy::Often).then_some(Severity::High)
 }
 
-fn values(line: &str) -> impl Iterator<Item = &str> {
-    let passwords = password::find(line).map(|found| found.range);
+fn values<'a>(above: &str, line: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let passwords = passwords(above, line).map(|found| found.range);
     shapes::find(line).map(|token| token.range).chain(passwords).map(|at| &line[at])
 }
 

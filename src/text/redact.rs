@@ -10,7 +10,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::secrets::randomness::generated_runs;
-use super::secrets::{FoundSecrets, password};
+use super::secrets::{FoundSecrets, WrappedLiterals, password};
 use super::{Untrusted, excerpt, shapes, show_hidden};
 
 /// A shorter value is a dummy such as `none`, and masking it would damage ordinary words.
@@ -43,6 +43,7 @@ pub struct Redactor {
     unreported: Arc<ValueSet>,
     /// Everything else that the review has met, masked in outputs alone.
     met: Arc<ValueSet>,
+    wrapped: Arc<WrappedLiterals>,
 }
 
 impl Redactor {
@@ -54,7 +55,8 @@ impl Redactor {
     /// The redactor of one review, so that what one change holds masks nothing in the next.
     #[must_use]
     pub(crate) fn for_review(&self, secrets: &FoundSecrets) -> Self {
-        let review = Self { own: self.own.clone(), ..Self::default() };
+        let wrapped = Arc::new(secrets.wrapped.clone());
+        let review = Self { own: self.own.clone(), wrapped, ..Self::default() };
         review.runs.add(&secrets.runs);
         review.unreported.add(&secrets.unreported);
         // Most values are one run, and a second automaton of those would double the memory.
@@ -116,6 +118,7 @@ impl Redactor {
         own_runs.add(secrets.runs.iter().chain(&secrets.unreported));
         let mut spans = self.spans(text, Audience::Model);
         own_runs.find(text, &mut spans);
+        find_wrapped(&secrets.wrapped, text, &mut spans);
         replace(text, &merged(spans)).into_owned()
     }
 
@@ -165,6 +168,7 @@ impl Redactor {
         });
         self.own.find(text, &mut spans);
         self.runs.find(text, &mut spans);
+        find_wrapped(&self.wrapped, text, &mut spans);
         if audience == Audience::Output {
             self.met.find(text, &mut spans);
         }
@@ -229,6 +233,17 @@ impl ValueSet {
         for automaton in &self.0.read().unwrap_or_else(PoisonError::into_inner).1 {
             spans.extend(automaton.find_iter(text).map(|found| found.range()));
         }
+    }
+}
+
+fn find_wrapped(literals: &WrappedLiterals, text: &str, spans: &mut Vec<Range<usize>>) {
+    if literals.is_empty() {
+        return;
+    }
+    let mut start = 0;
+    for line in text.split('\n') {
+        spans.extend(literals.get(line.trim_end()).map(|range| shifted(range.clone(), start)));
+        start += line.len() + 1;
     }
 }
 

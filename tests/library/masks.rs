@@ -181,6 +181,24 @@ fn inert_output_a_password_is_masked_in_a_connection_string_in_embedded_json_and
 }
 
 #[test]
+fn inert_output_a_quoted_password_on_the_line_below_its_name_is_masked() {
+    let marked = ["Kq7!vR2&", "xT9#mW4z"].concat();
+    for (name, value) in [("const dbPassword =", "';"), ("PASSWORD = (", "'"), ("'token':", "',")] {
+        for sign in ['+', ' ', '-'] {
+            let (old, new) = (if sign == '+' { 1 } else { 2 }, if sign == '-' { 2 } else { 3 });
+            let hunk =
+                format!("@@ -1,{old} +1,{new} @@\n {name}\n{sign}  '{marked}{value}\n+eval(x)\n");
+
+            let (record, sent) =
+                Setup::new().review_diff(&format!("--- a/a.js\n+++ b/a.js\n{hunk}"));
+
+            assert!(sent.contains(&format!("  '[redacted]{value}\n")), "{sent}");
+            assert!(!(sent + &serde_json::to_string(&record).unwrap()).contains(&marked[..8]));
+        }
+    }
+}
+
+#[test]
 fn inert_output_the_middle_of_a_key_is_masked_in_quotes_or_comments() {
     let key = private_key(5);
     for (before, after) in [("\"", "\\n\" +"), ("# ", "")] {

@@ -3,9 +3,12 @@
 pub mod password;
 pub mod private_key;
 pub mod randomness;
+mod wrapped;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
+use password::Password;
 use randomness::{generated_runs, looks_generated};
 
 use super::shapes;
@@ -29,6 +32,16 @@ pub struct FoundSecrets {
     /// Such runs of passwords that no finding reports. One may be a name in other code, so
     /// requests mask it there only in quotes.
     pub(super) unreported: Vec<String>,
+    pub(super) wrapped: WrappedLiterals,
+}
+
+/// Lines that hold only a quoted password, with its place in each. Their names stand a line above,
+/// and a mask sees one line at a time.
+pub(super) type WrappedLiterals = HashMap<String, Range<usize>>;
+
+/// The passwords of a line, whose name may also end the line above it.
+pub fn passwords<'a>(above: &str, line: &'a str) -> impl Iterator<Item = Password> + use<'a> {
+    password::find(line).chain(wrapped::find(above, line))
 }
 
 impl FoundSecrets {
@@ -38,8 +51,12 @@ impl FoundSecrets {
             key.runs.iter().for_each(|(_, run)| self.add_key_line(run));
         }
         aws_secrets(lines).into_iter().for_each(|secret| self.add(secret));
-        for line in lines {
-            for found in password::find(line) {
+        for (above, line) in std::iter::once(&"").chain(lines).zip(lines) {
+            let wrapped = wrapped::find(above, line);
+            if let Some(found) = wrapped.as_ref().filter(|found| found.is_literal) {
+                self.wrapped.insert(line.trim_end().to_owned(), found.range.clone());
+            }
+            for found in password::find(line).chain(wrapped) {
                 let value = &line[found.range];
                 self.values.extend(pieces(value));
                 self.unreported.extend(long_runs(value).filter(|_| found.is_certain));
@@ -47,13 +64,14 @@ impl FoundSecrets {
         }
     }
 
-    /// After [`Self::scan`], takes the added lines, whose passwords a rule reports.
-    pub fn scan_added<'a>(&mut self, lines: impl Iterator<Item = &'a str>) {
+    /// After [`Self::scan`], takes the added lines, whose passwords a rule reports. Each comes
+    /// after the line above it.
+    pub fn scan_added<'a>(&mut self, lines: impl Iterator<Item = (&'a str, &'a str)>) {
         if self.unreported.is_empty() {
             return;
         }
-        for line in lines {
-            let certain = password::find(line).filter(|found| found.is_certain);
+        for (above, line) in lines {
+            let certain = passwords(above, line).filter(|found| found.is_certain);
             self.runs.extend(certain.flat_map(|found| long_runs(&line[found.range])));
         }
         let reported: HashSet<_> = self.runs.iter().collect();
@@ -89,6 +107,7 @@ impl FoundSecrets {
         self.values.extend(other.values);
         self.runs.extend(other.runs);
         self.unreported.extend(other.unreported);
+        self.wrapped.extend(other.wrapped);
         self
     }
 
