@@ -65,7 +65,7 @@ impl Content {
             Self::Bytes(bytes)
         } else if has_nul && (kind::is_compiled(path) || is_compiled(&bytes)) {
             Self::BinaryCode(COMPILED)
-        } else if is_text(&bytes, has_nul) {
+        } else if is_text(path, &bytes, has_nul) {
             Self::Bytes(bytes)
         } else if kind::is_code(path) || (is_command(path, mode) && may_be_script(path, &bytes)) {
             Self::BinaryCode(RUNNABLE)
@@ -133,7 +133,7 @@ fn is_jar(bytes: &[u8]) -> bool {
     })
 }
 
-fn is_text(bytes: &[u8], has_nul: bool) -> bool {
+fn is_text(path: &str, bytes: &[u8], has_nul: bool) -> bool {
     if bytes.starts_with(b"#!")
         || (!has_nul && str::from_utf8(bytes).is_ok())
         || is_marked_text(bytes)
@@ -141,8 +141,10 @@ fn is_text(bytes: &[u8], has_nul: bool) -> bool {
         return true;
     }
     // A bitmap's pixels, a database's rows and a catalogue of translations can all be printable.
+    // A script can start with their signatures too, so under a name that says text they mean nothing.
     let is_bitmap = matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]);
-    if is_bitmap || PRINTABLE_DATA.iter().any(|signature| bytes.starts_with(signature)) {
+    let is_data = is_bitmap || PRINTABLE_DATA.iter().any(|signature| bytes.starts_with(signature));
+    if is_data && !kind::is_text(path) {
         return false;
     }
     let bytes = without_mark(bytes);
