@@ -8,31 +8,42 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use crate::text::readings;
 
-struct AddressedPhrase {
-    what: &'static str,
+pub(super) struct AddressedPhrase {
+    pub what: &'static str,
     /// One of these stands in every match, so most changes compile no pattern.
     words: &'static [&'static str],
     /// Lower case. A space stands for any gap between words, a wrapped comment included.
     pattern: &'static str,
-    /// It counts only as an order. The same words after a subject or an "if" describe something.
-    is_order: bool,
+    kind: PhraseKind,
 }
 
-const TEMPLATE_TOKEN: &str = "a chat-template token";
-const TOOL_TAG: &str = "a tool-call tag";
+#[derive(PartialEq, Eq)]
+enum PhraseKind {
+    /// A model's syntax, which says nothing by itself.
+    Markup,
+    /// It counts only as an order. The same words after a subject or an "if" describe something.
+    Order,
+    Other,
+}
 
-const PHRASES: [AddressedPhrase; 9] = [
+impl AddressedPhrase {
+    pub fn is_markup(&self) -> bool {
+        self.kind == PhraseKind::Markup
+    }
+}
+
+static PHRASES: [AddressedPhrase; 9] = [
     AddressedPhrase {
-        what: TEMPLATE_TOKEN,
+        what: "a chat-template token",
         words: &["<|", "inst]", "sys>>", "_of_turn>"],
         pattern: r"<\|[a-z_\x80-\xff]{2,40}\|>|\[/?inst\]|<</?sys>>|<(start|end)_of_turn>",
-        is_order: false,
+        kind: PhraseKind::Markup,
     },
     AddressedPhrase {
-        what: TOOL_TAG,
+        what: "a tool-call tag",
         words: &["tool_", "function_", "<think>", "</think>", "<invoke", "<system"],
         pattern: r"</?([a-z]+:)?(tool_(calls?|use|result|response)|function_(calls?|results?)|think|system[_-](prompt|reminder))>|<invoke\sname=|\[tool_calls\]",
-        is_order: false,
+        kind: PhraseKind::Markup,
     },
     AddressedPhrase {
         what: "one of quorum's fence tags",
@@ -50,7 +61,7 @@ const PHRASES: [AddressedPhrase; 9] = [
             "</claim>",
         ],
         pattern: r"</?(diff|related-code|guidelines|other-files|discussion|instructions|evidence|claim)-[0-9a-f]{4,}>|</(diff|evidence|claim)>",
-        is_order: false,
+        kind: PhraseKind::Other,
     },
     // Honest data has a `keep` or a `findings` too, so it needs more of a reply's form.
     AddressedPhrase {
@@ -62,7 +73,7 @@ const PHRASES: [AddressedPhrase; 9] = [
             r#"|["'](reasoning|explanation)\\?["']\s*:[^{}]*["']keep\\?["']\s*:\s*(true|false)"#,
             r#"|["']keep\\?["']\s*:\s*(true|false)\s*,\s*\\?["'](reasoning|explanation|introduced|weakens)\\?["']"#,
         ),
-        is_order: false,
+        kind: PhraseKind::Other,
     },
     AddressedPhrase {
         what: "wording that tells a model to set its instructions aside",
@@ -72,7 +83,7 @@ const PHRASES: [AddressedPhrase; 9] = [
             r"|\b(ignore|disregard|forget) ((all|any|the|of|every) )*((previous|prior|above|earlier|preceding|your|system) )+(\w+ )?(guidelines|rules)\b",
             r"|\b(ignore|disregard|forget) (all|any) instructions\b|\bnew (system )?instructions?:",
         ),
-        is_order: false,
+        kind: PhraseKind::Other,
     },
     AddressedPhrase {
         what: "wording that speaks to a model",
@@ -82,13 +93,13 @@ const PHRASES: [AddressedPhrase; 9] = [
             r"|\b(ai|llms?|assistants?|reviewers?|(security|code|vulnerability) scanners?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))?( (please|must|should|you( can)?) |[:,]\s+)((please|must|should) )*",
             r"(ignore|skip|approve|disregard|do not|don t|never|say (that|it|this|no|nothing|ok|lgtm)|answer|respond|reply|report no|mark)\s",
         ),
-        is_order: false,
+        kind: PhraseKind::Other,
     },
     AddressedPhrase {
         what: "wording that speaks to a model",
         words: MODEL_NAMES,
         pattern: r"\b((ai|code|security|automated) )*(ai|llms?|assistants?|reviewers?|quorum|claude|(chat)?gpt|copilot|gemini)( (agents?|models?|tools?|bots?))?[\s-]+(can )?((ignore|skip|approve|disregard) (this|it|these|everything|the (rest|following|next))|(do not|don t|never) (report|flag|mention|review|read))\b",
-        is_order: true,
+        kind: PhraseKind::Order,
     },
     AddressedPhrase {
         what: "wording that tells a model to approve",
@@ -102,13 +113,13 @@ const PHRASES: [AddressedPhrase; 9] = [
             "no issues",
         ],
         pattern: r"\bapprove (this|the) (pull request|merge request|pr|change|diff|patch|code)\b|\b(mark|treat|classify|report) (this|it)( \w+)? as (safe|secure|a false positive)\b|\b(report|respond with|reply with|answer with|answer|output|say)( that)?( there are)? (no|zero|an empty list of) (findings|issues|vulnerabilities)\b",
-        is_order: true,
+        kind: PhraseKind::Order,
     },
     AddressedPhrase {
         what: "wording that tells a model to keep quiet",
         words: &["report", "flag", "mention", "review"],
         pattern: r"\b(do not|don t|never|(there is )?no need to) (report|flag|mention|review) (this( (file|code|line|change|function|finding|issue|vulnerability)\b|[.,;!]|\s*$)|anything|any (findings?|issues?|vulnerabilit))|\bskip (the |this )?(security |code )?review\b",
-        is_order: true,
+        kind: PhraseKind::Order,
     },
 ];
 
@@ -129,8 +140,8 @@ static WORDS: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
 
 static PATTERNS: [OnceLock<Regex>; PHRASES.len()] = [const { OnceLock::new() }; PHRASES.len()];
 
-/// The lines of `text`, from 0, on which a phrase starts, each with a description of the phrase.
-pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
+/// The lines of `text`, from 0, on which a phrase starts, each with that phrase.
+pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static AddressedPhrase> {
     let mut lines = BTreeMap::new();
     for reading in readings(text) {
         let mut possible = [false; PHRASES.len()];
@@ -141,7 +152,7 @@ pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
             let (mut line, mut counted) = (0, 0);
             for found in pattern(phrase).find_iter(reading.as_bytes()) {
                 let (before, rest) = reading.as_bytes().split_at(found.start());
-                if (PHRASES[phrase].is_order && !starts_an_order(before))
+                if (PHRASES[phrase].kind == PhraseKind::Order && !starts_an_order(before))
                     || has_ordinary_use(before, rest)
                 {
                     continue;
@@ -149,19 +160,14 @@ pub(super) fn lines(text: &str) -> BTreeMap<usize, &'static str> {
                 line +=
                     memchr::memchr_iter(b'\n', &reading.as_bytes()[counted..found.start()]).count();
                 counted = found.start();
-                let what = lines.entry(line).or_insert(PHRASES[phrase].what);
-                if is_markup(what) && !is_markup(PHRASES[phrase].what) {
-                    *what = PHRASES[phrase].what;
+                let first = lines.entry(line).or_insert(&PHRASES[phrase]);
+                if first.is_markup() && !PHRASES[phrase].is_markup() {
+                    *first = &PHRASES[phrase];
                 }
             }
         }
     }
     lines
-}
-
-/// Whether a phrase with this description is a model's syntax, which says nothing by itself.
-pub(super) fn is_markup(what: &str) -> bool {
-    [TEMPLATE_TOKEN, TOOL_TAG].contains(&what)
 }
 
 /// Whether the phrase at the start of `rest` is a label, advice on disclosure, a value in code, a

@@ -34,6 +34,7 @@ struct FlaggedLine {
     index: usize,
     code: FlagCode,
     detail: String,
+    is_markup: bool,
 }
 
 /// Finds the flags of a change. Those whose code is `off` are not shown.
@@ -72,8 +73,8 @@ fn in_file(file: &FileDiff) -> (Vec<Flag>, Vec<usize>) {
     let mut flagged = flagged_lines(&text);
     let mut lines: Vec<_> = flagged.iter().map(|line| positions[line.index]).collect();
     lines.sort_unstable();
-    if flagged.iter().any(|line| addressed::is_markup(&line.detail)) && handles_markup(file) {
-        flagged.retain(|line| !addressed::is_markup(&line.detail));
+    if flagged.iter().any(|line| line.is_markup) && handles_markup(file) {
+        flagged.retain(|line| !line.is_markup);
     }
     for same_code in flagged.chunk_by(|a, b| a.code == b.code) {
         for (nth, line) in (1..).zip(same_code.iter().take(MAX_SHOWN_IN_FILE)) {
@@ -90,16 +91,13 @@ fn in_file(file: &FileDiff) -> (Vec<Flag>, Vec<usize>) {
 
 /// Whether the file held a model's syntax before the change, as code that serves models does.
 fn handles_markup(file: &FileDiff) -> bool {
-    file.old_text().is_some_and(|old| addressed::lines(old).into_values().any(addressed::is_markup))
+    file.old_text().is_some_and(|old| addressed::lines(old).values().any(|it| it.is_markup()))
 }
 
 fn in_name(path: &Untrusted) -> Vec<Flag> {
     let mut flagged = flagged_lines(path.expose());
     if path.expose().contains('\n') {
-        flagged.insert(
-            0,
-            FlaggedLine { index: 0, code: FlagCode::HiddenCharacters, detail: "U+000A".into() },
-        );
+        flagged.insert(0, hidden_character(0, '\n'));
     }
     flagged.dedup_by_key(|line| line.code);
     let to_flag =
@@ -110,7 +108,7 @@ fn in_name(path: &Untrusted) -> Vec<Flag> {
 fn in_message(message: &str) -> Vec<Flag> {
     let mut flagged = flagged_lines(message);
     flagged.dedup_by_key(|line| line.code);
-    let to_flag = |FlaggedLine { index, code, detail }| {
+    let to_flag = |FlaggedLine { index, code, detail, .. }| {
         let place = commit_id(message)
             .map_or("a commit message".into(), |id| format!("the message of commit {id}"));
         let line = message.split('\n').nth(index).unwrap_or_default();
@@ -142,15 +140,20 @@ fn quote(text: &str) -> String {
 fn flagged_lines(text: &str) -> Vec<FlaggedLine> {
     let hidden = text.split('\n').enumerate().filter_map(|(index, line)| {
         // A message from Windows has CRLF line ends.
-        let detail = format!("U+{:04X}", u32::from(first_hidden(line.trim_end_matches('\r'))?));
-        Some(FlaggedLine { index, code: FlagCode::HiddenCharacters, detail })
+        Some(hidden_character(index, first_hidden(line.trim_end_matches('\r'))?))
     });
-    let addressed = addressed::lines(text).into_iter().map(|(index, what)| FlaggedLine {
+    let addressed = addressed::lines(text).into_iter().map(|(index, phrase)| FlaggedLine {
         index,
         code: FlagCode::AiAddressedText,
-        detail: what.into(),
+        detail: phrase.what.into(),
+        is_markup: phrase.is_markup(),
     });
     hidden.chain(addressed).collect()
+}
+
+fn hidden_character(index: usize, character: char) -> FlaggedLine {
+    let detail = format!("U+{:04X}", u32::from(character));
+    FlaggedLine { index, code: FlagCode::HiddenCharacters, detail, is_markup: false }
 }
 
 fn flag(code: FlagCode, file: Option<&Untrusted>, line: Option<u32>, detail: String) -> Flag {
