@@ -25,6 +25,13 @@ static ACTIVE_WORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("the pattern is fixed")
 });
 
+/// Chinese, Japanese and Thai set no spaces, so one word can be a sentence. Only ASCII can act, so
+/// the runs in those scripts stay outside a span.
+static SCRIPT_RUN: LazyLock<Regex> = LazyLock::new(|| {
+    let scripts = r"\x{0E00}-\x{0E7F}\x{3000}-\x{9FFF}\x{FF00}-\x{FFEF}";
+    Regex::new(&format!("[{scripts}]+|[^{scripts}]+")).expect("the pattern is fixed")
+});
+
 pub(super) enum Inline<'a> {
     /// Already escaped.
     Text(String),
@@ -67,8 +74,12 @@ fn push_words<'a>(inlines: &mut Vec<Inline<'a>>, text: &'a str) {
         }
         let (opening, core, closing) = split_punctuation(word);
         if ACTIVE_WORD.is_match(core) {
-            let (opening, closing) = (Inline::Text(opening.into()), Inline::Text(closing.into()));
-            inlines.extend([opening, Inline::Code(core), closing]);
+            inlines.push(Inline::Text(opening.into()));
+            inlines.extend(SCRIPT_RUN.find_iter(core).map(|run| match run.as_str() {
+                run if run.bytes().any(|byte| byte.is_ascii()) => Inline::Code(run),
+                run => Inline::Text(run.into()),
+            }));
+            inlines.push(Inline::Text(closing.into()));
         } else {
             // As the first word, `-`, `1.` or `>` would start a block.
             let may_start_block = inlines.is_empty() && !word.starts_with(char::is_alphabetic);

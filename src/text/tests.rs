@@ -94,6 +94,7 @@ fn prose_is_escaped_and_keeps_its_own_code_spans() {
             r"In load_invoice and \_\_init\_\_ (line 12), it's 3.5",
         ),
         ("- Größe 漢字", r"\- Größe 漢字"),
+        ("函数config.load没有检查，见~标签。", "函数`config.load`没有检查，见`~`标签。"),
         ("1. first", r"1\. first"),
         ("/merge now", r"\/merge now"),
     ] {
