@@ -45,8 +45,15 @@ fn a_dry_run_prints_text_or_json_and_nothing_else() {
 
     let text = run.clone().args(["-f", "text"]).run().exits(0);
 
-    let text =
-        text.prints("USD if nothing is found, and about 0.0").prints("more for each finding");
+    let plan = run.run().exits(0).json();
+    let [base, each] = ["baseCostUsd", "findingCostUsd"].map(|name| {
+        let cost = plan[name].as_f64().unwrap();
+        assert!(cost > 0.0 && cost < plan["mostCostUsd"].as_f64().unwrap(), "{plan}");
+        (cost * 100.0).ceil() / 100.0
+    });
+    let text = text.prints(&format!(
+        "Cost:    about {base:.2} USD if nothing is found, and about {each:.2} USD more for each finding\n"
+    ));
     text.prints("excluded    docs/a.md").prints("Files:   3").prints("USD at most");
     run.args(["-f", "sarif"]).run().exits(2).logs("text or json");
 }

@@ -82,7 +82,10 @@ fn the_log_says_each_finding_once_and_ends_with_the_verdict() {
 #[test]
 fn an_error_that_a_rerun_cannot_mend_is_said_once_and_advises_no_rerun() {
     let cut_off = Fault::SpentCap { text: "Perhaps the second", says_stop: false };
+    let no_workspace =
+        Fault::Status(400, "anthropic-workspace-id is required for this API key".into());
     for (fault, fails_votes_only, code, words) in [
+        (no_workspace, false, 3, "anthropic-workspace-id: ID"),
         (Fault::Status(401, "Wrong key".into()), false, 3, "the key was not accepted"),
         (Fault::Status(401, "Wrong key".into()), true, 4, "the key was not accepted"),
         (cut_off, false, 3, "raise maxTokens"),

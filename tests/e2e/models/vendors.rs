@@ -4,15 +4,25 @@ use serde_json::json;
 
 use super::{DEFECT, review, review_by};
 use crate::support::model::Protocol::{Anthropic, Ollama};
-use crate::support::model::{Answer, Call, Fault, Setup, Stage, Streaming};
+use crate::support::model::{Answer, Call, Fault, Setup, Stage, Streaming, finding};
 use crate::support::run::{diff_adding, quorum};
 
 #[test]
 fn no_silent_gap_anthropic_lists_every_defect_and_refuses_no_vote() {
-    let model = Setup::speaking(Anthropic).start(|call| call.reporting(DEFECT));
-    let diff = diff_adding("a.py", &[DEFECT]) + &diff_adding("b.py", &[DEFECT]);
+    // Every text is long, so the list is cut unless the schema ends in another kind of field.
+    let entries = ["a.py", "b.py"].map(|file| {
+        let mut entry = finding(file, 1, &format!("{DEFECT} # a long line"));
+        entry["title"] = "The query is built from a parameter".into();
+        entry["advice"] = "Pass the value as a bound parameter.".into();
+        entry
+    });
+    let model = Setup::speaking(Anthropic).start(move |call| match call.stage {
+        Stage::Finder => Answer::findings(entries.clone()),
+        _ => call.reporting(DEFECT),
+    });
+    let diff = ["a.py", "b.py"].map(|file| diff_adding(file, &[format!("{DEFECT} # a long line")]));
 
-    let result = review(&model).stdin(diff).run().exits(1).json();
+    let result = review(&model).stdin(diff.concat()).run().exits(1).json();
 
     let votes = result["kept"].as_array().unwrap().iter().map(|kept| &kept["keptVotes"]);
     assert_eq!(votes.collect::<Vec<_>>(), [3, 3]);

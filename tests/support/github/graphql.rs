@@ -155,6 +155,7 @@ impl Run<'_> {
                 state.visible(&full_name, self.token).ok_or_else(missing)?;
                 Ok(repository(&full_name))
             }
+            ("Query", "viewer") if !state.names_viewer => Err(("FORBIDDEN", NOT_ACCESSIBLE.into())),
             ("Query", "viewer") => Ok(json!({ "__typename": "User", "login": state.viewer })),
             ("PullRequest", "headRepository") if state.forbidden_forks.contains(&number) => {
                 Err(("FORBIDDEN", "The organization has an IP allow list enabled.".to_owned()))

@@ -116,12 +116,15 @@ pub struct State {
     pub others: BTreeMap<String, (Repo, String)>,
     /// Roles by login: `admin`, `maintain`, `write`, `triage` or `read`.
     pub roles: BTreeMap<String, &'static str>,
-    /// Members of the organisation whose membership a job's token cannot see.
-    pub private_members: Vec<String>,
+    /// Members of the organisation whose membership a job's token cannot see, each with the
+    /// association that it is told instead.
+    pub private_members: BTreeMap<String, &'static str>,
     /// Pull requests from a fork whose organisation has an IP allow list.
     pub forbidden_forks: Vec<u64>,
     /// Whether `viewerDidAuthor` is ever true for this token.
     pub flags_own_comments: bool,
+    /// Whether the `viewer` query is open to this token.
+    pub names_viewer: bool,
     /// The most list nodes and objects of one query, before `RESOURCE_LIMITS_EXCEEDED`.
     pub query_resources: usize,
     /// So many of the next queries get GraphQL's untyped server error.
@@ -158,9 +161,10 @@ impl State {
             permissions: permissions.into(),
             others: BTreeMap::new(),
             roles: [(MAINTAINER.to_owned(), "maintain")].into(),
-            private_members: Vec::new(),
+            private_members: BTreeMap::new(),
             forbidden_forks: Vec::new(),
             flags_own_comments: true,
+            names_viewer: true,
             query_resources: usize::MAX,
             failing_queries: 0,
             pulls: BTreeMap::new(),
@@ -232,8 +236,7 @@ impl State {
 
     pub fn association(&self, login: &str) -> &'static str {
         match self.roles.contains_key(login) {
-            true if self.private_members.iter().any(|member| member == login) => "CONTRIBUTOR",
-            true => "COLLABORATOR",
+            true => self.private_members.get(login).copied().unwrap_or("COLLABORATOR"),
             false => "NONE",
         }
     }
