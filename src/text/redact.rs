@@ -10,7 +10,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::secrets::randomness::generated_runs;
-use super::secrets::{FoundSecrets, WrappedLiterals, password};
+use super::secrets::{FoundSecrets, WrappedPasswords, password, wrapped};
 use super::{Untrusted, excerpt, shapes, show_hidden};
 
 /// A shorter value is a dummy such as `none`, and masking it would damage ordinary words.
@@ -43,7 +43,7 @@ pub struct Redactor {
     unreported: Arc<ValueSet>,
     /// Everything else that the review has met, masked in outputs alone.
     met: Arc<ValueSet>,
-    wrapped: Arc<WrappedLiterals>,
+    wrapped: Arc<WrappedPasswords>,
 }
 
 impl Redactor {
@@ -118,7 +118,6 @@ impl Redactor {
         own_runs.add(secrets.runs.iter().chain(&secrets.unreported));
         let mut spans = self.spans(text, Audience::Model);
         own_runs.find(text, &mut spans);
-        find_wrapped(&secrets.wrapped, text, &mut spans);
         replace(text, &merged(spans)).into_owned()
     }
 
@@ -168,7 +167,6 @@ impl Redactor {
         });
         self.own.find(text, &mut spans);
         self.runs.find(text, &mut spans);
-        find_wrapped(&self.wrapped, text, &mut spans);
         if audience == Audience::Output {
             self.met.find(text, &mut spans);
         }
@@ -184,8 +182,9 @@ impl Redactor {
             add(token.range.clone(), token.has_leaked(text));
         }
         let mut start = 0;
-        for line in text.split('\n') {
-            for found in password::find(line) {
+        for (line, wrapped) in wrapped::in_lines(text.split('\n')) {
+            let wrapped = wrapped.or_else(|| self.wrapped.get(line.trim_end()).cloned());
+            for found in password::find(line).chain(wrapped) {
                 add(shifted(found.range, start), found.is_literal);
             }
             if audience == Audience::ModelOnCredentialFile {
@@ -233,17 +232,6 @@ impl ValueSet {
         for automaton in &self.0.read().unwrap_or_else(PoisonError::into_inner).1 {
             spans.extend(automaton.find_iter(text).map(|found| found.range()));
         }
-    }
-}
-
-fn find_wrapped(literals: &WrappedLiterals, text: &str, spans: &mut Vec<Range<usize>>) {
-    if literals.is_empty() {
-        return;
-    }
-    let mut start = 0;
-    for line in text.split('\n') {
-        spans.extend(literals.get(line.trim_end()).map(|range| shifted(range.clone(), start)));
-        start += line.len() + 1;
     }
 }
 

@@ -199,6 +199,20 @@ fn inert_output_a_quoted_password_on_the_line_below_its_name_is_masked() {
 }
 
 #[test]
+fn inert_output_each_line_of_a_split_password_is_masked_and_the_code_beside_it_is_not() {
+    let halves = [["Kq7!vR2&", "xT9#mW4z"].concat(), ["Zp3%hB8!", "nC5&dF1y"].concat()];
+    let [first, second] = &halves;
+    let lines = format!("+String token =\n+  \"{first}\" // prod\n+  + \"{second}\"; eval(x);\n");
+
+    let (record, sent) =
+        Setup::new().review_diff(&format!("--- a/A.java\n+++ b/A.java\n@@ -0,0 +1,3 @@\n{lines}"));
+
+    assert!(sent.contains("// prod") && sent.contains("\"[redacted]\"; eval(x);"), "{sent}");
+    let all = sent + &serde_json::to_string(&record).unwrap();
+    assert!(!halves.iter().any(|half| all.contains(&half[..8])), "{all}");
+}
+
+#[test]
 fn inert_output_the_middle_of_a_key_is_masked_in_quotes_or_comments() {
     let key = private_key(5);
     for (before, after) in [("\"", "\\n\" +"), ("# ", "")] {

@@ -3,10 +3,9 @@
 pub mod password;
 pub mod private_key;
 pub mod randomness;
-mod wrapped;
+pub mod wrapped;
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
 use password::Password;
 use randomness::{generated_runs, looks_generated};
@@ -32,12 +31,11 @@ pub struct FoundSecrets {
     /// Such runs of passwords that no finding reports. One may be a name in other code, so
     /// requests mask it there only in quotes.
     pub(super) unreported: Vec<String>,
-    pub(super) wrapped: WrappedLiterals,
+    pub(super) wrapped: WrappedPasswords,
 }
 
-/// Lines that hold only a quoted password, with its place in each. Their names stand a line above,
-/// and a mask sees one line at a time.
-pub(super) type WrappedLiterals = HashMap<String, Range<usize>>;
+/// Passwords whose names stand a line above, by their own lines, since a diff is masked line by line.
+pub(super) type WrappedPasswords = HashMap<String, Password>;
 
 /// The passwords of a line, whose name may also end the line above it.
 pub fn passwords<'a>(above: &str, line: &'a str) -> impl Iterator<Item = Password> + use<'a> {
@@ -51,11 +49,8 @@ impl FoundSecrets {
             key.runs.iter().for_each(|(_, run)| self.add_key_line(run));
         }
         aws_secrets(lines).into_iter().for_each(|secret| self.add(secret));
-        for (above, line) in std::iter::once(&"").chain(lines).zip(lines) {
-            let wrapped = wrapped::find(above, line);
-            if let Some(found) = wrapped.as_ref().filter(|found| found.is_literal) {
-                self.wrapped.insert(line.trim_end().to_owned(), found.range.clone());
-            }
+        for (line, wrapped) in wrapped::in_lines(lines.iter().copied()) {
+            self.wrapped.extend(wrapped.clone().map(|found| (line.trim_end().to_owned(), found)));
             for found in password::find(line).chain(wrapped) {
                 let value = &line[found.range];
                 self.values.extend(pieces(value));

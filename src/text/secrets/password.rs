@@ -13,6 +13,8 @@ const LENGTHS: Range<usize> = 12..257;
 /// How far after the name its value may start.
 const MAX_DISTANCE: usize = 48;
 const ADDRESS: &str = "://";
+/// The type of a Rust constant can start with this, and its quote opens no string.
+const STATIC: &str = "&'static ";
 /// These end a value, unless quotes or the end of its line show where it ends.
 const BRACKETS: [char; 11] = ['(', ')', '[', ']', '{', '}', '<', '>', ';', ',', '|'];
 /// Variables, paths and references start with these.
@@ -49,6 +51,7 @@ static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().ascii_case_insensitive(true).build(names).expect("the names are fixed")
 });
 
+#[derive(Clone)]
 pub struct Password {
     pub range: Range<usize>,
     /// It stands in a quoted literal that has no interpolation, so none of it is code.
@@ -253,6 +256,7 @@ impl QuoteTracker {
         while self.reached < at {
             match (self.open, line.as_bytes()[self.reached]) {
                 (_, b'\\') => self.reached += 1,
+                (None, b'&') if line[self.reached..].starts_with(STATIC) => self.reached += 1,
                 (None, quote @ (b'"' | b'\'' | b'`')) => self.open = Some(quote),
                 (Some(quote), byte) if quote == byte => self.open = None,
                 _ => {}
@@ -287,7 +291,7 @@ fn assigned(rest: &str) -> Option<usize> {
     value = value.strip_prefix("** ").unwrap_or(value).trim_start_matches('\\');
     if let Some((kind, after)) = value.split_once(" = ")
         && kind.len() <= 16
-        && !kind.contains(['"', '\''])
+        && !kind.trim_start_matches(STATIC).contains(['"', '\''])
     {
         value = after;
     }
