@@ -142,7 +142,9 @@ fn is_text(path: &str, bytes: &[u8], has_nul: bool) -> bool {
     }
     // A bitmap's pixels, a database's rows and a catalogue of translations can all be printable.
     // A script can start with their signatures too, so under a name that says text they mean nothing.
-    let is_bitmap = matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]);
+    // A bitmap's is a valid start in most languages, and counts only under a media name.
+    let is_bitmap =
+        kind::is_media(path) && matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]);
     let is_data = is_bitmap || PRINTABLE_DATA.iter().any(|signature| bytes.starts_with(signature));
     if is_data && !kind::is_text(path) {
         return false;

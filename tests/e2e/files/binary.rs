@@ -24,7 +24,7 @@ fn no_silent_gap_text_that_git_calls_binary_is_read_by_the_rules_and_the_models(
     let files = [
         (".husky/pre-commit", "hook", format!("#\0\n{}", text("hook")).into_bytes()),
         ("payload.txt", "payload", format!("/*\0*/{}", text("payload")).into_bytes()),
-        ("bitmap.txt", "bitmap", format!("BM=1/*\0\0\0\0*/;{}", text("bitmap")).into_bytes()),
+        ("lib/helper", "bitmap", format!("BM=1/*\0\0\0\0*/;{}", text("bitmap")).into_bytes()),
         ("rows.log", "rows", format!("SQLite format 3\0\n{}", text("rows")).into_bytes()),
         ("padded.dat", "padded", [&[0; 9000][..], text("padded").as_bytes()].concat()),
         ("app.vcxproj", "project", utf16(&text("project"))),
