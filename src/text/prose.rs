@@ -76,8 +76,8 @@ fn push_words<'a>(inlines: &mut Vec<Inline<'a>>, text: &'a str) {
         if ACTIVE_WORD.is_match(core) {
             inlines.push(Inline::Text(opening.into()));
             inlines.extend(SCRIPT_RUN.find_iter(core).map(|run| match run.as_str() {
-                run if run.bytes().any(|byte| byte.is_ascii()) => Inline::Code(run),
-                run => Inline::Text(run.into()),
+                run if is_plain_run(run) => Inline::Text(run.into()),
+                run => Inline::Code(run),
             }));
             inlines.push(Inline::Text(closing.into()));
         } else {
@@ -86,6 +86,12 @@ fn push_words<'a>(inlines: &mut Vec<Inline<'a>>, text: &'a str) {
             inlines.push(Inline::Text(escape(word, may_start_block)));
         }
     }
+}
+
+/// Whether part of an active word can stay text: it has no ASCII, or only a stop or a short number.
+fn is_plain_run(run: &str) -> bool {
+    let is_plain = |c: char| !c.is_ascii() || c.is_ascii_digit() || ".,:;!?()".contains(c);
+    run.chars().all(is_plain) && !ACTIVE_WORD.is_match(run)
 }
 
 /// Sets apart the sentence's own quotes, brackets and stops, which stay outside a span.

@@ -95,6 +95,7 @@ fn prose_is_escaped_and_keeps_its_own_code_spans() {
         ),
         ("- Größe 漢字", r"\- Größe 漢字"),
         ("函数config.load没有检查，见~标签。", "函数`config.load`没有检查，见`~`标签。"),
+        ("错误:第1行为空!请检查(重要),见!12或#3号", "错误:第1行为空!请检查(重要),见`!12`或`#3`号"),
         ("1. first", r"1\. first"),
         ("/merge now", r"\/merge now"),
     ] {
