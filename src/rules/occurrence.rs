@@ -13,6 +13,8 @@ pub(super) struct Occurrence {
     pub rule: Cow<'static, str>,
     /// The number of the line on its side.
     pub line: u32,
+    /// The byte of that line that the evidence must show.
+    pub focus: usize,
     /// Equal for an occurrence that was only moved or indented.
     pub fingerprint: String,
     pub summary: String,
@@ -33,6 +35,7 @@ impl Occurrence {
         Self {
             rule: rule.into(),
             line,
+            focus: 0,
             fingerprint,
             summary,
             at_most: None,
@@ -69,7 +72,9 @@ pub(super) fn report_new(scan: &mut Scan<'_>, before: &[Occurrence], mut after: 
             Some(count) if *count > 0 => *count -= 1,
             _ => {
                 let hit = match (file.position_of_new(occurrence.line), first_change) {
-                    (Some(at), _) => Hit::line(&occurrence.rule, at, occurrence.summary),
+                    (Some(at), _) => {
+                        Hit::line(&occurrence.rule, at, occurrence.summary).focus(occurrence.focus)
+                    }
                     (None, Some((at, _))) => Hit::line(
                         &occurrence.rule,
                         at,

@@ -8,7 +8,7 @@ use ast_grep_config::{GlobalRules, RuleConfig, SerializableRuleConfig, Severity 
 use ast_grep_core::matcher::MatcherExt;
 use serde::Serialize;
 
-use super::search::{self, CodeMatch, CodeSearch, SourceEdit, fingerprint, rows};
+use super::search::{self, CodeMatch, CodeSearch, SourceEdit, fingerprint, rows, start};
 use crate::report::Severity;
 use crate::rules::{CustomRules, Family, Rule, RuleProblem, Scan};
 use crate::syntax::{Language, Syntax, Unparsed};
@@ -150,6 +150,7 @@ impl CodeSearch for CustomSearch<'_> {
                 found.push(CodeMatch {
                     rule: rule.id.clone(),
                     rows: vec![rows(&node)],
+                    start: start(&node),
                     fingerprint: fingerprint([&*node.text()]),
                     summary: if message.trim().is_empty() { rule.title.clone() } else { message },
                     at_most: None,

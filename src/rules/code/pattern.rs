@@ -11,7 +11,7 @@ use memchr::memmem;
 use serde::Deserialize;
 
 use super::flow::{DataFlow, TracedValue};
-use super::search::{CodeMatch, SourceEdit, fingerprint, rows};
+use super::search::{CodeMatch, SourceEdit, fingerprint, rows, start};
 use super::{SyntaxNode, names, sql};
 use crate::report::Severity;
 use crate::syntax::{Language, Unparsed};
@@ -156,6 +156,7 @@ impl CodePattern {
         let found = |rows, fingerprint| CodeMatch {
             rule: self.id.clone(),
             rows,
+            start: start(&node),
             fingerprint,
             summary: self.message.clone(),
             at_most: self.at_most,
@@ -180,9 +181,9 @@ impl CodePattern {
         for argument in captured("ARG").map_or_else(|| given.collect(), |argument| vec![argument]) {
             let value = flow.value_of(argument.clone())?;
             if self.when.iter().any(|condition| condition.holds(&value, &node)) {
-                let (start, origin) =
+                let (row, origin) =
                     (node.start_pos().line(), if value.from_request { "request" } else { "" });
-                let cited = [rows(&argument), start..=start].into_iter().chain(value.rows);
+                let cited = [rows(&argument), row..=row].into_iter().chain(value.rows);
                 // The constant text is left out: rewording a query adds no way into it.
                 let fingerprint = fingerprint([&*self.message, &value.variables, origin]);
                 return Ok(Some(found(cited.collect(), fingerprint)));

@@ -30,6 +30,8 @@ pub struct CodeMatch {
     pub rule: String,
     /// The rows of the text that make up the finding, from 0, the best one to cite first.
     pub rows: Vec<RangeInclusive<usize>>,
+    /// The row where it starts, and the byte in that row.
+    pub start: (usize, usize),
     pub fingerprint: String,
     pub summary: String,
     pub at_most: Option<Severity>,
@@ -46,6 +48,11 @@ pub struct SourceEdit {
 
 pub fn rows(node: &SyntaxNode<'_>) -> RangeInclusive<usize> {
     node.start_pos().line()..=node.end_pos().line()
+}
+
+pub fn start(node: &SyntaxNode<'_>) -> (usize, usize) {
+    let point = node.get_inner_node().start_position();
+    (point.row, point.column)
 }
 
 /// A digest that stays the same when code is moved or goes through a formatter.
@@ -176,13 +183,15 @@ impl<S: CodeSearch> FileSearch<'_, S> {
                 .entry(found.scope.clone())
                 .or_insert_with(|| fingerprint(syntax.source().get(found.scope)));
             let move_key = Some(format!("{} {} {scope}", found.rule, found.fingerprint));
-            let occurrence = Occurrence::new(
-                found.rule,
-                added.unwrap_or(first),
-                found.fingerprint,
-                found.summary,
-            );
-            occurrences.push(Occurrence { fix, move_key, ..occurrence.at_most(found.at_most) });
+            let (line, (row, column)) = (added.unwrap_or(first), found.start);
+            let focus = if number(row) == line { column } else { 0 };
+            let occurrence = Occurrence::new(found.rule, line, found.fingerprint, found.summary);
+            occurrences.push(Occurrence {
+                focus,
+                fix,
+                move_key,
+                ..occurrence.at_most(found.at_most)
+            });
         }
         Ok(occurrences)
     }
@@ -264,9 +273,19 @@ fn parsable_pieces(file: &FileDiff, hunk: &Hunk) -> Vec<Hunk> {
     if hunk.lines.clone().map(|at| file.line(at).text.len() + 1).sum::<usize>() <= MAX_PARSE_BYTES {
         return vec![hunk.clone()];
     }
-    let is_context = |at: usize| file.line(at).kind == LineKind::Context;
-    let positions = Vec::from_iter(hunk.lines.clone());
-    let runs = positions.chunk_by(|&a, &b| is_context(a) == is_context(b));
+    // A last line that only gains its line end is removed and added again.
+    let repeats = |at: usize| {
+        at > hunk.lines.start && {
+            let [old, new] = [at - 1, at].map(|at| file.line(at));
+            (old.kind, new.kind, old.text) == (LineKind::Removed, LineKind::Added, new.text)
+        }
+    };
+    let is_changed = |&at: &usize| {
+        let is_repeated = repeats(at) || at + 1 < hunk.lines.end && repeats(at + 1);
+        file.line(at).kind != LineKind::Context && !is_repeated
+    };
+    let positions = Vec::from_iter(hunk.lines.clone().filter(is_changed));
+    let runs = positions.chunk_by(|&a, &b| a + 1 == b);
     runs.map(|run| Hunk { lines: run[0]..run[0] + run.len() }).collect()
 }
 

@@ -71,6 +71,18 @@ fn no_silent_gap_voters_see_a_flaw_that_follows_a_long_mask() {
 }
 
 #[test]
+fn no_silent_gap_voters_see_a_rules_hit_in_the_middle_of_a_long_line() {
+    let filler = "pad(); ".repeat(12_000);
+    let model = FakeModel::start(|call| match call.stage {
+        Stage::Finder => call.nothing(),
+        _ => Answer::vote(call.block("evidence").unwrap().contains("eval(req.query.c)")),
+    });
+    let line = format!("{filler}eval(req.query.c); {filler}");
+
+    review(&model, diff_adding("a.js", &[line])).run().exits(1);
+}
+
+#[test]
 fn inert_output_evidence_leaves_no_half_of_a_password() {
     let secret = alphanumeric(60, 4);
     let cut_here = |width: usize, text: &str| format!("{}{text}", "a.b=1&".repeat(width));

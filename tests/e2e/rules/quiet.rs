@@ -74,10 +74,11 @@ fn a_file_that_is_renamed_out_of_the_tests_is_judged_as_new() {
 
 #[test]
 fn the_hunks_of_a_file_that_is_too_large_to_parse_are_read() {
-    for bundle in ["a = eval(b);\n".repeat(95_000), "a = eval(b);".repeat(100_000) + "\n"] {
-        let repo = Repo::new();
+    let (lines, minified) = ("a = eval(b);\n".repeat(95_000), "a = eval(b);".repeat(100_000));
+    for bundle in [lines, format!("{minified}\n"), minified] {
+        let (repo, added) = (Repo::new(), "\nready();\neval(input);\n");
         repo.write("bundle.js", &bundle).commit("Start");
-        repo.write("bundle.js", format!("{bundle}ready();\neval(input);\n")).commit("Add");
+        repo.write("bundle.js", bundle.trim_end().to_owned() + added).commit("Add");
 
         let result = last_commit(&repo).run().exits(0).json();
 
