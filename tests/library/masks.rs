@@ -169,6 +169,33 @@ fn no_silent_gap_no_mask_without_a_finding_hides_a_name_or_the_code_in_a_literal
 }
 
 #[test]
+fn no_silent_gap_quotes_in_a_comment_a_pattern_or_a_template_hide_no_code() {
+    for line in [
+        "/* password='*/VALUE=user.wipe=true;/*' */",
+        "/password='/;VALUE=wipe(x);/'/",
+        "password: \"VALUE<%=wipe%>\"",
+        "my $password = \"VALUE@{[wipe]}\";",
+        "echo '\ntoken='VALUE;wipe<U2;#'",
+    ] {
+        let value = alphanumeric(14, 3);
+
+        let (_, sent) = Setup::new().review(&[("a.txt", &line.replace("VALUE", &value))]);
+
+        assert!(sent.contains("wipe") && !sent.contains(&value), "{sent}");
+    }
+}
+
+#[test]
+fn inert_output_the_part_of_a_password_after_a_bracket_is_masked_too() {
+    let (head, tail) = (alphanumeric(14, 3), alphanumeric(10, 4));
+
+    let (record, sent) = Setup::new().review(&[("a.ini", &format!("password={head}]{tail})"))]);
+
+    assert_eq!(record.kept.len(), 1);
+    assert!(!(sent + &serde_json::to_string(&record).unwrap()).contains(&tail));
+}
+
+#[test]
 fn inert_output_a_password_is_masked_in_a_connection_string_in_embedded_json_and_in_markdown() {
     let (marked, plain) = (["Kq7!vR2&(", "xT9)mW4z#Lp"].concat(), alphanumeric(20, 4));
     for (line, start) in [

@@ -1,5 +1,6 @@
 //! Finds secrets that have no vendor's shape: passwords and private keys.
 
+mod literal;
 pub mod password;
 pub mod private_key;
 pub mod randomness;

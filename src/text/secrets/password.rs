@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Match};
+use regex::Regex;
 
+use super::literal::{QuoteTracker, STATIC, is_literal};
 use super::randomness::{
     generated_runs, has_words, is_placeholder, looks_generated, looks_generated_with_marks,
 };
@@ -13,8 +15,6 @@ const LENGTHS: Range<usize> = 12..257;
 /// How far after the name its value may start.
 const MAX_DISTANCE: usize = 48;
 const ADDRESS: &str = "://";
-/// The type of a Rust constant can start with this, and its quote opens no string.
-const STATIC: &str = "&'static ";
 /// These end a value, unless quotes or the end of its line show where it ends.
 const BRACKETS: [char; 11] = ['(', ')', '[', ']', '{', '}', '<', '>', ';', ',', '|'];
 /// Variables, paths and references start with these.
@@ -51,6 +51,19 @@ static NAMES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().ascii_case_insensitive(true).build(names).expect("the names are fixed")
 });
 
+/// What leads from a name to its quoted value, where that is more than an operator.
+static OTHER_LEADS: LazyLock<Regex> = LazyLock::new(|| {
+    let leads = [
+        // A declaration in Go, C or C#.
+        r"( string|\[[0-9]*\]| \{ get; [a-z]+; \}) = @?| = @",
+        // A default for a variable of the environment.
+        r#"['"]?[\])]? (\|\||\?\?|or) "#,
+        // A setter, a macro and an XML setting.
+        r#"\(| +|" value="#,
+    ];
+    Regex::new(&format!(r#"^({})["']"#, leads.join("|"))).expect("the pattern is fixed")
+});
+
 #[derive(Clone)]
 pub struct Password {
     pub range: Range<usize>,
@@ -70,8 +83,16 @@ pub fn find(line: &str) -> impl Iterator<Item = Password> {
         let certain = value.clone().and_then(|value| {
             let is_secret = |range: &Range<usize>| is_secret(&line[range.clone()]);
             let is_code = line[value.end..].starts_with(['(', '[', '{']);
-            let whole = delimited(line, name, value.start).filter(is_secret);
-            whole.or(Some(value).filter(|value| !is_code && is_secret(value)))
+            match delimited(line, name, value.start) {
+                Some(whole) if is_secret(&whole) && !ends_a_statement(line, &whole) => Some(whole),
+                // The start alone shows it to be a password, and the rest must not stay in view.
+                whole if !is_code && is_secret(&value) => {
+                    let rest = whole.and_then(|whole| line.get(value.end..whole.end));
+                    let more = rest.unwrap_or_default().trim_end_matches([';', ',']).len();
+                    Some(value.start..value.end + more)
+                }
+                _ => None,
+            }
         });
         let is_certain = certain.is_some();
         let range = certain.or_else(|| literal_near(line, name, value.map(|value| value.start)))?;
@@ -180,7 +201,8 @@ fn value_after(line: &str, name: Match) -> Option<Range<usize>> {
             // `--password VALUE`, and "the password is VALUE"
             let in_words = || rest.strip_prefix(" is ").or(rest.strip_prefix(' '));
             let in_words = || in_words().filter(|_| word.eq_ignore_ascii_case("password"));
-            let start = assigned(rest).or_else(|| Some(rest.len() - in_words()?.len()))?;
+            let start = assigned(&line[..name.start()], rest)
+                .or_else(|| Some(rest.len() - in_words()?.len()))?;
             Some(plain_value(line, name.end() + start))
         }
     }
@@ -207,64 +229,16 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
             let is_alone =
                 key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
                     && (after.is_empty() || after.starts_with('#'));
-            (is_alone && !value.ends_with([')', ']', ';', ',', '(', '{'])).then_some(value.len())
+            is_alone.then_some(value.len())
         }
     };
     Some(start..start + length?)
 }
 
-fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bool {
-    let text = &line[value.clone()];
-    if ["${", "$(", "#{"].iter().any(|start| text.contains(start)) {
-        return false;
-    }
-    let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else {
-        // One field of a connection string.
-        return line[value.end..].starts_with(';')
-            && !has_words(text)
-            && !quotes.is_outside(line, value.start)
-            && quotes.open.is_some_and(|quote| quote != b'`');
-    };
-    let is_format = before.ends_with(['f', 'F', '$']) && text.contains('{');
-    let has_variable = text.split('$').skip(1).any(|after| {
-        let name = after.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
-        name.is_some_and(|name| {
-            name.len() > 2 && name == name.to_uppercase()
-                || has_words(name) && name == name.to_lowercase()
-        })
-    });
-    let interpolates = is_format || has_variable && line[..value.start].ends_with('"');
-    // Code between two strings starts and ends with an operator, and a string that began on an
-    // earlier line makes it look quoted.
-    let is_operator = |c: char| "+,;.%|&()[]{}<>=:".contains(c);
-    let may_be_code =
-        text.starts_with(is_operator) && text.ends_with(is_operator) && has_words(text);
-    line[value.end..].starts_with(&line[before.len()..value.start])
-        && !(interpolates || may_be_code)
-        && quotes.is_outside(line, before.len())
-}
-
-/// Follows the quotes of a line from left to right, so that a long line is read once.
-#[derive(Default)]
-struct QuoteTracker {
-    reached: usize,
-    open: Option<u8>,
-}
-
-impl QuoteTracker {
-    fn is_outside(&mut self, line: &str, at: usize) -> bool {
-        while self.reached < at {
-            match (self.open, line.as_bytes()[self.reached]) {
-                (_, b'\\') => self.reached += 1,
-                (None, b'&') if line[self.reached..].starts_with(STATIC) => self.reached += 1,
-                (None, quote @ (b'"' | b'\'' | b'`')) => self.open = Some(quote),
-                (Some(quote), byte) if quote == byte => self.open = None,
-                _ => {}
-            }
-            self.reached += 1;
-        }
-        self.reached == at && self.open.is_none()
-    }
+/// Whether a value with no quote or tag after it ends as code does.
+fn ends_a_statement(line: &str, value: &Range<usize>) -> bool {
+    line[value.clone()].ends_with([')', ']', ';', ',', '(', '{'])
+        && !line[value.end..].starts_with(['"', '\'', '`', '<', ';'])
 }
 
 /// `user:PASSWORD@host`
@@ -275,13 +249,18 @@ fn in_address(rest: &str) -> Option<Range<usize>> {
 }
 
 /// Where the value starts in `_key"] = "VALUE"`, `: str = 'VALUE'`, `=VALUE`, `", "DEFAULT")` or
-/// `>VALUE</`.
-fn assigned(rest: &str) -> Option<usize> {
+/// `>VALUE</`. `before` is the line up to the name.
+fn assigned(before: &str, rest: &str) -> Option<usize> {
     let after_name =
         rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
     let suffix = &rest[..rest.len() - after_name.len()];
     let suffix: String = suffix.chars().filter(char::is_ascii_alphabetic).collect();
     SUFFIXES.iter().find(|known| known.eq_ignore_ascii_case(&suffix))?;
+    if let Some(lead) = OTHER_LEADS.find(after_name)
+        && (!lead.as_str().starts_with('(') || before.ends_with("set"))
+    {
+        return Some(rest.len() - after_name.len() + lead.end());
+    }
     let operator = after_name.trim_start_matches(['"', '\'', '\\', '*', ']', ' ', '\t']);
     let is_default = after_name.starts_with(['"', '\'']) && operator.starts_with(',');
     let is_assigned = is_default || after_name.starts_with('>') || operator.starts_with([':', '=']);

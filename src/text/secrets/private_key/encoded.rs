@@ -41,8 +41,12 @@ fn holds_key(base64: &str) -> bool {
     // A hunk can end inside the value, so only whole groups of four are decoded.
     let digits = base64.trim_end_matches('=');
     let Ok(bytes) = STANDARD_NO_PAD.decode(&digits[..digits.len() / 4 * 4]) else { return false };
-    let is_armoured = |text: &str| !find_armoured(&text.lines().collect::<Vec<_>>()).is_empty();
-    is_der_key(&bytes) || str::from_utf8(&bytes).is_ok_and(is_armoured)
+    // A Secret can hold a kubeconfig, whose key is base64 once more.
+    let has_key = |text: &str| {
+        let lines: Vec<_> = text.lines().collect();
+        !find_armoured(&lines).is_empty() || !find(&lines).is_empty()
+    };
+    is_der_key(&bytes) || str::from_utf8(&bytes).is_ok_and(has_key)
 }
 
 /// Whether it is a key in PKCS #8, PKCS #1 or SEC 1: a sequence that opens with a version, where a
