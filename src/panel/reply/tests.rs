@@ -15,6 +15,9 @@ fn one_object_is_read_through_prose_fences_and_thoughts() {
         format!("A draft: {{\"findings\": [{ENTRY}]}} or {{\"find\n</think>\n{NONE}"),
         format!("<thinking>{{\"findings\": [{ENTRY}]}}</thinking>{NONE}"),
         format!("<reasoning>{{\"a\": 1}}</reasoning>[THINK]{{\"b\": 2}}[/THINK]{NONE}"),
+        format!("<|START_THINKING|>{{\"a\": 1}}<|END_THINKING|>{NONE}"),
+        format!("<think>`a`</think>```json\n{NONE}\n```"),
+        format!("The change strips `<think>` tags. {NONE}"),
         format!("The set {{a, {{b}}}} and {{}} are fine, as is 1 < 2. {NONE}"),
         format!("{NONE}\n{{ \"findings\":[ ] }}"),
     ] {
@@ -40,6 +43,8 @@ fn no_silent_gap_a_doubtful_reply_is_refused_and_never_repaired() {
         (format!("<think>it quotes </think> {NONE} </think>Done."), NoObject),
         (format!("<reasoning>{NONE}</reasoning> Fine."), NoObject),
         (format!("[THINK]{NONE}"), NoObject),
+        (format!("<think>it quotes \"</think>\", so {NONE}"), NoObject),
+        (format!("<|begin_of_thought|>{NONE}<|end_of_thought|>It is flawed."), NoObject),
         (format!("{NONE}<think>But wait"), NoObject),
         (format!(r#"{{"findings": [{ENTRY}]}} {NONE}"#), TwoObjects),
         (format!(r#"{{"findings": [{ENTRY}, {NONE}"#), Damaged),

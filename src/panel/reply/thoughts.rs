@@ -1,12 +1,13 @@
 //! Tells a model's thoughts from its answer. A draft inside a thought is never the answer.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use serde::de::IgnoredAny;
 
 /// Each opening tag, and then its closing tag.
-const TAGS: [&str; 16] = [
+const TAGS: [&str; 22] = [
     "<think>",
     "</think>",
     "<thinking>",
@@ -17,6 +18,12 @@ const TAGS: [&str; 16] = [
     "</reasoning>",
     "[THINK]",
     "[/THINK]",
+    "<analysis>",
+    "</analysis>",
+    "<|begin_of_thought|>",
+    "<|end_of_thought|>",
+    "<|START_THINKING|>",
+    "<|END_THINKING|>",
     "<seed:think>",
     "</seed:think>",
     "◁think▷",
@@ -32,12 +39,12 @@ static TAG_SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
 });
 
 /// The reply without its thoughts. One that ends inside a thought has no answer, and a closing
-/// tag alone ends one that the chat template opened. A tag inside a JSON object is text.
+/// tag alone ends one that the chat template opened. A tag in quotes or in a JSON object is text.
 pub(super) fn without_thoughts(reply: &str) -> String {
     let mut answer = String::new();
     let (mut copied, mut scanned, mut broken) = (0, 0, 0);
     let mut open = None;
-    for tag in TAG_SEARCH.find_iter(reply) {
+    for tag in TAG_SEARCH.find_iter(reply).filter(|tag| !is_quoted(reply, tag.range())) {
         let kind = tag.pattern().as_usize();
         if let Some(opening) = open {
             if kind == opening + 1 {
@@ -64,6 +71,12 @@ pub(super) fn without_thoughts(reply: &str) -> String {
         (copied, scanned) = (tag.end(), tag.end());
     }
     if open.is_some() { String::new() } else { answer + &reply[copied..] }
+}
+
+fn is_quoted(reply: &str, tag: Range<usize>) -> bool {
+    let (before, after) = (&reply[..tag.start], &reply[tag.end..]);
+    let encloses = |quote: char| before.ends_with(quote) && after.starts_with(quote);
+    encloses('"') || encloses('`') && !after.starts_with("``")
 }
 
 fn object_length(text: &str) -> Option<usize> {
