@@ -38,7 +38,7 @@ fn read_object(object: DataNode<'_>, path: &str, lock: &mut Lockfile) {
                     let id = format!("{path}/{key}");
                     read_fields(&id, key, record, lock);
                     // A workspace's folder has a record beside that of its link.
-                    if name == "packages" && !key.contains("node_modules/") {
+                    if name == "packages" && !key.is_empty() && !key.contains("node_modules/") {
                         lock.packages.last_mut().into_iter().for_each(|folder| {
                             folder.add_source(record.line(), key, SourceKind::Local)
                         });

@@ -58,6 +58,8 @@ pub(super) struct Lockfile {
     pub from_registry: HashSet<String>,
     /// The first line that could not be parsed.
     pub invalid_line: Option<u32>,
+    /// Yarn's way of packing, on which every checksum depends. Empty where it is out of view.
+    pub cache_key: String,
     pub is_whole: bool,
     /// The index of the hunk that is being read.
     pub hunk: usize,

@@ -97,6 +97,18 @@ fn a_registry_package_that_loses_its_hash_is_reported() {
 }
 
 #[test]
+fn a_yarn_checksum_may_change_only_with_the_files_cache_key() {
+    let old = BERRY.replace("version: 8\n", "version: 8\n  cacheKey: 10c0\n");
+    for checksum in ["10c0/b", "10/b", "b"] {
+        let new =
+            old.replace("10c0/a", checksum).replace("  version: 1.0.0", "  version: \"1.0.0\"");
+
+        assert_reports("yarn.lock", &old, &new, "has another hash");
+        assert_quiet("yarn.lock", &old, &new.replace("cacheKey: 10c0", "cacheKey: 10"));
+    }
+}
+
+#[test]
 fn a_pnpm_resolution_in_block_form_is_held_to_its_address_and_its_hash() {
     let variant = |os| {
         format!(
@@ -141,6 +153,10 @@ fn what_package_managers_write_in_honest_work_is_quiet() {
     assert_quiet("yarn.lock", YARN, &for_linux.replace("  checksum: 10c0/a\n", ""));
     assert_quiet("yarn.lock", &for_linux, &for_linux.replace("  checksum: 10c0/a\n", ""));
     assert_quiet("package-lock.json", &npm(git), &npm(NPM_PAD));
+    let version_1 = npm(&NPM_PAD.replace("node_modules/", ""))
+        .replace("\"packages\"", "\"dependencies\"")
+        .replace("    \"\": {\n      \"name\": \"app\"\n    },\n", "");
+    assert_quiet("package-lock.json", &version_1, &npm(NPM_PAD));
     assert_quiet("package-lock.json", &npm(NPM_PAD), &npm(&format!("{workspace}, {NPM_PAD}")));
     assert_quiet("yarn.lock", YARN, &format!("{YARN}{alias}"));
     assert_quiet("yarn.lock", YARN, &YARN.replace("pad@^1", &ranges.join(", ")));
