@@ -24,7 +24,7 @@ pub(super) fn stops_strangers(earlier: &[DataNode<'_>], conditions: &[&str]) -> 
         let demands_a_level = step
             .get("with")
             .is_some_and(|with| LEVEL_INPUTS.iter().any(|input| with.get(input).is_some()));
-        let looks_up = has_code(step, &LOOKUPS);
+        let looks_up = code(step).iter().any(|line| asks_for_access(line));
         let stops = (looks_up && fails(step)) || (is_permission_action && demands_a_level);
         let is_consulted = |id: &str| {
             // A lookup that fails unnoticed sets no outputs.
@@ -54,14 +54,22 @@ fn ignores_failure(step: DataNode<'_>) -> bool {
 }
 
 fn fails(step: DataNode<'_>) -> bool {
-    has_code(step, &FAILURES)
+    code(step).iter().any(|line| FAILURES.iter().any(|failure| line.contains(failure)))
 }
 
-/// Whether the step's script holds one of the texts, outside its comments.
-fn has_code(step: DataNode<'_>, texts: &[&str]) -> bool {
+/// A line that only prints a lookup, or that names a fixed account, says nothing about the author.
+fn asks_for_access(line: &str) -> bool {
+    let only_prints = line.starts_with("echo ") && !line.contains("$(");
+    let names_account = line
+        .split_once("/collaborators/")
+        .is_some_and(|(_, it)| it.starts_with(char::is_alphanumeric));
+    LOOKUPS.iter().any(|lookup| line.contains(lookup)) && !only_prints && !names_account
+}
+
+/// The lines of the step's script in lower case, without its comments.
+fn code(step: DataNode<'_>) -> Vec<String> {
     let script = step.text_of("run").or_else(|| step.get("with")?.text_of("script"));
-    let script = script.unwrap_or_default().to_ascii_lowercase();
-    let lines = script.lines().map(str::trim_start);
-    let mut code = lines.filter(|line| !line.starts_with('#') && !line.starts_with("//"));
-    code.any(|line| texts.iter().any(|text| line.contains(text)))
+    let lines = script.unwrap_or_default().lines().map(str::trim_start);
+    let code = lines.filter(|line| !line.starts_with('#') && !line.starts_with("//"));
+    code.map(str::to_ascii_lowercase).collect()
 }

@@ -86,12 +86,16 @@ fn names_the_base(expression: &str) -> bool {
         && expression.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte))
 }
 
-/// A script that switches commits, and whether it also fetches: a branch may be named `pull/1/head`.
+/// A script that switches commits, and whether it also fetches something by a variable or an address.
+/// Even from `origin` that can be a fork's code, since a branch may be named `pull/1/head`.
 fn checkout_script(run: DataNode<'_>) -> Option<(DataNode<'_>, bool)> {
     let switches =
         ["git checkout", "git switch", "git merge ", "git reset", "git pull", "gh pr checkout"];
     let script = run.as_str()?;
-    let fetches = mentions(script, &["git fetch", "git pull", "git clone", "git remote"]);
+    let fetches = script.replace("\\\n", " ").split(['\n', ';', '&']).any(|command| {
+        mentions(command, &["git fetch", "git pull", "git clone", "git remote"])
+            && command.contains(['$', '/', '`'])
+    });
     mentions(script, &switches).then_some((run, fetches))
 }
 

@@ -54,7 +54,10 @@ pub fn cases() -> Vec<Case> {
     let branch = "!          ref: ${{ github.event.workflow_run.head_branch }}";
     let fork = "          repository: ${{ github.event.workflow_run.head_repository.full_name }}";
     let after = |step: &str| fires("untrusted-checkout", PATH, &as_new(job("pull_request_target", &format!("+      - {step}\n{build}"))));
+    let script = |git: &str| as_new(job("workflow_run", &format!("!      - run: {git} && git checkout \"$B\" && make\n+        env:\n+          B: ${{{{ github.event.workflow_run.head_branch }}}}")));
     let mut cases = vec![
+        fires("untrusted-checkout", PATH, &script("git fetch origin")).at(Low),
+        fires("untrusted-checkout", PATH, &script("git fetch origin \"$B\"")),
         fires("untrusted-checkout", PATH, &checkout(branch)).at(Low),
         fires("untrusted-checkout", PATH, &checkout(&format!("{branch}\n+          repository: ${{{{ github.repository }}}}"))).at(Low),
         fires("untrusted-checkout", PATH, &checkout(&format!("{branch}\n+{fork}"))),
@@ -72,6 +75,8 @@ pub fn cases() -> Vec<Case> {
         after("run: echo fixing permissions && chmod +x a || exit 1"),
         after("uses: github/actions-permissions/monitor@v1"),
         after("run: gh api repos/a/b/collaborators/$USER/permission"),
+        after("run: gh api repos/a/b/collaborators/octocat/permission | grep write || exit 1"),
+        after("run: echo 'gh api repos/a/b/collaborators/$USER/permission || exit 1'"),
         after("run: gh api repos/a/b/collaborators/$USER/permission | grep write || exit 1").at(High),
         after("{ uses: actions/check-user-permission@v2, with: { require: write } }").at(High),
         fires("untrusted-checkout", PATH, &job("pull_request_target", &build)).needs_whole_file(),
