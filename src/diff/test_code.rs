@@ -1,6 +1,6 @@
 //! Which paths hold tests, fixtures and examples. Code there seldom runs in production.
 
-const TEST_WORDS: &str = "test tests testing testdata testfixtures testutil testutils androidtest \
+const TEST_WORDS: &str = "test tests testing testdata testfixtures testutil testutils testhelpers androidtest \
     unittests testsuite testcases e2e cypress mocks spec specs \
     fixture fixtures example examples samples";
 /// Words that can stand beside one of those in a folder's name, as in `unit-tests` or `test-utils`.
@@ -54,7 +54,8 @@ fn is_test_folder(folder: &str) -> bool {
     let is_project = [".Test", ".Tests", "UnitTests", "IntegrationTests", "UITests"]
         .iter()
         .any(|end| folder.ends_with(end));
-    let folder = folder.to_ascii_lowercase();
+    // Gradle's source sets: `integrationTest`, `androidTest`.
+    let folder = folder.replace("Test", "-test").to_ascii_lowercase();
     let words = || folder.split(['-', '_', '.']).filter(|word| !word.is_empty());
     is_project
         || (words().any(|word| is_among(TEST_WORDS, word))
@@ -93,7 +94,8 @@ mod tests {
         let paths = "packages/net/test/a.js packages/routes/test/a.js src/main/__tests__/a.js \
             test-utils/a.js integration_tests/a.py a.e2e-spec.ts api/tests/a.py Shop.Tests/A.cs \
             src/test/java/com/shop/A.java app/api/a/route.test.js app/api/tests/test_a.py \
-            spec/controllers/a.rb routes/a_test.go lib/a_spec.rb unittests/a.py";
+            spec/controllers/a.rb routes/a_test.go lib/a_spec.rb unittests/a.py \
+            src/integrationTest/java/A.java src/androidTest/A.kt internal/testhelpers/a.go";
         for path in paths.split_whitespace() {
             assert!(is_test_code(path), "{path}");
         }
@@ -103,7 +105,8 @@ mod tests {
     fn a_route_a_model_or_a_feature_that_is_called_test_is_production_code() {
         let paths = "app/api/test/route.js src/app/test/page.tsx pages/api/test.js src/ab-test.js \
             app/controllers/lab_tests/a.rb app/models/lab_test.rb src/ab-test/a.js test-drive/a.js \
-            src/main/java/LabTest.java src/net/example/A.java tests/../a.py tests/AGENTS.md";
+            src/main/java/LabTest.java src/net/example/A.java tests/../a.py tests/AGENTS.md \
+            src/abTest/a.js";
         for path in paths.split_whitespace() {
             assert!(!is_test_code(path), "{path}");
         }

@@ -23,7 +23,7 @@ const TOOL_SETUPS: &[&str] = &[
     "husky install", "simple-git-hooks", "lefthook install", "patch-package", "ts-patch install",
     "electron-builder install-app-deps", "electron-rebuild", "playwright install",
     "cypress install", "lerna bootstrap", "manypkg check", "jetify", "only-allow pnpm",
-    "only-allow yarn", "only-allow npm", "only-allow bun", "is-ci", "true", "exit 0",
+    "only-allow yarn", "only-allow npm", "only-allow bun", "is-ci", "true", "exit 0", "echo ''",
 ];
 /// The setups that also take paths or names and do not run them, and how many.
 const SETUPS_WITH_VALUES: [(&str, usize); 6] = [

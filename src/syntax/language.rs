@@ -80,7 +80,7 @@ impl Language {
             "java" => Self::Java,
             "rs" => Self::Rust,
             "rb" | "rake" | "gemspec" => Self::Ruby,
-            "php" => Self::Php,
+            "php" | "phtml" => Self::Php,
             "c" | "h" => Self::C,
             _ => return None,
         })

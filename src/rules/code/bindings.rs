@@ -74,6 +74,8 @@ impl<'t> Bindings<'t> {
                 heredoc_bodies.push(node.clone());
             }
             for (target, from, origin) in bound_by(&node) {
+                // A constant of a Go package holds above its declaration too.
+                let from = if kind == "const_spec" && scopes.len() == 1 { 0 } else { from };
                 let innermost = |open: &[Range<usize>]| open.last().cloned().unwrap_or_default();
                 let (scope, block) = (innermost(&scopes), innermost(&blocks));
                 bindings.entry(target.text().into_owned()).or_default().push(VariableBinding {
