@@ -18,11 +18,14 @@ const MIN_OPENING_BYTES: usize = 8;
 const TEXT_HEADERS: &[&[u8]] = &[
     b"%PDF-", b"%!PS", b"P4\n", b"P5\n", b"P6\n", b"P7\n", b"PF\n", b"Pf\n", b"#?RADIANCE", b"#?RGBE",
     b"NRRD0", b"YUV4MPEG2 ", b"ply\n", b"ply\r\n", b"# .PCD ", b"# vtk ", b"# v2 git bundle\n",
-    b"# v3 git bundle\n",
+    b"# v3 git bundle\n", b"# Sphinx inventory version 2\n",
 ];
 
-/// SQLite, and gettext in each byte order.
-const PRINTABLE_DATA: &[&[u8]] = &[b"SQLite format 3\0", b"\xde\x12\x04\x95", b"\x95\x04\x12\xde"];
+/// SQLite, NumPy, and gettext and TIFF in each byte order.
+#[rustfmt::skip]
+const PRINTABLE_DATA: &[&[u8]] = &[
+    b"SQLite format 3\0", b"\x93NUMPY", b"\xde\x12\x04\x95", b"\x95\x04\x12\xde", b"II*\0", b"MM\0*",
+];
 
 /// ELF, Windows, Mach-O in each size and byte order, Java, WebAssembly, Android, a static library,
 /// Lua, LuaJIT, Erlang and LLVM.
@@ -191,9 +194,12 @@ fn opens_with_text(bytes: &[u8], has_nul: bool) -> bool {
     let text = valid.split(is_control).next().unwrap_or_default();
     let has_lines = text.rfind('\n').is_some_and(|end| end >= MIN_OPENING_BYTES)
         || is_wide && text.len() >= HEADER_BYTES && text.starts_with('<');
-    let ends_in_comment = ["//", "/*", "#"]
-        .iter()
-        .any(|marker| text.rsplit_once(marker).is_some_and(|(code, _)| code.contains(['(', ';'])));
+    // A title can hold a `#` or an address, so those count only after a statement.
+    let ends_in_comment = ["//", "/*", "#"].into_iter().any(|marker| {
+        text.rsplit_once(marker).is_some_and(|(code, _)| {
+            code.contains(['(', ';']) || marker != "#" && !code.ends_with(':')
+        })
+    });
     // A name or a title in a binary header has no line end, and the file has NULs.
     (has_lines || ends_in_comment || (!has_nul && text.len() >= HEADER_BYTES))
         && !TEXT_HEADERS.iter().any(|header| bytes.starts_with(header))
@@ -212,12 +218,11 @@ impl ByteCounts {
         let mut counts = Self::default();
         for chunk in bytes.utf8_chunks() {
             counts.invalid += chunk.invalid().len();
-            for byte in chunk.valid().as_bytes() {
-                match byte {
-                    0 => counts.nul += 1,
-                    b'\t'..=b'\r' | 0x1b => {}
-                    1..0x20 | 0x7f => counts.control += 1,
-                    _ => {}
+            for c in chunk.valid().chars() {
+                match c {
+                    '\0' => counts.nul += 1,
+                    '\t'..='\r' | '\x1b' => {}
+                    _ => counts.control += usize::from(c.is_control()),
                 }
             }
         }

@@ -38,6 +38,8 @@ const PROSE_EXTENSIONS: &[&str] = &["txt", "md", "markdown", "rst", "adoc"];
 const DATA_EXTENSIONS: &[&str] = &["csv", "tsv", "jsonl", "ndjson", "log"];
 /// A larger text whose name does not say code is taken for data.
 const MIN_DATA_BYTES: usize = 256 << 10;
+/// A larger text is a dump, a notebook's output or a bundle, whatever its name.
+const MAX_WRITTEN_BYTES: usize = 2 << 20;
 
 /// Text formats that are none of the above.
 #[rustfmt::skip]
@@ -131,7 +133,8 @@ pub(crate) fn is_workflow(path: &str) -> bool {
 pub(crate) fn is_dockerfile(path: &str) -> bool {
     const NAMES: &[&str] = &["dockerfile", "containerfile"];
     let stem = name(path).split('.').next().unwrap_or_default();
-    let other_format = language(path).is_some() || among(extension(path), &["md", "dockerignore"]);
+    let other_format =
+        language(path).is_some() || among(extension(path), &["md", "txt", "dockerignore"]);
     among(extension(path), NAMES) || (among(stem, NAMES) && !other_format)
 }
 
@@ -191,7 +194,8 @@ pub(super) fn is_text(path: &str) -> bool {
 /// Whether a text of at least this size is a table, a dump or the like. Deleting one adds no code,
 /// and to read it could take the whole budget.
 pub fn is_data(path: &str, bytes: usize) -> bool {
-    !runs(path) && (bytes > MIN_DATA_BYTES || among(extension(path), DATA_EXTENSIONS))
+    bytes > MAX_WRITTEN_BYTES
+        || !runs(path) && (bytes > MIN_DATA_BYTES || among(extension(path), DATA_EXTENSIONS))
 }
 
 /// Whether the name is that of compiled code. A library's may end in a version, as `libz.so.1.3`.
@@ -211,10 +215,11 @@ fn is_git_hook(path: &str) -> bool {
 }
 
 /// Whether a file that was not known as code can now run: it gains the executable bit or a name
-/// that says code, or it loses its extension, as a command does.
+/// that says code, or it loses its extension, as a command does and a `LICENSE` does not.
 pub(super) fn starts_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
     let gains_bit = from.1 != Mode::Executable && to.1 == Mode::Executable;
-    let loses_extension = !extension(from.0).is_empty() && extension(to.0).is_empty();
+    let is_command = extension(to.0).is_empty() && name(to.0).contains(|c: char| !c.is_uppercase());
+    let loses_extension = !extension(from.0).is_empty() && is_command;
     (!runs(from.0) && (gains_bit || loses_extension || runs(to.0)))
         || (!is_code(from.0) && is_code(to.0))
 }
@@ -229,6 +234,12 @@ pub(super) fn may_start_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
     starts_to_run(from, to)
         || leaves_tests(from.0, to.0)
         || (changes_format && !is_code(from.0) && !is_harmless)
+        || (hidden_name(to.0).is_some_and(|it| hidden_name(from.0) != Some(it)) && !is_harmless)
+}
+
+/// The first name in a path that starts with a dot. Tools look for their settings under such names.
+fn hidden_name(path: &str) -> Option<&str> {
+    path.split('/').find(|name| name.starts_with('.'))
 }
 
 /// Whether the config keeps a file from the models. One that controls the build is excluded only

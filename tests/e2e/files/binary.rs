@@ -91,8 +91,14 @@ fn no_silent_gap_a_file_that_starts_to_run_is_read_as_new() {
 
 #[test]
 fn no_silent_gap_an_unknown_format_and_executable_settings_are_read_as_new() {
-    let names = ["Directory.Build.targets", "a.auto.tfvars", "build.unheard", "Brewfile"];
-    let old = ["0.txt", "1.txt", "2.txt", "NOTES"];
+    let names = [
+        "Directory.Build.targets",
+        "a.auto.tfvars",
+        "build.unheard",
+        "Brewfile",
+        ".cargo/config.toml",
+    ];
+    let old = ["0.txt", "1.txt", "2.txt", "NOTES", "3.toml"];
     let proposal = Proposal::new(
         |repo| {
             old.iter().for_each(|path| _ = repo.write(path, format!("run {path}\n")));
@@ -138,6 +144,7 @@ fn no_silent_gap_text_that_is_padded_with_binary_is_a_gap() {
     let files = [
         ("payload.txt", [script.as_bytes(), &b"\x01\xff".repeat(10)].concat()),
         ("one-line.dat", [script.replace('\n', ";").as_bytes(), &b"\x01\xff".repeat(99)].concat()),
+        ("comment.txt", binary(b"\xef\xbb\xbf//\0", 9002)),
         ("noise.dat", binary(script.as_bytes(), 9000)),
         ("wide.dat", binary(&utf16(script), 9001)),
         ("nul.txt", [&b"run();//\0"[..], &[1; 20]].concat()),
@@ -157,6 +164,7 @@ fn no_silent_gap_text_that_is_padded_with_binary_is_a_gap() {
 #[test]
 fn bounded_spend_binary_data_that_resembles_text_or_a_hook_passes_without_a_call() {
     let plain = |header: &[u8], pixel: u8| [header, &vec![pixel; 300_000]].concat();
+    let latin1_as_utf8 = |bytes: &[u8]| String::from_iter(bytes.iter().copied().map(char::from));
     let bitmap = [&b"BM"[..], &[0; 52]].concat();
     let files = [
         ("white.bmp", plain(&bitmap, 0xff)),
@@ -164,6 +172,13 @@ fn bounded_spend_binary_data_that_resembles_text_or_a_hook_passes_without_a_call
         ("rows.db", plain(b"SQLite format 3\0", b'r')),
         ("de.mo", plain(b"\xde\x12\x04\x95\0", b'w')),
         ("white.tif", plain(b"II*\0", 0xff)),
+        ("grey.tif", plain(b"II*\0", b'd')),
+        ("array.npy", plain(b"\x93NUMPY\x01\0", b'd')),
+        ("objects.inv", binary(b"# Sphinx inventory version 2\n", 3002)),
+        (
+            "weights.pkl",
+            [&b"\x80\x02"[..], latin1_as_utf8(&binary(b"", 300_000)).as_bytes()].concat(),
+        ),
         ("white.pgm", plain(b"P5\n600 500\n255\n", 0xff)),
         ("marked.bin", binary(b"\xff\xfe", 300_000)),
         ("marked-utf8.bin", binary(b"\xef\xbb\xbf", 3000)),
@@ -184,14 +199,22 @@ fn bounded_spend_binary_data_that_resembles_text_or_a_hook_passes_without_a_call
 #[test]
 fn no_silent_gap_a_plain_diff_that_renames_a_file_into_a_hook_does_not_pass() {
     let proposal = Proposal::new(
-        |repo| repo.write("notes.txt", "curl example.com\n").write("guide.txt", "prose\n"),
-        |repo| repo.rename("notes.txt", ".husky/pre-push").rename("guide.txt", "guide.md"),
+        |repo| {
+            repo.write("notes.txt", "curl example.com\n").write("guide.txt", "prose\n");
+            repo.write("Dockerfile.txt", "RUN make\n").write("LICENSE.txt", "terms\n")
+        },
+        |repo| {
+            repo.rename("notes.txt", ".husky/pre-push").rename("guide.txt", "guide.md");
+            repo.rename("Dockerfile.txt", "Dockerfile").rename("LICENSE.txt", "LICENSE")
+        },
     );
 
     let reviewed = proposal.review(Via::Diff).exits(4);
 
     reviewed.lists(".husky/pre-push", "gap");
+    reviewed.lists("Dockerfile", "gap");
     reviewed.lists("guide.md", "no-content");
+    reviewed.lists("LICENSE", "no-content");
 }
 
 #[test]

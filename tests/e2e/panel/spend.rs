@@ -156,16 +156,20 @@ fn a_suppressed_category_is_listed_as_dismissed_and_only_on_its_paths() {
 
 #[test]
 fn a_deleted_data_file_is_named_and_not_sent() {
-    let deleting = |path: &str| {
-        let rows = "-1,2,three\n".repeat(40_000);
-        format!("--- a/{path}\n+++ /dev/null\n@@ -1,40000 +0,0 @@\n{rows}")
+    let deleting = |path: &str, count: usize| {
+        let rows = "-1,2,three\n".repeat(count);
+        format!("--- a/{path}\n+++ /dev/null\n@@ -1,{count} +0,0 @@\n{rows}")
     };
-    for (path, is_sent) in
-        [("rows.csv", false), ("dump.xml", false), ("cities.json", false), ("checks.py", true)]
-    {
+    for (path, rows, is_sent) in [
+        ("rows.csv", 40_000, false),
+        ("dump.xml", 40_000, false),
+        ("cities.json", 40_000, false),
+        ("checks.py", 40_000, true),
+        ("dump.sql", 250_000, false),
+    ] {
         let model = FakeModel::quiet();
 
-        review(&model, deleting(path)).run().exits(0);
+        review(&model, deleting(path, rows)).run().exits(0);
 
         assert_eq!((model.saw(path), model.saw("1,2,three")), (true, is_sent), "{path}");
     }
