@@ -100,7 +100,9 @@ impl RepositoryIndex {
         let segment = |files: &[(FileId, Arc<SourceFile>)]| {
             Segment::new(files.iter().map(|(id, source)| (*id, source.text.expose())))
         };
-        let segments: Vec<_> = changed.par_chunks(SEGMENT_FILES / 4).map(segment).collect();
+        // Enough segments to share the work, and few to search.
+        let size = changed.len().div_ceil(4).clamp(1, SEGMENT_FILES);
+        let segments: Vec<_> = changed.par_chunks(size).map(segment).collect();
         segments.into_iter().for_each(|segment| self.index.push(segment));
         changed.iter().for_each(|&(id, _)| self.is_searched[id] = true);
         self.opened = Mutex::new(changed.into_iter().collect());
