@@ -65,8 +65,11 @@ impl Searcher<'_> {
             );
             // For `List.of()`, the file must define `List` too.
             let exporting = index.defining(&import.name);
+            // Go has no aliases, so a package that is no folder here is a library's.
+            let is_foreign = is_from_library && home.language == Some(Language::Go);
             let in_module = |file: &FileId| {
-                (is_plain || import.name.is_empty() || exporting.contains(file))
+                !is_foreign
+                    && (is_plain || import.name.is_empty() || exporting.contains(file))
                     && paths::may_be_module(self.path(*file), &import.module, &import.name)
             };
             candidates
@@ -144,7 +147,12 @@ impl Searcher<'_> {
                 lines.end = lines.end.min(lines.start + MAX_MENTIONED_LINES);
             }
         }
-        if !found.is_empty() {
+        // What an interface only declares is defined in some other file.
+        let is_declared = |(lines, _): &(Range<u32>, u32)| {
+            let last = file.lines().line(lines.end - 1).trim_end();
+            file.language == Some(Language::Java) && last.ends_with(';') && !last.contains('=')
+        };
+        if !found.iter().all(is_declared) {
             query.candidates.retain(|other| other.rank <= candidate.rank);
         } else if candidate.rank == IMPORTED {
             let passes_all =

@@ -314,7 +314,10 @@ impl<'a> CodeContext<'a> {
                             workspace::package_name(repository, self.tree, &name.home).await;
                         name.home.package.get_or_init(|| package);
                     }
-                    queries.extend(searcher.uses(name));
+                    let class = searcher.class_in_place_of(&name);
+                    let class = class.filter(|it| seen.insert((it.origin.file, it.word.clone())));
+                    queries
+                        .extend([name].into_iter().chain(class).filter_map(|it| searcher.uses(it)));
                 }
             }
         }

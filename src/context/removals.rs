@@ -2,7 +2,7 @@
 
 use super::source::SourceFile;
 use crate::diff::Line;
-use crate::syntax::{DefinitionKind, Parsed, declared_name, words};
+use crate::syntax::{DefinitionKind, Language, Parsed, declared_name, find_word, last_word, words};
 
 /// The new-file lines whose definition lost one of `run`, which are removed lines with at most
 /// blank lines between them. The neighbours of a removed definition lost nothing.
@@ -43,6 +43,35 @@ pub(super) fn edited_by(source: &SourceFile, parsed: &Parsed, run: &[Line<'_>]) 
     }
     edited.extend(decorated);
     edited
+}
+
+/// The fields among the first `most` lines of `run` that their file no longer names, each with the
+/// line that now stands there.
+pub(super) fn removed_fields(
+    source: &SourceFile,
+    parsed: &Parsed,
+    run: &[Line<'_>],
+    most: usize,
+) -> Vec<(String, u32)> {
+    let Some(first) = run.first() else { return Vec::new() };
+    let (depth, text) = (indentation(first.text), source.lines());
+    let mut around = source.outline(parsed).enclosing(first.new.saturating_sub(1));
+    let parent = around.rfind(|it| indentation(text.line(it.lines.start)) < depth);
+    if parent.is_none_or(|it| it.kind != DefinitionKind::Type) {
+        return Vec::new();
+    }
+    let members = run.iter().take(most).filter(|line| indentation(line.text) == depth);
+    let fields = members.filter_map(|line| {
+        let head = line.text.split(['=', ':', ';']).next()?.trim();
+        let name = match source.language {
+            _ if !head.starts_with(char::is_alphabetic) => return None,
+            Some(Language::Go) => words(head).next()?,
+            _ if head.contains('(') => return None,
+            _ => last_word(head),
+        };
+        find_word(source.text.expose(), name).next().is_none().then(|| (name.to_owned(), line.new))
+    });
+    fields.collect()
 }
 
 fn indentation(line: &str) -> usize {

@@ -24,6 +24,8 @@ pub(super) struct RepositoryIndex {
     /// Sorted. None is refused or excluded.
     pub paths: Vec<String>,
     pub index: WordIndex,
+    /// The name in the root's `go.mod`, or empty.
+    pub go_module: String,
     is_searched: Vec<bool>,
     is_all_searched: bool,
     opened: Mutex<HashMap<FileId, Arc<SourceFile>>>,
@@ -60,6 +62,7 @@ impl RepositoryIndex {
             is_all_searched: false,
             paths,
             index: WordIndex::default(),
+            go_module: String::new(),
             opened: Mutex::default(),
         };
         repository.index_changed(changed);
@@ -67,7 +70,15 @@ impl RepositoryIndex {
             repository.index_unchanged(tree).await;
         }
         repository.is_all_searched = !repository.is_searched.contains(&false);
+        repository.go_module = repository.read_go_module(*tree).await.unwrap_or_default();
         repository
+    }
+
+    async fn read_go_module(&self, tree: Option<&GuardedTree>) -> Option<String> {
+        // On a forge, a file that was not searched costs an API request.
+        let file = self.open(tree, self.id("go.mod").filter(|&it| self.is_searched[it])?).await?;
+        let name = file.text.expose().lines().find_map(|line| line.strip_prefix("module "))?;
+        Some(name.trim().to_owned())
     }
 
     pub fn id(&self, path: &str) -> Option<FileId> {

@@ -26,6 +26,7 @@ pub(super) struct Resolver<'f, 'p> {
     pub from: &'f str,
     /// Sorted.
     pub paths: &'p [String],
+    pub go_module: &'p str,
 }
 
 impl<'p> Resolver<'_, 'p> {
@@ -95,8 +96,11 @@ impl<'p> Resolver<'_, 'p> {
             .find_map(|stem| self.beside(stem, &SCRIPT_ENDINGS).filter(|_| module.starts_with('.')))
     }
 
-    /// The module's own prefix is not known, so the longest tail that is a folder counts.
+    /// A repository can hold several modules, so the longest tail that is a folder counts.
     fn go(&self, module: &str) -> Vec<&'p str> {
+        if module == self.go_module {
+            return self.in_folder("");
+        }
         let mut folders = tails(module).skip(1).map(|tail| self.folder_ending(tail));
         folders.find(|files| !files.is_empty()).unwrap_or_default()
     }

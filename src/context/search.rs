@@ -226,8 +226,12 @@ impl<'c> Searcher<'c> {
         find: impl FnOnce(Resolver<'_, 'c>) -> Vec<&'c str>,
     ) -> Vec<FileId> {
         let Some(language) = file.language else { return Vec::new() };
-        let resolver =
-            Resolver { language, from: file.path.expose(), paths: &self.repository.paths };
+        let resolver = Resolver {
+            language,
+            from: file.path.expose(),
+            paths: &self.repository.paths,
+            go_module: &self.repository.go_module,
+        };
         find(resolver).into_iter().filter_map(|path| self.repository.id(path)).collect()
     }
 

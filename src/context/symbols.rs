@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::ChangedLine;
-use super::removals::edited_by;
+use super::paths::module_word;
+use super::removals::{edited_by, removed_fields};
 use super::selection::Relation;
 use super::source::SourceFile;
 use crate::diff::{FileDiff, FileIndex, LineKind};
@@ -28,6 +29,8 @@ pub(super) struct Symbol {
     pub origin: ChangedLine,
     /// The change adds its definition. Older code uses it only if it takes another one's place.
     pub is_new: bool,
+    /// It is its file's default export, which each importer names anew. The word is the module's.
+    pub is_default_export: bool,
 }
 
 impl Symbol {
@@ -75,6 +78,12 @@ impl FileFocus {
                 continue;
             }
             edited.extend(edited_by(&source, parsed, &run));
+            removed.extend(removed_fields(
+                &source,
+                parsed,
+                &run,
+                MAX_NAMES.saturating_sub(removed.len()),
+            ));
             run.clear();
             follows_removal &= line.kind == LineKind::Added;
             if line.kind == LineKind::Added {
@@ -84,6 +93,12 @@ impl FileFocus {
             }
         }
         edited.extend(edited_by(&source, parsed, &run));
+        removed.extend(removed_fields(
+            &source,
+            parsed,
+            &run,
+            MAX_NAMES.saturating_sub(removed.len()),
+        ));
         edited.sort_unstable();
         edited.dedup();
         Self { source, file, edited, calling, replacing, removed }
@@ -126,16 +141,28 @@ impl FileFocus {
             }
             let class = outline.enclosing(line).rfind(|it| it.kind == DefinitionKind::Type);
             let class = class.map_or("", |class| &class.name);
-            // An edit of a local helper is also one of the function that holds it.
-            let outer = outline
-                .enclosing(line)
-                .find(|it| it.kind == DefinitionKind::Function && !it.name.is_empty());
-            for found in [found].into_iter().chain(outer) {
+            // An edit of a local helper is also one of the function that holds it, and a function
+            // with no name goes by that of its value, as in `const guard = wrap(() => {`.
+            let outer = outline.enclosing(line).filter(|it| !it.name.is_empty()).find(|it| {
+                it.kind == DefinitionKind::Function
+                    || it.kind == DefinitionKind::Value && found.name.is_empty()
+            });
+            // Callers know `UserServiceImpl` by its interface.
+            let owner = class.strip_suffix("Impl").unwrap_or(class);
+            for found in [found].into_iter().chain(outer).filter(|it| &*it.name != "exports") {
                 let word = if CONSTRUCTORS.contains(&&*found.name) { class } else { &found.name };
                 names.push(Symbol {
                     is_new: is_new(found),
-                    ..self.name(word, class, relation, line)
+                    ..self.name(word, owner, relation, line)
                 });
+            }
+            let is_exported = |it: &Definition| {
+                !it.name.is_empty() && it.name == found.name
+                    || it.lines.start == found.lines.start && !is_new(found)
+            };
+            if outline.default_export.as_ref().is_some_and(is_exported) {
+                let module = self.name(module_word(self.source.path.expose()), "", relation, line);
+                names.push(Symbol { is_default_export: true, ..module });
             }
         }
         let (new, names): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name.is_new);
@@ -192,6 +219,7 @@ impl FileFocus {
             relation,
             origin: ChangedLine { file: self.file, line },
             is_new: false,
+            is_default_export: false,
         }
     }
 }
@@ -199,7 +227,9 @@ impl FileFocus {
 fn distinct(names: impl Iterator<Item = Symbol>) -> Vec<Symbol> {
     let mut seen = HashSet::new();
     names
-        .filter(|name| !name.word.is_empty() && seen.insert(name.word.clone()))
+        .filter(|name| {
+            !name.word.is_empty() && seen.insert((name.word.clone(), name.is_default_export))
+        })
         .take(MAX_NAMES)
         .collect()
 }

@@ -37,7 +37,8 @@ impl Searcher<'_> {
         files.dedup();
 
         // A file that imports the module must write its name, so the index can tell without a parse.
-        let package = package_of(&name).map_or("", last_word);
+        let at_go_root = Some(&*self.repository.go_module).filter(|_| folder(home).is_empty());
+        let package = package_of(&name).or(at_go_root).map_or("", last_word);
         let naming =
             [paths::module_word(home), &name.owner, package].map(|word| index.holding(word));
         let namesakes = self.namesakes(&name, home);
@@ -77,13 +78,8 @@ impl Searcher<'_> {
         name: &Symbol,
         selection: &Selection<'_>,
     ) -> Vec<(Range<u32>, u32)> {
-        if !self.means_the_same(file, name) {
-            return Vec::new();
-        }
         let (outline, text) = (file.outline(self.parsed), file.lines());
-        let renamed = file.imports(self.parsed).iter().find(|import| import.name == name.word);
-        let alias = renamed.map(|import| &*import.local).filter(|local| *local != name.word);
-        let hits = [&*name.word].into_iter().chain(alias).flat_map(|word| {
+        let hits = self.local_names(file, name).into_iter().flat_map(|word| {
             find_word(file.text.expose(), word).map(move |at| (at, word)).take(MAX_HITS)
         });
         // Calls come first, and an import only where it is all that the file does with the name.
@@ -127,6 +123,33 @@ impl Searcher<'_> {
         found
     }
 
+    /// The words that stand for the name in this file.
+    fn local_names<'a>(self, file: &'a SourceFile, name: &'a Symbol) -> Vec<&'a str> {
+        let mut imports = file.imports(self.parsed).iter();
+        if name.is_default_export {
+            let home = self.repository.id(name.home.path.expose());
+            let imports =
+                imports.filter(|it| matches!(&*it.name, "" | "default") && !it.local.is_empty());
+            let of_home = imports.filter(|it| self.resolve(file, it).first() == home.as_ref());
+            return of_home.map(|import| &*import.local).collect();
+        }
+        if !self.means_the_same(file, name) {
+            return Vec::new();
+        }
+        let alias = imports.find(|import| import.name == name.word).map(|import| &*import.local);
+        [&*name.word].into_iter().chain(alias.filter(|local| *local != name.word)).collect()
+    }
+
+    /// The class of a method that no file calls by its name, since a framework does.
+    pub fn class_in_place_of(self, name: &Symbol) -> Option<Symbol> {
+        let index = &self.repository.index;
+        let calls = &name.home.outline(self.parsed).calls;
+        let is_uncalled = !name.owner.is_empty()
+            && index.holding(&name.word).len() <= index.defining(&name.word).len()
+            && !calls.iter().any(|call| *call.name == *name.word);
+        is_uncalled.then(|| Symbol { word: name.owner.clone(), ..name.clone() })
+    }
+
     /// Whether the line only brings names in or passes them on.
     pub fn is_import_or_export(self, file: &SourceFile, line: u32) -> bool {
         let code = file.lines().line(line);
@@ -146,8 +169,12 @@ impl Searcher<'_> {
         }
         let only_home = [home.to_owned()];
         let leads_home = |import: &Import| {
-            let resolver =
-                file.language.map(|language| Resolver { language, from: path, paths: &only_home });
+            let resolver = file.language.map(|language| Resolver {
+                language,
+                from: path,
+                paths: &only_home,
+                go_module: &self.repository.go_module,
+            });
             resolver.is_some_and(|resolver| !resolver.files(import).is_empty())
                 || paths::may_be_module(home, &import.module, &name.word)
                 || package_of(name).is_some_and(|package| is_in_package(&import.module, package))

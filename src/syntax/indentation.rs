@@ -74,8 +74,21 @@ fn only_code(text: &str, spans: &[Span]) -> String {
 
 /// Whether a line belongs to the definition that starts at its own indent.
 fn continues_block(code: &str) -> bool {
-    let keywords = ["begin", "end", "End", "END", "ensure", "rescue", "where"];
-    code.starts_with(['{', '}', ')', ']'])
+    let keywords = [
+        "begin",
+        "BEGIN",
+        "DECLARE",
+        "EXCEPTION",
+        "end",
+        "End",
+        "END",
+        "ensure",
+        "rescue",
+        "where",
+    ];
+    let is_label = code.strip_suffix(':').is_some_and(|it| words(it).eq([it]));
+    is_label
+        || code.starts_with(['{', '}', ')', ']'])
         || words(code).next().is_some_and(|word| keywords.contains(&word))
 }
 

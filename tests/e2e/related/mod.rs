@@ -3,6 +3,7 @@
 mod archives;
 mod ci_files;
 mod imports;
+mod indirect;
 mod search;
 
 use std::collections::HashSet;
