@@ -11,7 +11,7 @@ use crate::diff::{Anchor, Diff, FileDiff, FileIndex, LineKind};
 const RUN_BYTES: usize = 10;
 const MAX_COMPARED_BYTES: usize = 400;
 /// The share of the cited line's runs that its origin must hold, in percent.
-const MIN_SHARED_PERCENT: usize = 40;
+const MIN_SHARED_PERCENT: usize = 30;
 /// Equal neighbours within this distance decide between lines that match equally well.
 const NEIGHBOURS: usize = 3;
 const LINES_AROUND: usize = 12;

@@ -141,11 +141,11 @@ fn the_stricter_of_the_votes_with_and_without_comments_stands() {
 #[test]
 fn a_voter_sees_the_removed_lines_that_a_defect_moved_from_unless_they_are_excluded() {
     let removal = "--- a/old.py\n+++ b/old.py\n@@ -1,3 +1 @@\n-def check_title(text):\n\
-        -    return re.match('(a+)+$', text)\n keep()\n";
+        -    return re.match('^(a+)+@example$', text)\n keep()\n";
     let diff =
-        removal.to_owned() + &diff_adding("new.py", &["matches = re.match('(a+)+$', title)"]);
+        removal.to_owned() + &diff_adding("new.py", &["TITLE = re.compile('^(a+)+@example$')"]);
     for (config, is_shown) in [("version: 1", true), ("exclude: [old.py]", false)] {
-        let model = FakeModel::finding("re.match");
+        let model = FakeModel::finding("re.compile");
 
         review(&model, &diff).config(config).run().exits(1);
 
