@@ -253,8 +253,9 @@ impl Caller {
             }
             let shared = self.slots.acquire().await.ok();
             let reservation = self.budget.reserve(tokens.clone()).await.map_err(|left| {
-                let (worst, key) = (tokens.start(), *lock(&self.budget_key));
-                let words = format!("the call may take {worst} tokens, and {key} has {left} left");
+                let key = *lock(&self.budget_key);
+                let words =
+                    format!("the call may take more tokens than the {left} that {key} has left");
                 CallError::new(
                     CallErrorKind::Budget,
                     &state.provider,
