@@ -20,7 +20,10 @@ static LEAVES_QUOTES: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn is_literal(line: &str, value: &Range<usize>, quotes: &mut QuoteTracker) -> bool {
     let text = &line[value.clone()];
-    if ["${", "$(", "#{"].iter().any(|start| text.contains(start)) || LEAVES_QUOTES.is_match(text) {
+    // Interpolation, and a backslash that some languages do not take for an escape.
+    if ["${", "$(", "#{", "`", "\\(", "\\\"", "\\'"].iter().any(|start| text.contains(start))
+        || LEAVES_QUOTES.is_match(text)
+    {
         return false;
     }
     let Some(before) = line[..value.start].strip_suffix(['"', '\'']) else {

@@ -215,7 +215,9 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
     let end = start + line[start..].bytes().take(LENGTHS.end).take_while(is_part).count();
     let (before, value) = (&line[..name.start()], &line[start..end]);
     let length = match line[..start].chars().next_back()? {
-        quote @ ('"' | '\'' | '`') => line[end..].starts_with(quote).then_some(value.len()),
+        // An escaped quote is that of JSON inside a string, whose end an escape would hide.
+        '"' | '\'' if line[..start - 1].ends_with('\\') => None,
+        quote @ ('"' | '\'' | '`') => quoted_length(&line.as_bytes()[start..], quote as u8),
         '>' => value.find("</"),
         '=' if before.ends_with(';') && line[name.start()..].starts_with('P') => value.find(';'),
         _ if before.len() > MAX_DISTANCE => None,
@@ -233,6 +235,16 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
         }
     };
     Some(start..start + length?)
+}
+
+/// The bytes before the closing quote, where none of them is a space.
+fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
+    let mut is_escaped = false;
+    text.iter().take(LENGTHS.end).take_while(|byte| byte.is_ascii_graphic()).position(|&byte| {
+        let is_end = byte == quote && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        is_end
+    })
 }
 
 /// Whether a value with no quote or tag after it ends as code does.
@@ -256,9 +268,14 @@ fn assigned(before: &str, rest: &str) -> Option<usize> {
     let suffix = &rest[..rest.len() - after_name.len()];
     let suffix: String = suffix.chars().filter(char::is_ascii_alphabetic).collect();
     SUFFIXES.iter().find(|known| known.eq_ignore_ascii_case(&suffix))?;
-    if let Some(lead) = OTHER_LEADS.find(after_name)
-        && (!lead.as_str().starts_with('(') || before.ends_with("set"))
-    {
+    // A call, a space and an attribute lead to many other values too.
+    let is_meant = |lead: &str| match lead.trim_end_matches(['"', '\'']).trim() {
+        "(" => before.ends_with("set"),
+        "" => before.starts_with("#define "),
+        "\" value=" => before.contains("key=\""),
+        _ => true,
+    };
+    if let Some(lead) = OTHER_LEADS.find(after_name).filter(|lead| is_meant(lead.as_str())) {
         return Some(rest.len() - after_name.len() + lead.end());
     }
     let operator = after_name.trim_start_matches(['"', '\'', '\\', '*', ']', ' ', '\t']);

@@ -10,6 +10,7 @@ const MIN_WORD: usize = 4;
 /// A longer word that changes case all the time is generated, even with no two capitals in a row.
 const MAX_CAMEL_BYTES: usize = 24;
 const MIN_GENERATED_BYTES: usize = 12;
+const MIN_LOWER_CASE_BYTES: usize = 40;
 
 const PLACEHOLDER_WORDS: [&str; 16] = [
     "example",
@@ -67,7 +68,10 @@ pub(super) fn looks_generated_with_marks(value: &str) -> bool {
     let runs = || bytes.chunk_by(|a, b| class(a) == class(b));
     let words = runs().filter(|run| run.len() >= MIN_WORD && run[0].is_ascii_alphabetic());
     let is_dense = runs().count() * 2 >= bytes.len() && entropy(value) >= 3.0;
-    let is_mixed = bytes.iter().any(u8::is_ascii_uppercase) && (is_dense || looks_generated(value));
+    // Django's keys have no capitals.
+    let is_long = bytes.len() >= MIN_LOWER_CASE_BYTES && bytes.iter().any(u8::is_ascii_digit);
+    let is_mixed = (is_long || bytes.iter().any(u8::is_ascii_uppercase))
+        && (is_dense || looks_generated(value));
     let has_long_run = || {
         let mut pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
         pieces.any(|piece| piece.len() >= MIN_GENERATED_BYTES && looks_generated(piece))

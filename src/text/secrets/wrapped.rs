@@ -11,6 +11,7 @@ pub fn find(above: &str, line: &str) -> Option<Password> {
     if above.len().max(line.len()) > MAX_LINE_BYTES {
         return None;
     }
+    let above = above.trim_start_matches('\u{FEFF}');
     let (name, value) = named_entry(above, line).or_else(|| continued(above, line))?;
     let joined = format!("{name} {value}");
     let start = name.len() + 1;
@@ -31,7 +32,7 @@ pub fn in_lines<'a>(
         let goes_on = |it: &Password| {
             let rest = &line[it.range.end..];
             let rest = rest.strip_prefix(QUOTES).unwrap_or(rest);
-            !rest.starts_with([',', ';', ')']) && !rest.contains(QUOTES)
+            !rest.starts_with([',', ';', ')']) && !without_comment(rest).contains(QUOTES)
         };
         if !found.as_ref().is_some_and(goes_on) {
             *above = line;
@@ -49,7 +50,7 @@ fn named_entry<'a>(above: &str, line: &'a str) -> Option<(String, &'a str)> {
 
 /// What follows `key` in a line of YAML, JSON or HCL.
 fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
-    let rest = line.trim_start_matches(['\u{FEFF}', ' ', '\t', '-', '"']).strip_prefix(key)?;
+    let rest = line.trim_start_matches([' ', '\t', '-', '"']).strip_prefix(key)?;
     Some(rest.trim_start_matches(['"', ' ']).strip_prefix([':', '='])?.trim_start())
 }
 
@@ -60,7 +61,8 @@ fn continued<'a>(above: &str, line: &'a str) -> Option<(String, &'a str)> {
         return None;
     }
     // An open bracket, an escaped line end and YAML's signs for a block all lead on to the value.
-    let name = without_comment(above).trim_end_matches(['(', '\\', '|', '-', '+', ' ']);
+    let name =
+        without_comment(above.trim_start()).trim_end_matches(['(', '\\', '|', '-', '+', ' ']);
     let name = name.strip_suffix(" >").unwrap_or(name);
     let key = name.strip_suffix(['=', ':', '>'])?.trim_start_matches("- ").trim_end();
     let value = line.trim_start().trim_start_matches("+ ").trim_start_matches(". ");
