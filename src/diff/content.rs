@@ -21,11 +21,8 @@ const TEXT_HEADERS: &[&[u8]] = &[
     b"# v3 git bundle\n", b"# Sphinx inventory version 2\n",
 ];
 
-/// SQLite, NumPy, and gettext and TIFF in each byte order.
-#[rustfmt::skip]
-const PRINTABLE_DATA: &[&[u8]] = &[
-    b"SQLite format 3\0", b"\x93NUMPY", b"\xde\x12\x04\x95", b"\x95\x04\x12\xde", b"II*\0", b"MM\0*",
-];
+/// SQLite, and gettext in each byte order.
+const PRINTABLE_DATA: &[&[u8]] = &[b"SQLite format 3\0", b"\xde\x12\x04\x95", b"\x95\x04\x12\xde"];
 
 /// ELF, Windows, Mach-O in each size and byte order, Java, WebAssembly, Android, a static library,
 /// Lua, LuaJIT, Erlang and LLVM.
@@ -72,7 +69,7 @@ impl Content {
             Self::Bytes(bytes)
         } else if kind::is_code(path) || (is_command(path, mode) && may_be_script(path, &bytes)) {
             Self::BinaryCode(RUNNABLE)
-        } else if opens_with_text(&bytes, has_nul) {
+        } else if opens_with_text(path, &bytes, has_nul) {
             Self::BinaryCode(PARTLY_TEXT)
         } else {
             Self::Binary
@@ -145,9 +142,14 @@ fn is_text(path: &str, bytes: &[u8], has_nul: bool) -> bool {
     }
     // A bitmap's pixels, a database's rows and a catalogue of translations can all be printable.
     // A script can start with their signatures too, so under a name that says text they mean nothing.
-    // A bitmap's is a valid start in most languages, and counts only under a media name.
-    let is_bitmap =
-        kind::is_media(path) && matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]);
+    // That of a bitmap or a TIFF image counts only under a media name.
+    let is_bitmap = kind::is_media(path)
+        && matches!(
+            bytes,
+            [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]
+                | [b'I', b'I', b'*', 0, ..]
+                | [b'M', b'M', 0, b'*', ..]
+        );
     let is_data = is_bitmap || PRINTABLE_DATA.iter().any(|signature| bytes.starts_with(signature));
     if is_data && !kind::is_text(path) {
         return false;
@@ -183,7 +185,7 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
 
 /// Whether binary content starts as a script does. An interpreter runs those lines, and the rest
 /// can be a comment.
-fn opens_with_text(bytes: &[u8], has_nul: bool) -> bool {
+fn opens_with_text(path: &str, bytes: &[u8], has_nul: bool) -> bool {
     let unmarked = without_mark(bytes);
     let is_wide = unmarked.len() < bytes.len()
         || matches!(bytes, [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]);
@@ -202,7 +204,7 @@ fn opens_with_text(bytes: &[u8], has_nul: bool) -> bool {
     });
     // A name or a title in a binary header has no line end, and the file has NULs.
     (has_lines || ends_in_comment || (!has_nul && text.len() >= HEADER_BYTES))
-        && !TEXT_HEADERS.iter().any(|header| bytes.starts_with(header))
+        && (kind::is_text(path) || !TEXT_HEADERS.iter().any(|header| bytes.starts_with(header)))
 }
 
 /// How many bytes there are of each kind that UTF-8 text does not have.

@@ -218,8 +218,9 @@ fn is_git_hook(path: &str) -> bool {
 /// that says code, or it loses its extension, as a command does and a `LICENSE` does not.
 pub(super) fn starts_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
     let gains_bit = from.1 != Mode::Executable && to.1 == Mode::Executable;
-    let is_command = extension(to.0).is_empty() && name(to.0).contains(|c: char| !c.is_uppercase());
-    let loses_extension = !extension(from.0).is_empty() && is_command;
+    let is_notice =
+        name(to.0).chars().all(char::is_uppercase) && name(from.0).starts_with(name(to.0));
+    let loses_extension = !extension(from.0).is_empty() && extension(to.0).is_empty() && !is_notice;
     (!runs(from.0) && (gains_bit || loses_extension || runs(to.0)))
         || (!is_code(from.0) && is_code(to.0))
 }
@@ -231,10 +232,11 @@ pub(super) fn may_start_to_run(from: (&str, Mode), to: (&str, Mode)) -> bool {
     let is_harmless =
         is_media(to.0) || is_data(to.0, 0) || among(extension(to.0), PROSE_EXTENSIONS);
     let changes_format = !format(from.0).eq_ignore_ascii_case(format(to.0));
+    let is_hidden_anew = hidden_name(to.0).is_some_and(|it| hidden_name(from.0) != Some(it));
     starts_to_run(from, to)
         || leaves_tests(from.0, to.0)
         || (changes_format && !is_code(from.0) && !is_harmless)
-        || (hidden_name(to.0).is_some_and(|it| hidden_name(from.0) != Some(it)) && !is_harmless)
+        || (is_hidden_anew && !runs(from.0) && !is_harmless)
 }
 
 /// The first name in a path that starts with a dot. Tools look for their settings under such names.

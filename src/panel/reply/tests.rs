@@ -43,6 +43,7 @@ fn no_silent_gap_a_doubtful_reply_is_refused_and_never_repaired() {
         (format!("<think>it quotes </think> {NONE} </think>Done."), NoObject),
         (format!("<reasoning>{NONE}</reasoning> Fine."), NoObject),
         (format!("[THINK]{NONE}"), NoObject),
+        (format!("{NONE} It calls `eval`</think>`eval` is a flaw."), NoObject),
         (format!("<think>it quotes \"</think>\", so {NONE}"), NoObject),
         (format!("<|begin_of_thought|>{NONE}<|end_of_thought|>It is flawed."), NoObject),
         (format!("{NONE}<think>But wait"), NoObject),

@@ -44,8 +44,12 @@ pub(super) fn without_thoughts(reply: &str) -> String {
     let mut answer = String::new();
     let (mut copied, mut scanned, mut broken) = (0, 0, 0);
     let mut open = None;
-    for tag in TAG_SEARCH.find_iter(reply).filter(|tag| !is_quoted(reply, tag.range())) {
+    for tag in TAG_SEARCH.find_iter(reply) {
         let kind = tag.pattern().as_usize();
+        // A lone closing tag counts even in quotes, so that no draft before it passes.
+        if is_quoted(reply, tag.range()) && (kind % 2 == 0 || open.is_some()) {
+            continue;
+        }
         if let Some(opening) = open {
             if kind == opening + 1 {
                 (open, copied, scanned) = (None, tag.end(), tag.end());

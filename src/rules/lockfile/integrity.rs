@@ -50,7 +50,8 @@ pub(super) fn occurrences(before: &Lockfile, after: &Lockfile) -> Vec<Occurrence
         };
         let differs = |hash: &&PackageHash| {
             release(package, &hash.file).is_some_and(|release| {
-                algorithms.contains(&(release, &hash.file, &hash.algorithm))
+                let mut kinds = [&hash.algorithm].into_iter().chain(&after.cache_key);
+                kinds.any(|algorithm| algorithms.contains(&(release, &hash.file, algorithm)))
                     && !values.contains(&(release, &hash.file, &hash.value))
             })
         };

@@ -58,8 +58,8 @@ pub(super) struct Lockfile {
     pub from_registry: HashSet<String>,
     /// The first line that could not be parsed.
     pub invalid_line: Option<u32>,
-    /// Yarn's way of packing, on which every checksum depends. Empty where it is out of view.
-    pub cache_key: String,
+    /// The prefix that Yarn gives a new checksum. It checks none that has another.
+    pub cache_key: Option<String>,
     pub is_whole: bool,
     /// The index of the hunk that is being read.
     pub hunk: usize,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use percent_encoding::percent_decode_str;
 
-use super::package::{LockedPackage, Lockfile, SourceKind, base_name, is_path, split_at_sign};
+use super::package::{LockedPackage, Lockfile, SourceKind, is_path, split_at_sign};
 use crate::rules::data::{DataDocument, DataNode, InvalidAt};
 
 /// Yarn 1 writes no colon after a field's name, and quotes each part of a header by itself.
@@ -34,9 +34,8 @@ pub(super) fn read(document: &DataDocument, lock: &mut Lockfile) -> Result<(), I
             return Err(InvalidAt(root.line()));
         }
         if let Some(key) = root.get("__metadata").and_then(|it| it.text_of("cacheKey")) {
-            lock.cache_key = key.to_owned();
+            lock.cache_key = Some(key.to_owned());
         }
-        let cache_key = lock.cache_key.clone();
         for (header, key, record) in root.named().filter(|(header, ..)| *header != "__metadata") {
             if record.as_str().is_some_and(|text| text.contains(':')) {
                 return Err(InvalidAt(key.line()));
@@ -50,7 +49,7 @@ pub(super) fn read(document: &DataDocument, lock: &mut Lockfile) -> Result<(), I
                 if is_path(range) {
                     package.add_source(key.line(), range, SourceKind::Local);
                 }
-                read_fields(record, &cache_key, package)?;
+                read_fields(record, package)?;
             }
         }
     }
@@ -73,21 +72,14 @@ fn alias_target(range: &str) -> Option<&str> {
         .then_some(name)
 }
 
-fn read_fields(
-    record: DataNode<'_>,
-    cache_key: &str,
-    package: &mut LockedPackage,
-) -> Result<(), InvalidAt> {
+fn read_fields(record: DataNode<'_>, package: &mut LockedPackage) -> Result<(), InvalidAt> {
     for (field, key, node) in record.named() {
         let (line, value) = (key.line(), node.as_str().unwrap_or_default());
         match field {
             "version" => package.version = value.to_owned(),
             "conditions" => package.is_hash_optional = true,
             "integrity" => package.add_hashes(line, "", value, '-'),
-            // Yarn checks no checksum under a foreign prefix, so the file's own key stands for it.
-            "checksum" if !value.is_empty() => {
-                package.add_hashes(line, "", &format!("{cache_key}/{}", base_name(value)), '/')
-            }
+            "checksum" => package.add_hashes(line, "", value, '/'),
             "resolved" if !value.is_empty() => package.add_source(line, value, SourceKind::Tarball),
             "resolution" if value.contains('@') => {
                 // Yarn 1 hashes more packages, so its records are not paired with these.

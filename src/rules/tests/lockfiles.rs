@@ -100,12 +100,13 @@ fn a_registry_package_that_loses_its_hash_is_reported() {
 fn a_yarn_checksum_may_change_only_with_the_files_cache_key() {
     let old = BERRY.replace("version: 8\n", "version: 8\n  cacheKey: 10c0\n");
     for checksum in ["10c0/b", "10/b", "b"] {
-        let new =
-            old.replace("10c0/a", checksum).replace("  version: 1.0.0", "  version: \"1.0.0\"");
+        // A hunk need not show the key.
+        let [whole, _] = judged("yarn.lock", &old, &old.replace("10c0/a", checksum));
 
-        assert_reports("yarn.lock", &old, &new, "has another hash");
-        assert_quiet("yarn.lock", &old, &new.replace("cacheKey: 10c0", "cacheKey: 10"));
+        assert_eq!(whole, ["pad 1.0.0 has another hash, though its version is the same."]);
     }
+    assert_quiet("yarn.lock", &old, &old.replace("10c0/a", "10/b").replace("10c0", "10"));
+    assert_quiet("yarn.lock", &old.replace("10c0/a", "8/b"), &old);
 }
 
 #[test]

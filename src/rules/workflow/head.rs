@@ -40,6 +40,8 @@ pub(super) enum HeadReach {
 pub(super) struct HeadNames {
     commits: Vec<String>,
     branches: Vec<String>,
+    /// Some step could make the fork a remote.
+    names_fork: bool,
 }
 
 impl HeadNames {
@@ -47,6 +49,10 @@ impl HeadNames {
         Self {
             commits: with_aliases(workflow, &COMMITS, "headRefOid"),
             branches: with_aliases(workflow, &BRANCHES, "headRefName"),
+            names_fork: workflow
+                .nodes()
+                .filter_map(DataNode::as_str)
+                .any(|it| mentions(it, &FORKS)),
         }
     }
 
@@ -54,7 +60,7 @@ impl HeadNames {
     pub fn checkout<'a>(&self, step: DataNode<'a>, reach: HeadReach) -> Option<DataNode<'a>> {
         let (node, names_a_fork) = match is_checkout(step) {
             true => checkout_input(step.get("with")?)?,
-            false => checkout_script(step.get("run")?)?,
+            false => checkout_script(step.get("run")?, self.names_fork)?,
         };
         let text = node.as_str()?;
         let is_commit = mentions(text, &self.commits) || text.contains("gh pr checkout");
@@ -86,15 +92,15 @@ fn names_the_base(expression: &str) -> bool {
         && expression.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte))
 }
 
-/// A script that switches commits, and whether it also fetches something by a variable or an address.
-/// Even from `origin` that can be a fork's code, since a branch may be named `pull/1/head`.
-fn checkout_script(run: DataNode<'_>) -> Option<(DataNode<'_>, bool)> {
+/// A script that switches commits, and whether it also fetches what can be a fork's code. By a
+/// variable that can come from `origin` too, since a branch may be named `pull/1/head`.
+fn checkout_script(run: DataNode<'_>, names_fork: bool) -> Option<(DataNode<'_>, bool)> {
     let switches =
         ["git checkout", "git switch", "git merge ", "git reset", "git pull", "gh pr checkout"];
     let script = run.as_str()?;
     let fetches = script.replace("\\\n", " ").split(['\n', ';', '&']).any(|command| {
         mentions(command, &["git fetch", "git pull", "git clone", "git remote"])
-            && command.contains(['$', '/', '`'])
+            && (names_fork || command.contains(['$', '/', '`']))
     });
     mentions(script, &switches).then_some((run, fetches))
 }

@@ -145,6 +145,7 @@ fn no_silent_gap_text_that_is_padded_with_binary_is_a_gap() {
         ("payload.txt", [script.as_bytes(), &b"\x01\xff".repeat(10)].concat()),
         ("one-line.dat", [script.replace('\n', ";").as_bytes(), &b"\x01\xff".repeat(99)].concat()),
         ("comment.txt", binary(b"\xef\xbb\xbf//\0", 9002)),
+        ("header.txt", binary(b"%PDF-1.7\necho run\n", 9003)),
         ("noise.dat", binary(script.as_bytes(), 9000)),
         ("wide.dat", binary(&utf16(script), 9001)),
         ("nul.txt", [&b"run();//\0"[..], &[1; 20]].concat()),
@@ -173,7 +174,6 @@ fn bounded_spend_binary_data_that_resembles_text_or_a_hook_passes_without_a_call
         ("de.mo", plain(b"\xde\x12\x04\x95\0", b'w')),
         ("white.tif", plain(b"II*\0", 0xff)),
         ("grey.tif", plain(b"II*\0", b'd')),
-        ("array.npy", plain(b"\x93NUMPY\x01\0", b'd')),
         ("objects.inv", binary(b"# Sphinx inventory version 2\n", 3002)),
         (
             "weights.pkl",

@@ -58,6 +58,7 @@ pub fn cases() -> Vec<Case> {
     let mut cases = vec![
         fires("untrusted-checkout", PATH, &script("git fetch origin")).at(Low),
         fires("untrusted-checkout", PATH, &script("git fetch origin \"$B\"")),
+        fires("untrusted-checkout", PATH, &(script("git fetch fork") + "\n+          URL: ${{ github.event.workflow_run.head_repository.html_url }}")),
         fires("untrusted-checkout", PATH, &checkout(branch)).at(Low),
         fires("untrusted-checkout", PATH, &checkout(&format!("{branch}\n+          repository: ${{{{ github.repository }}}}"))).at(Low),
         fires("untrusted-checkout", PATH, &checkout(&format!("{branch}\n+{fork}"))),
