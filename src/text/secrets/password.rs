@@ -247,9 +247,12 @@ fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
     })
 }
 
-/// Whether a value with no quote or tag after it ends as code does.
+/// Whether a value with no quote or tag after it ends as code does, with its brackets in pairs.
 fn ends_a_statement(line: &str, value: &Range<usize>) -> bool {
-    line[value.clone()].ends_with([')', ']', ';', ',', '(', '{'])
+    let text = &line[value.clone()];
+    let count = |bracket| text.trim_end_matches(['(', '{']).matches(bracket).count();
+    text.ends_with([')', ']', ';', ',', '(', '{'])
+        && [('(', ')'), ('[', ']'), ('{', '}')].iter().all(|&(a, b)| count(a) == count(b))
         && !line[value.end..].starts_with(['"', '\'', '`', '<', ';'])
 }
 
