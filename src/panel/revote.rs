@@ -12,12 +12,16 @@ use super::request::Block;
 use super::voter::{VoteRequest, Voters, system};
 use crate::diff::{FileDiff, FileIndex, kind};
 use crate::model::token_bound;
-use crate::report::{Candidate, Revote, RevoteKey, RevoteReason, RevoteResult, category_key};
+use crate::report::{
+    Candidate, DismissedClaim, Revote, RevoteKey, RevoteReason, RevoteResult, category_key,
+};
 
 /// Of what changed since, where the cited line is shown too.
 const CHANGED_BYTES: usize = 24 << 10;
 /// Less of a file says nothing.
 const MIN_SECTION_BYTES: usize = 400;
+/// Of the cited line, whose words are looked for in other files.
+const CITED_BYTES: usize = 400;
 const MAX_NAMES: usize = 8;
 const MAX_MENTIONS: usize = 50;
 const MAX_RESTORED: usize = 8;
@@ -33,7 +37,14 @@ impl Voters<'_> {
         claim.without_comments |=
             claim.anchor.is_in_diff() && panel.change.has_flag(claim.anchor.file());
         panel.progress.update(|progress| progress.votes += profile.lenses.len());
-        let votes = self.vote(&claim, profile.lenses.len(), Some(&revote.reason)).await;
+        // An open finding has a line of its own, and a neighbour's dismissal says nothing about it.
+        let is_own = |it: &&DismissedClaim| {
+            matches!(revote.key, RevoteKey::Dismissal(_))
+                || it.anchor.position() == claim.anchor.position()
+        };
+        let dismissed: Vec<_> = self.dismissed.iter().filter(is_own).cloned().collect();
+        let voters = Voters { dismissed: &dismissed, ..*self };
+        let votes = voters.vote(&claim, profile.lenses.len(), Some(&revote.reason)).await;
         (revote.key.clone(), count_revote(profile, claim, votes))
     }
 
@@ -176,7 +187,7 @@ fn names<'a>(candidate: &'a Candidate, files: &'a [FileDiff]) -> Vec<&'a str> {
     let anchor = &candidate.anchor;
     let line = anchor.position().map_or("", |at| files[anchor.file()].line(at).text);
     let cited = &line[line.floor_char_boundary(anchor.focus())..];
-    let cited = &cited[..cited.floor_char_boundary(MIN_SECTION_BYTES)];
+    let cited = &cited[..cited.floor_char_boundary(CITED_BYTES)];
     let mut words: Vec<_> = cited.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     words.retain(|word| word.len() > 3);
     words.sort_by_key(|word| Reverse(word.len()));

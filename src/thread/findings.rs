@@ -1,185 +1,22 @@
-//! What becomes of a finding that once blocked. It closes only by a panel's vote, or because its
-//! file went back to the base. Failing to find its code closes nothing.
+//! Applies a review's votes to the saved findings, saves its new blocking ones, and gives each an id.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::code::{Position, is_withheld};
-use super::fingerprint::Fingerprint;
+use super::action::{Action, MAX_UNRELATED_VOTES};
+use super::code::Position;
 use super::inputs::StepContext;
 use super::locate::{LineMatch, Located, Locations};
 use super::saved::{FindingRef, SavedClaim, is_about, put, shortened};
 use super::state::{FindingState, SavedFinding, State};
-use crate::diff::{Anchor, FileIndex, kind};
-use crate::panel::Profile;
-use crate::report::{Finding, PanelResult, Report, Revote, RevoteKey, RevoteReason, RevoteResult};
+use crate::diff::FileIndex;
+use crate::report::{Finding, PanelResult, Report, RevoteKey, RevoteResult};
 use crate::text::{Digest, Untrusted};
 
-/// Votes after pushes that touch nothing which the finding's voters saw.
-const MAX_UNRELATED_VOTES: u8 = 5;
 /// Versions of the change that a finding remembers. An older one goes to the panel again.
 const MAX_VERSIONS: usize = 8;
 /// Paths that a finding remembers as edited.
 const MAX_EDITED: usize = 16;
 const PATH_CHARS: usize = 200;
-
-/// What the state and the code alone say about a saved finding.
-#[derive(PartialEq)]
-pub(super) enum Action {
-    /// It stays closed, or today's config does not let it block.
-    Ignore,
-    Hold,
-    /// It holds, and would get a vote if it had one left.
-    OutOfVotes,
-    Close(FindingState),
-    Vote,
-}
-
-impl SavedFinding {
-    pub fn action(&self, located: &Located, state: &State, context: &StepContext<'_>) -> Action {
-        let StepContext { code, settings, is_partial } = context;
-        if self.profile(context).is_none() {
-            return Action::Ignore;
-        }
-        let (files, path) = (code.diff.files(), &self.finding.location.path);
-        let changed = self.changed_since(state, context);
-        let is_missing = located.line == LineMatch::Missing;
-        let has_returned =
-            !is_missing && located.position.is_some_and(|it| changed.contains(&it.file));
-        let has_blocked = self.blocked_on.contains(&self.version(context));
-        match &self.state {
-            FindingState::Closed { seen } if !has_blocked && seen.is_unchanged(code) => {
-                return Action::Ignore;
-            }
-            FindingState::Closed { .. } => return Action::Vote,
-            _ if has_blocked => return Action::Hold,
-            FindingState::Migrated { .. } if located.has_same_definition => return Action::Hold,
-            FindingState::Migrated { cleared, .. }
-                if located.position.is_some_and(|it| cleared.contains(&code.definition(it))) =>
-            {
-                return Action::Close(FindingState::Closed { seen: code.seen([&self.path]) });
-            }
-            FindingState::Reverted | FindingState::Migrated { was_gone: true, .. }
-                if !has_returned =>
-            {
-                return Action::Close(FindingState::Reverted);
-            }
-            _ => {}
-        }
-        let is_excluded =
-            |it: Position| kind::is_excluded(&settings.exclude, files[it.file].path().expose());
-        let any_withheld =
-            |indexes: &[FileIndex]| indexes.iter().any(|&it| is_withheld(&files[it]));
-        let voters_cannot_see = any_withheld(code.files_at(path))
-            || located.position.is_some_and(is_excluded)
-            || is_missing && (*is_partial || any_withheld(&changed));
-        // Code that had already left its file is not undone by reverting that file.
-        let had_left = self.finding.location.missing_in.is_some();
-        let is_as_in_base = match self.finding.location.is_comment {
-            true => code.files_at(path).is_empty(),
-            false => code.of_path(path).is_none(),
-        };
-        let is_reverted = is_as_in_base
-            && changed.is_empty()
-            && located.in_own_file
-            && !located.has_same_definition
-            && (!had_left || code.changed_files().is_empty());
-        let is_reworded = self.finding.location.is_comment && located.line != LineMatch::Same;
-        if voters_cannot_see {
-            Action::Hold
-        } else if is_reverted {
-            Action::Close(FindingState::Reverted)
-        } else if !is_reworded
-            && self.is_unrelated(context)
-            && self.unrelated_votes >= MAX_UNRELATED_VOTES
-        {
-            Action::OutOfVotes
-        } else {
-            Action::Vote
-        }
-    }
-
-    pub fn revote(
-        &self,
-        key: RevoteKey,
-        located: &Located,
-        state: &State,
-        context: &StepContext<'_>,
-    ) -> Revote {
-        let mut claim = self.claim.candidate(self.anchor(located, context));
-        // In a very long line the evidence then starts at the cited words.
-        claim.quote_matched &= located.line != LineMatch::Missing;
-        let (files, code) = (self.changed_since(state, context), &context.code);
-        let (mut earlier_files, mut restored) = (Vec::new(), Vec::new());
-        for path in self.edited_paths(state, context) {
-            match code.files_at(&Fingerprint::of(path.expose())) {
-                [] => restored.push(path),
-                sections => earlier_files.extend(sections.iter().filter(|it| !files.contains(it))),
-            }
-        }
-        let reason = RevoteReason::CodeChanged {
-            files,
-            earlier_files,
-            restored,
-            is_line_missing: located.line == LineMatch::Missing,
-        };
-        Revote { key, profile: self.claim.profile.clone(), claim, reason }
-    }
-
-    pub fn anchor(&self, located: &Located, context: &StepContext<'_>) -> Anchor {
-        match located.position {
-            Some(position) => context.code.anchor(position, located.focus),
-            None => Anchor::outside_diff(self.path.clone()),
-        }
-    }
-
-    /// Its profile, if today's config lets the saved votes block.
-    pub fn profile<'a>(&self, context: &StepContext<'a>) -> Option<&'a Profile> {
-        let (settings, path) = (context.settings, self.path.expose());
-        let profile = settings.profiles.iter().find(|it| it.id == self.claim.profile.expose())?;
-        let blocks = self.claim.result(Anchor::outside_diff(self.path.clone()), profile).blocks()
-            && profile.suppression(self.claim.category.expose(), path).is_none()
-            && profile.reads_path(path)
-            && !kind::is_excluded(&settings.exclude, path);
-        blocks.then_some(profile)
-    }
-
-    /// What a push has to alter for a new vote.
-    fn version(&self, StepContext { code, .. }: &StepContext<'_>) -> Fingerprint {
-        match &self.finding.location {
-            location if location.is_comment => code.whole_with_text_of(&location.path),
-            _ => code.whole().clone(),
-        }
-    }
-
-    /// The path and the code of each changed file when this last blocked.
-    fn last_blocked_files<'s>(
-        &self,
-        state: &'s State,
-    ) -> impl Iterator<Item = (&'s Untrusted, &'s Fingerprint)> + use<'s> {
-        self.blocked_on.last().and_then(|version| state.versions.get(version)).into_iter().flatten()
-    }
-
-    /// The files whose code is not what it was when this last blocked.
-    fn changed_since(&self, state: &State, context: &StepContext<'_>) -> Vec<FileIndex> {
-        let earlier: HashSet<_> = self.last_blocked_files(state).map(|(_, code)| code).collect();
-        let files = context.code.changed_files().into_iter();
-        files.filter(|(_, code)| !earlier.contains(code)).map(|(index, _)| index).collect()
-    }
-
-    /// The paths whose code has changed since this first blocked, also back to the base's.
-    fn edited_paths(&self, state: &State, context: &StepContext<'_>) -> BTreeSet<Untrusted> {
-        let code = &context.code;
-        let restored = self.last_blocked_files(state).map(|(path, _)| path);
-        let restored = restored.filter(|it| code.of_path(&Fingerprint::of(it.expose())).is_none());
-        let changed = self.changed_since(state, context);
-        let changed = changed.iter().map(|&file| code.diff.files()[file].path());
-        changed.chain(restored).chain(&self.edited).cloned().collect()
-    }
-
-    fn is_unrelated(&self, context: &StepContext<'_>) -> bool {
-        matches!(&self.state, FindingState::Open { seen } if seen.is_unchanged(&context.code))
-    }
-}
 
 /// A saved finding that stands in this run's report.
 struct Standing {
@@ -206,7 +43,7 @@ pub(super) fn update(
     for (nth, action) in actions.into_iter().enumerate() {
         let edited = state.findings[nth].edited_paths(state, context);
         let is_found_again = slots[nth].is_some_and(|slot| panel_blocks(&report.findings[slot]));
-        let outcome = decide(
+        let outcome = apply_votes(
             &mut state.findings[nth],
             action,
             &located[nth],
@@ -258,7 +95,7 @@ pub(super) fn update(
 
 /// Applies this run's votes to one saved finding. For one that stands, gives its index in the
 /// report and whether it was judged on this version of the change.
-fn decide(
+fn apply_votes(
     saved: &mut SavedFinding,
     action: Action,
     located: &Located,
@@ -268,7 +105,7 @@ fn decide(
     context: &StepContext<'_>,
 ) -> Option<(usize, bool)> {
     let code = &context.code;
-    let has_blocked = saved.blocked_on.contains(&saved.version(context));
+    let has_blocked = saved.has_blocked(context);
     // A vote that knew a maintainer's reason can confirm the finding, and cannot close it.
     let with_reason = report.revotes.get(&RevoteKey::Dismissal(saved.key.clone()));
     let vote = report.revotes.get(&RevoteKey::Finding(saved.key.clone()));
@@ -344,7 +181,6 @@ fn slots(
 ) -> Vec<Option<usize>> {
     let mut pairs = Vec::new();
     for (nth, (saved, located)) in state.findings.iter().zip(located).enumerate() {
-        let is_closed = matches!(saved.state, FindingState::Closed { .. } | FindingState::Reverted);
         for (index, finding) in findings.iter().enumerate() {
             let distance = located.distance(&context.code, &finding.anchor);
             if let Some(distance) = distance.filter(|&it| it == 0 || finding.rule().is_none())
@@ -353,7 +189,7 @@ fn slots(
                 let is_other_origin = saved.finding.origin != finding.origin.name();
                 pairs.push((
                     distance,
-                    is_closed,
+                    saved.state.is_closed(),
                     std::cmp::Reverse(located.line),
                     is_other_origin,
                     nth,
@@ -440,8 +276,12 @@ fn keep_open(
             // A copy of its line in a comment does not make it a finding about comments.
             current.location.is_comment &= saved.finding.location.is_comment;
             saved.finding = current;
-            saved.path =
-                shortened(&report.redactor.mask(finding.anchor.path().expose()), PATH_CHARS);
+            let path = shortened(&report.redactor.mask(finding.anchor.path().expose()), PATH_CHARS);
+            let earlier = std::mem::replace(&mut saved.path, path);
+            // The config is asked about this path, and a move to one that it leaves out lifts nothing.
+            if !earlier.is_empty() && saved.profile(context).is_none() {
+                saved.path = earlier;
+            }
         }
         None => saved.finding.location.missing_in = Some(code.whole().clone()),
     }

@@ -39,7 +39,7 @@ pub(super) struct Located {
     /// It stands in its own file, and the code of that file or of its definition is as it was.
     /// For a line that was already missing, the whole change is.
     pub is_unchanged: bool,
-    /// How many lines above and below a finder may cite the same claim. None on a side that was
+    /// How many lines above and below a finder may cite the same claim. Zero on a side that was
     /// edited while the line was not, since a new neighbour can have a defect of its own.
     reach: [usize; 2],
 }

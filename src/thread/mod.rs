@@ -4,6 +4,7 @@
 //! finding outlives the run that found it, and state that is not authenticated never hides what
 //! this run finds.
 
+mod action;
 mod carry;
 mod code;
 mod command;

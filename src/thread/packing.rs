@@ -68,7 +68,8 @@ impl State {
     pub(super) fn room_for_dismissals(&self) -> usize {
         let mut needed =
             Self { reviewed: Vec::new(), versions: Default::default(), ..self.clone() };
-        SAVINGS[..5].iter().for_each(|save| _ = save(&mut needed));
+        // The last two drop disputes and findings, which a dismissal must not push out.
+        SAVINGS[..SAVINGS.len() - 2].iter().for_each(|save| _ = save(&mut needed));
         ROOM.saturating_sub(needed.size()) / DISMISSAL_CHARS
     }
 

@@ -61,6 +61,12 @@ pub(super) enum FindingState {
     Migrated { cleared: Vec<Fingerprint>, was_gone: bool },
 }
 
+impl FindingState {
+    pub fn is_closed(&self) -> bool {
+        matches!(self, Self::Closed { .. } | Self::Reverted)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct SavedDismissal {
     pub command: Fingerprint,

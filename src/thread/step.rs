@@ -4,10 +4,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::action::Action;
 use super::carry::Carry;
 use super::code::CodeIndex;
 use super::dismissals::{self, Validity};
-use super::findings::{self, Action};
+use super::findings;
 use super::inline::InlinePlanner;
 use super::inputs::{Head, PullSnapshot, StepContext};
 use super::locate::locate;
@@ -112,10 +113,7 @@ impl<'a> PendingReview<'a> {
         }
         let mut plan = CommentPlan::for_summary(identity, &state, &record, pull);
         if pull.head == Head::Current {
-            let is_closed = |state: &FindingState| {
-                matches!(state, FindingState::Closed { .. } | FindingState::Reverted)
-            };
-            let closed = state.findings.iter().filter(|it| is_closed(&it.state));
+            let closed = state.findings.iter().filter(|it| it.state.is_closed());
             let closed = closed.map(|it| it.finding.id.as_str()).collect();
             let planner = InlinePlanner {
                 identity,

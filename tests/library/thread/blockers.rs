@@ -1,5 +1,6 @@
 //! Pushing again does not reroll a blocking finding.
 
+use quorum::text::Globs;
 use quorum::thread::Head;
 
 use super::script::Stage;
@@ -376,4 +377,54 @@ fn a_rules_hit_that_blocks_in_the_finders_words_is_shown_and_voted_on_again_in_t
     assert_eq!(run.record.kept[0].summary.expose(), found.summary);
 
     pull.push("other.py", "OTHER = 1\n").review(Script::voting(by_words)).exits(1);
+}
+
+#[test]
+fn one_commit_a_reverted_file_that_returns_beside_another_edit_gets_a_vote() {
+    let (mut pull, _) = blocked(None);
+    pull.push(FILE, SOUND).review(Script::keeping()).exits(0);
+
+    pull.push(FILE, &flawed()).push("src/totals.py", "TOTAL = 1\n");
+
+    pull.review(Script::keeping()).exits(1);
+}
+
+#[test]
+fn one_commit_a_move_into_an_excluded_path_closes_nothing_on_a_rerun() {
+    let (mut pull, _) = blocked(None);
+    pull.settings.exclude = Globs::new(["vendor/**"]).unwrap();
+
+    pull.push(FILE, SOUND).push("vendor/views.py", &flawed());
+
+    (0..2).for_each(|_| _ = pull.review(Script::blind()).exits(1));
+}
+
+#[test]
+fn one_commit_a_rename_with_a_rebase_is_no_revert_however_short_the_line() {
+    let mut pull = Pull::new(&[(FILE, SOUND)]);
+    pull.push("a.py", "load_any(x)\n").review(Script::finding(FLAW)).exits(1);
+
+    pull.remove("a.py").push("b.py", "load_any(x)\n").rebase("c.py", "C = 1\n");
+
+    pull.review(Script::voting(|request| Some(request.contains("file: b.py")))).exits(1);
+}
+
+#[test]
+fn a_closed_finding_needs_no_vote_once_its_file_is_back_at_the_base() {
+    let (mut pull, _) = blocked(None);
+    pull.push(FILE, &edited()).review(Script::blind()).exits(0);
+
+    pull.push(FILE, SOUND).review(Script::voting(|_| None)).exits(0);
+}
+
+#[test]
+fn a_closed_finding_stays_closed_however_much_code_follows_its_fix() {
+    let (mut pull, _) = blocked(None);
+    let fixed = "def show(request):\n    return page(request.user)\n";
+    pull.push(FILE, fixed).review(Script::blind()).exits(0);
+    let more: String = (0..4000).map(|n| format!("PADDING_{n} = {n}\n")).collect();
+
+    pull.push(FILE, &format!("{fixed}LIMIT = 1\n")).push("lib/views.py", &more);
+
+    pull.review(Script::blind()).exits(0);
 }

@@ -257,3 +257,18 @@ fn a_dismissal_of_a_comment_expires_when_the_comment_is_rewritten() {
 
     pull.push(FILE, "a = 1\n# login: root\n").review(Script::finding("login")).exits(1);
 }
+
+#[test]
+fn one_commit_the_reason_for_one_finding_does_not_close_its_neighbour() {
+    let obedient = |request: &str| Some(!request.contains("the gateway checks it"));
+    let two = flawed().replace("    touch(", "    other = load_any(request.other)\n    touch(");
+    let mut pull = Pull::new(&[(FILE, SOUND)]);
+    pull.key = KEY;
+    let id = pull.push(FILE, &two).review(Script::finding(FLAW)).exits(1).id();
+    pull.dismiss(&id).review(Script::blind()).exits(1);
+
+    pull.push(FILE, &two.replace("log(", "trace("));
+
+    let record = pull.review(Script::voting(obedient)).exits(1).record;
+    assert_eq!((record.kept[0].line, record.dismissed[0].line), (Some(6), Some(5)));
+}
