@@ -106,12 +106,13 @@ impl Voters<'_> {
     }
 
     fn dismissal_note(&self, Candidate { anchor, description, .. }: &Candidate) -> Option<String> {
-        let dismissed = self.dismissed.iter().find(|it| {
+        let fitting = self.dismissed.iter().filter(|it| {
             it.profile.expose() == self.profile.id
                 && it.anchor.file() == anchor.file()
                 && anchor.position().is_none_or(|at| it.positions.contains(&at))
                 && category_key(it.category.expose()) == category_key(description.category.expose())
-        })?;
+        });
+        let dismissed = fitting.min_by_key(|it| it.anchor.position() != anchor.position())?;
         Some(format!(
             "\n\n{DISMISSED} {}",
             self.panel.change.listings.shown(dismissed.reason.expose())

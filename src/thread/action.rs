@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::code::{Position, is_withheld};
+use super::code::is_withheld;
 use super::fingerprint::Fingerprint;
 use super::inputs::StepContext;
 use super::locate::{LineMatch, Located};
@@ -30,7 +30,7 @@ pub(super) enum Action {
 
 impl SavedFinding {
     pub fn action(&self, located: &Located, state: &State, context: &StepContext<'_>) -> Action {
-        let StepContext { code, settings, is_partial } = context;
+        let StepContext { code, is_partial, .. } = context;
         if self.profile(context).is_none() {
             return Action::Ignore;
         }
@@ -40,12 +40,11 @@ impl SavedFinding {
         let has_returned = !is_missing
             && (located.has_same_definition
                 || located.position.is_some_and(|it| changed.contains(&it.file)));
-        let is_excluded =
-            |it: Position| kind::is_excluded(&settings.exclude, files[it.file].path().expose());
+        let is_excluded = context.is_excluded(located.position);
         let any_withheld =
             |indexes: &[FileIndex]| indexes.iter().any(|&it| is_withheld(&files[it]));
         let voters_cannot_see = any_withheld(code.files_at(&location.path))
-            || located.position.is_some_and(is_excluded)
+            || is_excluded
             || is_missing && (*is_partial || any_withheld(&changed));
         let is_as_in_base = match location.is_comment {
             true => code.files_at(&location.path).is_empty(),
@@ -64,7 +63,9 @@ impl SavedFinding {
             && self.unrelated_votes >= MAX_UNRELATED_VOTES;
         let has_blocked = self.has_blocked(context);
         match &self.state {
-            FindingState::Closed { seen } if !has_blocked && seen.is_unchanged(code) => {
+            FindingState::Closed { seen }
+                if !has_blocked && (is_excluded || seen.is_unchanged(code)) =>
+            {
                 Action::Ignore
             }
             FindingState::Closed { .. } if has_blocked || !is_reverted => Action::Vote,
@@ -95,10 +96,12 @@ impl SavedFinding {
         context: &StepContext<'_>,
     ) -> Revote {
         let mut claim = self.claim.candidate(self.anchor(located, context));
-        // Without its line, a vote against it counts only if all that changed was shown. A panel
-        // that closed it has seen that.
-        claim.quote_matched &=
-            located.line != LineMatch::Missing || matches!(self.state, FindingState::Closed { .. });
+        // Without its line, a vote against it counts only if all that changed was shown, unless
+        // the panel that closed it saw where the line went.
+        if located.line == LineMatch::Missing {
+            claim.quote_matched = matches!(self.state, FindingState::Closed { .. })
+                && self.finding.location.missing_in.is_some();
+        }
         let (files, code) = (self.changed_since(state, context), &context.code);
         let (mut earlier_files, mut restored) = (Vec::new(), Vec::new());
         for path in self.edited_paths(state, context) {

@@ -29,6 +29,8 @@ pub(super) struct Carry<'a> {
     files: Vec<ProfileFile<'a>>,
     discussion: Option<Fingerprint>,
     flags: Vec<Flag>,
+    /// A maintainer asked for every file to be read again.
+    pub is_full_review: bool,
 }
 
 struct ProfileFile<'a> {
@@ -63,11 +65,17 @@ impl<'a> Carry<'a> {
         }
         let discussion = Fingerprint::new(discussed);
         let flags = state.flags.clone().filter(|(of, _)| *of == discussion).map(|(_, it)| it);
-        Self { files, discussion: Some(discussion), flags: flags.unwrap_or_default() }
+        Self {
+            files,
+            discussion: Some(discussion),
+            flags: flags.unwrap_or_default(),
+            is_full_review: false,
+        }
     }
 
     pub fn carried(&self) -> HashSet<(Untrusted, FileIndex)> {
-        let carried = self.files.iter().filter(|file| file.earlier.is_some());
+        let carried =
+            self.files.iter().filter(|file| file.earlier.is_some() && !self.is_full_review);
         carried.map(|file| (file.profile.id.as_str().into(), file.index)).collect()
     }
 
@@ -118,12 +126,13 @@ impl<'a> Carry<'a> {
         let review = |&ProfileFile { profile, index, ref key, ref earlier }: &ProfileFile<'_>| {
             let findings = by_file.get(&index).map_or(&[][..], Vec::as_slice);
             let id = Untrusted::from(profile.id.as_str());
+            let earlier = earlier.as_ref().filter(|_| !self.is_full_review);
             if findings.iter().any(|finding| depends_on_finder(finding))
                 || report.coverage.get(index)?.status == Status::Excluded
             {
                 return None;
             } else if incomplete.contains(id.expose()) {
-                return earlier.clone();
+                return earlier.cloned();
             }
             let mut shown: BTreeSet<_> =
                 report.shown.get(&(id.clone(), index)).into_iter().flatten().collect();
@@ -138,8 +147,9 @@ impl<'a> Carry<'a> {
                     saved.extend(is_saved.then(|| (finding.anchor.position(), claim)));
                 }
             }
-            let seen = (!shown.is_empty()).then(|| code.seen(shown));
-            let seen = seen.or_else(|| earlier.as_ref()?.seen.clone());
+            let before = earlier.and_then(|it| it.seen.as_ref());
+            let seen =
+                (!shown.is_empty() || before.is_some()).then(|| code.seen_beside(before, shown));
             Some(ReviewedFile { key: key.clone(), seen, findings: saved })
         };
         self.files.iter().filter_map(review).collect()

@@ -180,7 +180,17 @@ impl<'a> CodeIndex<'a> {
     }
 
     pub fn seen<'p>(&self, paths: impl IntoIterator<Item = &'p Untrusted>) -> SeenCode {
-        let paths = paths.into_iter().map(|path| Fingerprint::of(path.expose())).collect();
+        self.seen_beside(None, paths)
+    }
+
+    /// The files of `earlier` and these, as they are now.
+    pub fn seen_beside<'p>(
+        &self,
+        earlier: Option<&SeenCode>,
+        paths: impl IntoIterator<Item = &'p Untrusted>,
+    ) -> SeenCode {
+        let paths = paths.into_iter().map(|path| Fingerprint::of(path.expose()));
+        let paths = paths.chain(earlier.into_iter().flat_map(|it| it.paths.clone())).collect();
         SeenCode { code: self.of_paths(&paths), paths }
     }
 

@@ -128,7 +128,7 @@ pub(super) fn bind<'c>(
 
 /// Sets aside each finding whose dismissal holds, and marks those whose dismissal has expired.
 pub(super) fn apply(
-    bound: Vec<(usize, Dismissal)>,
+    mut bound: Vec<(usize, Dismissal)>,
     state: &mut State,
     locations: &Locations,
     report: &mut Report,
@@ -136,6 +136,8 @@ pub(super) fn apply(
 ) {
     // `locations` knows a dismissal only as it was before this loop.
     let located: Vec<_> = state.dismissals.iter().map(|it| locations[&it.finding]).collect();
+    // One that holds spares an older one of the same finding its vote.
+    bound.sort_by_key(|&(nth, _)| state.dismissals[nth].validity(&located[nth]) != Validity::Holds);
     for (nth, by) in bound {
         let (dismissal, located) = (&state.dismissals[nth], &located[nth]);
         let Some(index) = covered(&dismissal.finding, located, &report.findings, context) else {
@@ -148,7 +150,9 @@ pub(super) fn apply(
         let by_panel = finding.panel().is_some_and(|it| it.blocks() && !it.carried);
         let is_in_doubt = validity == Validity::NeedsVote || !is_proven;
         if validity == Validity::Expired || is_in_doubt && (by_rule || by_panel) {
-            state.dismissals[nth].overruled |= validity != Validity::Expired && !by_rule;
+            let was_heard = context.commands_at_start.contains(&dismissal.command);
+            state.dismissals[nth].overruled |=
+                validity != Validity::Expired && !by_rule && was_heard;
             report.findings[index].expired_dismissal = Some(by);
             continue;
         }

@@ -6,7 +6,6 @@ use super::locate::{LineMatch, Locations};
 use super::saved::{FindingRef, shortened};
 use super::state::{SavedDispute, State};
 use super::{Command, PostedCommand, Refusal};
-use crate::diff::kind;
 use crate::report::{Dispute, Report, Revote, RevoteKey, RevoteReason, Tally};
 use crate::text::Untrusted;
 
@@ -69,8 +68,7 @@ impl OpenDispute<'_> {
         let profile =
             profiles.min_by_key(|it| (it.id != claim.profile.expose(), !it.judges_rule_hits()))?;
         let position = located.position.filter(|_| located.line != LineMatch::Missing)?;
-        let path = context.code.diff.files()[position.file].path();
-        (!kind::is_excluded(&context.settings.exclude, path.expose())).then(|| Revote {
+        (!context.is_excluded(Some(position))).then(|| Revote {
             key: RevoteKey::Dispute(id.clone()),
             profile: profile.id.as_str().into(),
             claim: claim.candidate(context.code.anchor(position, located.focus)),

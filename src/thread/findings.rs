@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::Head;
 use super::action::{Action, MAX_UNRELATED_VOTES};
 use super::code::Position;
 use super::inputs::StepContext;
@@ -33,6 +34,7 @@ pub(super) fn update(
     state: &mut State,
     locations: &Locations,
     report: &mut Report,
+    head: Head,
     context: &StepContext<'_>,
 ) {
     let located: Vec<_> = state.findings.iter().map(|it| locations[&it.finding]).collect();
@@ -43,6 +45,7 @@ pub(super) fn update(
     for (nth, action) in actions.into_iter().enumerate() {
         let edited = state.findings[nth].edited_paths(state, context);
         let is_found_again = slots[nth].is_some_and(|slot| panel_blocks(&report.findings[slot]));
+        let earlier = state.findings[nth].clone();
         let outcome = apply_votes(
             &mut state.findings[nth],
             action,
@@ -52,6 +55,11 @@ pub(super) fn update(
             report,
             context,
         );
+        // The finding may be about code that was pushed after this commit.
+        if head == Head::Replaced && outcome.is_none() {
+            state.findings[nth] = earlier;
+            continue;
+        }
         let masked = edited.iter().take(MAX_EDITED).map(|path| report.redactor.redact(path));
         state.findings[nth].edited = masked.collect();
         standing.extend(outcome.map(|(index, is_judged)| Standing {
@@ -138,6 +146,8 @@ fn apply_votes(
             let own = [&saved.path, result.candidate.anchor.path()];
             let seen = code.seen(own.into_iter().chain(&result.shown).chain(edited));
             saved.state = FindingState::Closed { seen };
+            saved.finding.location.missing_in =
+                (located.line == LineMatch::Missing).then(|| code.whole().clone());
             if slot.is_none_or(|slot| report.findings[slot].panel().is_none()) {
                 put(&mut report.findings, slot, result.clone());
             }

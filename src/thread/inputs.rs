@@ -1,7 +1,11 @@
 //! What a step is given beside the state and the report.
 
-use super::code::CodeIndex;
+use std::collections::HashSet;
+
+use super::code::{CodeIndex, Position};
+use super::fingerprint::Fingerprint;
 use super::{Access, Comment, Dialect};
+use crate::diff::kind;
 use crate::review::Settings;
 
 /// Whether the reviewed commit is still the pull request's head. If it is not known to be, the
@@ -27,4 +31,14 @@ pub(super) struct StepContext<'a> {
     pub settings: &'a Settings,
     /// The source left out some of the change, so code that seems gone may be there.
     pub is_partial: bool,
+    /// A later command was not known to this review's voters.
+    pub commands_at_start: HashSet<Fingerprint>,
+}
+
+impl StepContext<'_> {
+    /// Whether the config keeps the file at this position from the models.
+    pub fn is_excluded(&self, position: Option<Position>) -> bool {
+        let path = position.map(|it| self.code.diff.files()[it.file].path().expose());
+        path.is_some_and(|path| kind::is_excluded(&self.settings.exclude, path))
+    }
 }

@@ -57,11 +57,15 @@ impl<'a> PendingReview<'a> {
                 matches!(gap.reason, GapReason::RequestTooLarge | GapReason::FileUnreadable);
             is_unread && gap.file.is_none()
         });
-        let context =
-            StepContext { code: CodeIndex::new(change), settings: reviewer.settings(), is_partial };
         let (mut state, notice) = stored::state_of_job(identity, comments);
         let commands = commands(comments, access);
-        let carry = match identity.has_key() {
+        let context = StepContext {
+            code: CodeIndex::new(change),
+            settings: reviewer.settings(),
+            is_partial,
+            commands_at_start: commands.iter().map(|it| it.key.clone()).collect(),
+        };
+        let mut carry = match identity.has_key() {
             true => Carry::new(reviewer, change, &state, &context.code),
             false => Carry::default(),
         };
@@ -71,9 +75,9 @@ impl<'a> PendingReview<'a> {
         state.full_reviews.extend(full_reviews.map(|it| it.key.clone()));
         if state.full_reviews.len() > done {
             state.charged = TokensCharged::default();
-        } else {
-            earlier.carried = carry.carried();
+            carry.is_full_review = true;
         }
+        earlier.carried = carry.carried();
         earlier.charged = Some(state.charged);
         Self { context, identity, state, notice, carry, earlier }
     }
@@ -168,6 +172,7 @@ fn votes_due(mut state: State, commands: &[PostedCommand], context: &StepContext
         let located = &locations[&saved.finding];
         let is_closed = matches!(saved.state, FindingState::Closed { .. });
         let key = match (saved.action(located, &state, context), dismissed.get(&saved.key)) {
+            _ if context.is_excluded(located.position) => continue,
             (Action::Vote, dismissed) if dismissed.is_none() || is_closed => {
                 RevoteKey::Finding(saved.key.clone())
             }
@@ -210,7 +215,7 @@ fn step(
         state.findings.iter().map(|it| ShownFinding { finding: it.finding.clone(), claim: None });
     add_new(&mut state.shown, saved.collect(), |it| it.finding.id.clone());
     let mut locations = locate(&context.code, refs(&state, commands));
-    findings::update(&mut state, &locations, &mut report, context);
+    findings::update(&mut state, &locations, &mut report, head, context);
     if state.overflowed {
         report.gaps.push(Gap::new(GapReason::FindingsCapped, None, OVERFLOWED));
     }

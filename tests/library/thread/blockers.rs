@@ -428,3 +428,37 @@ fn a_closed_finding_stays_closed_however_much_code_follows_its_fix() {
 
     pull.review(Script::blind()).exits(0);
 }
+
+#[test]
+fn one_commit_a_closed_finding_whose_line_then_hides_in_a_long_file_is_a_gap() {
+    let (mut pull, _) = blocked(None);
+    pull.push(FILE, &edited()).review(Script::blind()).exits(0);
+    let padding: String = (0..4000).map(|n| format!("PADDING_{n} = {n}\n")).collect();
+
+    pull.push(FILE, SOUND).push("lib/views.py", &(padding + "page = lambda q: TABLE[q]\n"));
+
+    pull.review(Script::blind()).exits(4);
+}
+
+#[test]
+fn one_commit_a_late_run_for_an_earlier_commit_closes_nothing() {
+    let (mut pull, _) = blocked(None);
+    pull.head = Head::Replaced;
+    pull.push(FILE, SOUND).review(Script::blind());
+    pull.head = Head::Current;
+
+    pull.push(FILE, "def show(q):\n    return TABLE[q.GET[0]]\n");
+
+    pull.review(Script::keeping()).exits(1);
+}
+
+#[test]
+fn a_closed_finding_that_moves_into_an_excluded_file_sends_none_of_it_to_a_model() {
+    let (mut pull, _) = blocked(None);
+    pull.settings.exclude = Globs::new(["vendor/**"]).unwrap();
+    pull.push(FILE, &edited()).review(Script::blind()).exits(0);
+
+    pull.push(FILE, SOUND).push("vendor/views.py", &edited());
+
+    assert!(pull.review(Script::blind()).exits(0).calls.is_empty());
+}

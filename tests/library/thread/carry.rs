@@ -182,3 +182,13 @@ fn more_files_than_the_state_has_room_for_are_reviewed_again() {
 
     assert!((700..1400).contains(&run.carried().len()), "{}", run.carried().len());
 }
+
+#[test]
+fn no_silent_gap_a_full_review_that_fails_leaves_nothing_to_carry() {
+    let mut pull = two_files(&flawed());
+    pull.review(Script::blind()).exits(0);
+    pull.say(super::pull::MAINTAINER, "/quorum review");
+    pull.review(Script { vote: |_| None, ..Script::finding(FLAW) }).exits(4);
+
+    pull.review(Script::finding(FLAW)).exits(1);
+}

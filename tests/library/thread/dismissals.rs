@@ -272,3 +272,26 @@ fn one_commit_the_reason_for_one_finding_does_not_close_its_neighbour() {
     let record = pull.review(Script::voting(obedient)).exits(1).record;
     assert_eq!((record.kept[0].line, record.dismissed[0].line), (Some(6), Some(5)));
 }
+
+#[test]
+fn dismissing_again_lifts_the_gap_of_a_failed_vote() {
+    let (mut pull, id) = blocked(KEY);
+    pull.dismiss(&id).push(FILE, &flawed().replace("touch(", "stamp("));
+    let record = pull.review(Script::voting(|_| None)).exits(4).record;
+
+    pull.dismiss(record.dismissed[0].id.expose());
+
+    pull.review(Script::voting(|_| None)).exits(0);
+}
+
+#[test]
+fn a_dismissal_that_arrives_during_a_review_is_heard_by_the_next() {
+    let obedient = |request: &str| Some(!request.contains("the gateway checks it"));
+    let (mut pull, id) = blocked(KEY);
+    pull.push(FILE, &flawed().replace("touch(", "stamp(")).dismiss(&id).late_comments = 1;
+    pull.review(Script::voting(obedient)).exits(1);
+
+    pull.late_comments = 0;
+
+    pull.review(Script::voting(obedient)).exits(0);
+}

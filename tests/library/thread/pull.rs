@@ -40,6 +40,8 @@ pub struct Pull {
     pub model: Option<&'static str>,
     pub settings: Settings,
     pub head: Head,
+    /// The number of latest comments that arrive only while the review runs.
+    pub late_comments: usize,
     last_id: u64,
 }
 
@@ -83,6 +85,7 @@ impl Pull {
             model: Some("scripted"),
             settings,
             head: Head::Current,
+            late_comments: 0,
             last_id: 0,
         }
     }
@@ -185,7 +188,8 @@ impl Pull {
         let (reviewer, change) = (Reviewer::new(settings).unwrap(), self.change());
         let identity = Identity::new(self.repository, self.number, "review.yml quorum", self.key);
         let (comments, access) = (&self.comments[..], &access());
-        let pending = PendingReview::new(&reviewer, &change, &identity, comments, access);
+        let at_start = &comments[..comments.len() - self.late_comments];
+        let pending = PendingReview::new(&reviewer, &change, &identity, at_start, access);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
         let report = runtime.block_on(reviewer.report(&change, pending.earlier()));
         let pull = PullSnapshot { comments, access, head: self.head, dialect: Dialect::GitHub };
