@@ -64,7 +64,7 @@ impl SavedFinding {
         let has_blocked = self.has_blocked(context);
         match &self.state {
             FindingState::Closed { seen }
-                if !has_blocked && (is_excluded || seen.is_unchanged(code)) =>
+                if !has_blocked && (is_excluded && is_as_in_base || seen.is_unchanged(code)) =>
             {
                 Action::Ignore
             }

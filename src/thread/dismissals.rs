@@ -156,7 +156,8 @@ pub(super) fn apply(
             report.findings[index].expired_dismissal = Some(by);
             continue;
         }
-        let mut is_confirmed = validity == Validity::Holds;
+        // No panel may read an excluded file.
+        let mut is_confirmed = validity == Validity::Holds || context.is_excluded(located.position);
         if let Some(saved) = state.open_finding(&finding.id).filter(|_| !is_confirmed) {
             let vote = report.revotes.get(&RevoteKey::Dismissal(saved.key.clone()));
             is_confirmed = vote.is_some_and(|vote| vote.failure.is_none());

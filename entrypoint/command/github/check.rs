@@ -65,11 +65,13 @@ impl ReviewCheck {
     pub fn repeat_verdict(self) -> Result<Reaction, RunError> {
         let at = self.runs.iter().position(WorkflowRun::is_for_change).unwrap_or(self.runs.len());
         let (later, review) = self.runs.split_at(at);
-        // A command's run may have lifted the failure since.
-        let passed_since = later.iter().any(|run| run.conclusion.as_deref() == Some("success"));
+        // A command's run may have changed the verdict since, either way.
+        let since = |ending| later.iter().any(|run| run.conclusion.as_deref() == Some(ending));
         match review.first().and_then(|run| run.conclusion.as_deref()) {
-            Some("success") => Ok(Reaction::Done("the review of this commit has passed already")),
-            Some("failure") if !passed_since => Err(RunError::refused(format!(
+            Some("success") if !since("failure") => {
+                Ok(Reaction::Done("the review of this commit has passed already"))
+            }
+            Some("failure") if !since("success") => Err(RunError::refused(format!(
                 "the review of this commit did not pass, and {SEPARATE}"
             ))),
             _ => self.review(),

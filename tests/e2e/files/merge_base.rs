@@ -106,3 +106,34 @@ fn no_silent_gap_the_histories_show_a_second_merge_base_too() {
 
     assert_eq!(proposal.review(Via::GitHub).exits(4).gap_reasons(), ["file-unreadable"]);
 }
+
+#[test]
+fn an_old_branch_that_main_merged_does_not_send_the_search_through_all_of_history() {
+    let proposal = Proposal::new(
+        |repo| {
+            repo.commit("First");
+            let commit = |nth| {
+                let from = if nth == 0 { "from refs/heads/main^0\n" } else { "" };
+                format!(
+                    "commit refs/heads/main\ncommitter A <a@example.com> {nth} +0000\ndata 0\n{from}"
+                )
+            };
+            let stream: String = (0..700).map(commit).collect();
+            repo.try_git(&["fast-import", "--quiet"], stream.as_bytes()).unwrap();
+            repo.write("start.txt", "start\n")
+        },
+        |repo| {
+            repo.git(&["tag", "merged"]);
+            repo.git(&["switch", "--quiet", "--create", "old", "main~150"]);
+            repo.write("old.txt", "old\n").commit("Work on an old version");
+            merge(repo.switch("main"), &["old"]);
+            repo.switch("change-1").write("work.txt", "work\n")
+        },
+    );
+    refuse_every_comparison(&proposal, 422);
+
+    assert_starts_at_the_last_merge(&proposal, Via::GitHub);
+
+    let requests = proposal.github.requests();
+    assert!(requests.iter().filter(|request| request.path.ends_with("/commits")).count() <= 6);
+}

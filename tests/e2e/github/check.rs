@@ -131,6 +131,22 @@ fn a_command_in_the_reviewing_workflow_takes_effect_and_outlasts_the_next_commen
 }
 
 #[test]
+fn no_silent_gap_a_comment_does_not_bring_back_a_pass_that_a_full_review_overturned() {
+    let (github, number) = flawed_pull();
+    github.grant("actions", Access::Read);
+    reviewing(&github, number, &FakeModel::quiet()).run().exits(0);
+    let commit = github.head(number);
+    let line = Place::Line { path: ACCOUNTS.into(), line: 1, side: "RIGHT".into(), commit };
+    let model = FakeModel::finding(FLAW);
+
+    for (author, body) in [(MAINTAINER, "/quorum review"), ("passer-by", "Thanks!")] {
+        let id = github.with(|state| state.add_comment(number, author, body, line.clone()));
+
+        github.on_comment(id).envs(model.inputs()).run().exits(1);
+    }
+}
+
+#[test]
 fn the_workflow_for_commands_passes_without_a_review_before_any_summary_exists() {
     let workflow = include_str!("../../../entrypoint/command/init/commands.yml");
     let (github, number) = with_file(COMMANDS, workflow, &leaked_token());

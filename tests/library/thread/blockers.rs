@@ -462,3 +462,15 @@ fn a_closed_finding_that_moves_into_an_excluded_file_sends_none_of_it_to_a_model
 
     assert!(pull.review(Script::blind()).exits(0).calls.is_empty());
 }
+
+#[test]
+fn one_commit_a_copy_in_an_excluded_file_does_not_keep_a_finding_closed() {
+    let (mut pull, _) = blocked(None);
+    pull.settings.exclude = Globs::new(["vendor/**"]).unwrap();
+    pull.push("guard.py", "ON = True\n").review(Script::blind()).exits(0);
+
+    pull.remove("guard.py").push("vendor/views.py", &flawed());
+    pull.push(FILE, &flawed().replace("load_any(key)", "load_any(key or 0)"));
+
+    pull.review(Script::blind()).exits(4);
+}

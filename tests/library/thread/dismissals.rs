@@ -295,3 +295,14 @@ fn a_dismissal_that_arrives_during_a_review_is_heard_by_the_next() {
 
     pull.review(Script::voting(obedient)).exits(0);
 }
+
+#[test]
+fn a_dismissed_definition_that_moves_into_an_excluded_file_needs_no_vote() {
+    let (mut pull, id) = blocked(KEY);
+    pull.settings.exclude = quorum::text::Globs::new(["vendor/**"]).unwrap();
+    pull.dismiss(&id).review(Script::blind()).exits(0);
+
+    pull.push(FILE, SOUND).push("vendor/views.py", &flawed());
+
+    assert!(pull.review(Script::keeping()).exits(0).calls.is_empty());
+}

@@ -10,7 +10,7 @@ use crate::forge::failure::ApiError;
 use crate::forge::github::client::GitHubClient;
 use crate::forge::github::names::ObjectId;
 
-/// Each round reads 100 commits of each side.
+/// Each round reads 100 commits of each side, and 100 common ones.
 const MAX_ROUNDS: usize = 40;
 
 /// The commits read so far, by id.
@@ -36,8 +36,8 @@ pub(super) async fn ancestry(
         let sides = [&ancestors.of_base_only, &ancestors.of_head_only];
         let mut next: Vec<_> =
             sides.into_iter().filter_map(|ids| graph.first_unread(ids)).collect();
-        // One candidate may yet turn out to be an ancestor of another.
-        if next.is_empty() && graph.newest(&ancestors.common).len() > 1 {
+        // A commit of one side, or a candidate, may yet turn out to be an ancestor of a common one.
+        if !next.is_empty() || graph.newest(&ancestors.common).len() > 1 {
             next.extend(graph.first_unread(&ancestors.common));
         }
         if next.is_empty() {
