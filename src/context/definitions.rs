@@ -65,8 +65,10 @@ impl Searcher<'_> {
             );
             // For `List.of()`, the file must define `List` too.
             let exporting = index.defining(&import.name);
-            // Go has no aliases, so a package that is no folder here is a library's.
-            let is_foreign = is_from_library && home.language == Some(Language::Go);
+            // In Go, only the standard library has no host name.
+            let is_foreign = is_from_library
+                && home.language == Some(Language::Go)
+                && !import.module.contains('.');
             let in_module = |file: &FileId| {
                 !is_foreign
                     && (is_plain || import.name.is_empty() || exporting.contains(file))

@@ -4,6 +4,9 @@ use super::source::SourceFile;
 use crate::diff::Line;
 use crate::syntax::{DefinitionKind, Language, Parsed, declared_name, find_word, last_word, words};
 
+/// As in `private static final long total`.
+const MAX_FIELD_WORDS: usize = 6;
+
 /// The new-file lines whose definition lost one of `run`, which are removed lines with at most
 /// blank lines between them. The neighbours of a removed definition lost nothing.
 pub(super) fn edited_by(source: &SourceFile, parsed: &Parsed, run: &[Line<'_>]) -> Vec<u32> {
@@ -45,13 +48,13 @@ pub(super) fn edited_by(source: &SourceFile, parsed: &Parsed, run: &[Line<'_>]) 
     edited
 }
 
-/// The fields among the first `most` lines of `run` that their file no longer names, each with the
-/// line that now stands there.
+/// The fields in `run` that their file no longer names, each with the line that now stands there.
+/// Each one costs a search of the file, and one of those `left`.
 pub(super) fn removed_fields(
     source: &SourceFile,
     parsed: &Parsed,
     run: &[Line<'_>],
-    most: usize,
+    left: &mut usize,
 ) -> Vec<(String, u32)> {
     let Some(first) = run.first() else { return Vec::new() };
     let (depth, text) = (indentation(first.text), source.lines());
@@ -60,15 +63,17 @@ pub(super) fn removed_fields(
     if parent.is_none_or(|it| it.kind != DefinitionKind::Type) {
         return Vec::new();
     }
-    let members = run.iter().take(most).filter(|line| indentation(line.text) == depth);
+    let members = run.iter().filter(|line| indentation(line.text) == depth);
     let fields = members.filter_map(|line| {
         let head = line.text.split(['=', ':', ';']).next()?.trim();
+        let is_prose = head == line.text.trim() || words(head).count() > MAX_FIELD_WORDS;
         let name = match source.language {
             _ if !head.starts_with(char::is_alphabetic) => return None,
             Some(Language::Go) => words(head).next()?,
-            _ if head.contains('(') => return None,
+            _ if is_prose || head.contains('(') => return None,
             _ => last_word(head),
         };
+        *left = left.checked_sub(1)?;
         find_word(source.text.expose(), name).next().is_none().then(|| (name.to_owned(), line.new))
     });
     fields.collect()

@@ -78,7 +78,7 @@ impl RepositoryIndex {
         // On a forge, a file that was not searched costs an API request.
         let file = self.open(tree, self.id("go.mod").filter(|&it| self.is_searched[it])?).await?;
         let name = file.text.expose().lines().find_map(|line| line.strip_prefix("module "))?;
-        Some(name.trim().to_owned())
+        Some(name.split_whitespace().next()?.trim_matches('"').to_owned())
     }
 
     pub fn id(&self, path: &str) -> Option<FileId> {

@@ -11,7 +11,7 @@ use super::selection::Relation;
 use super::source::SourceFile;
 use crate::diff::{FileDiff, FileIndex, LineKind};
 use crate::syntax::{
-    Definition, DefinitionKind, Parsed, declared_name, is_constant, last_word, words,
+    Definition, DefinitionKind, Language, Parsed, declared_name, is_constant, last_word, words,
 };
 
 /// For each file of a request, and each question.
@@ -69,6 +69,7 @@ impl FileFocus {
     ) -> Self {
         let (mut edited, mut calling, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         let (mut run, mut replacing, mut follows_removal) = (Vec::new(), Vec::new(), false);
+        let mut fields_left = MAX_NAMES;
         for line in positions.map(|at| diff.line(at)).filter(|it| !it.text.trim().is_empty()) {
             if line.kind == LineKind::Removed {
                 removed
@@ -78,12 +79,7 @@ impl FileFocus {
                 continue;
             }
             edited.extend(edited_by(&source, parsed, &run));
-            removed.extend(removed_fields(
-                &source,
-                parsed,
-                &run,
-                MAX_NAMES.saturating_sub(removed.len()),
-            ));
+            removed.extend(removed_fields(&source, parsed, &run, &mut fields_left));
             run.clear();
             follows_removal &= line.kind == LineKind::Added;
             if line.kind == LineKind::Added {
@@ -93,12 +89,7 @@ impl FileFocus {
             }
         }
         edited.extend(edited_by(&source, parsed, &run));
-        removed.extend(removed_fields(
-            &source,
-            parsed,
-            &run,
-            MAX_NAMES.saturating_sub(removed.len()),
-        ));
+        removed.extend(removed_fields(&source, parsed, &run, &mut fields_left));
         edited.sort_unstable();
         edited.dedup();
         Self { source, file, edited, calling, replacing, removed }
@@ -132,6 +123,10 @@ impl FileFocus {
     ) -> Vec<Symbol> {
         let outline = self.source.outline(parsed);
         let mut names = Vec::new();
+        let language = self.source.language;
+        let is_module_exports = |it: &Definition| {
+            &*it.name == "exports" && language.is_some_and(Language::is_ecmascript)
+        };
         let mut previous: Option<&Definition> = None;
         for &line in &self.edited {
             let Some(found) = outline.definition_at(line) else { continue };
@@ -148,8 +143,11 @@ impl FileFocus {
                     || it.kind == DefinitionKind::Value && found.name.is_empty()
             });
             // Callers know `UserServiceImpl` by its interface.
-            let owner = class.strip_suffix("Impl").unwrap_or(class);
-            for found in [found].into_iter().chain(outer).filter(|it| &*it.name != "exports") {
+            let owner = class
+                .strip_suffix("Impl")
+                .filter(|_| language == Some(Language::Java))
+                .unwrap_or(class);
+            for found in [found].into_iter().chain(outer).filter(|it| !is_module_exports(it)) {
                 let word = if CONSTRUCTORS.contains(&&*found.name) { class } else { &found.name };
                 names.push(Symbol {
                     is_new: is_new(found),

@@ -186,6 +186,14 @@ fn no_silent_gap_quotes_in_a_comment_a_pattern_or_a_template_hide_no_code() {
 }
 
 #[test]
+fn no_silent_gap_the_pattern_that_checks_a_password_is_not_masked() {
+    let pattern = r#"PASSWORD_RE = re.compile(r"^\S{1,64}$|^\d{6}$")"#;
+    for line in [pattern.to_owned(), pattern.replace('\\', r"\\")] {
+        assert!(Setup::new().review(&[("a.py", &line)]).1.contains(&line));
+    }
+}
+
+#[test]
 fn inert_output_the_part_of_a_password_after_a_bracket_is_masked_too() {
     let (head, tail) = (alphanumeric(14, 3), alphanumeric(10, 4));
 

@@ -116,6 +116,7 @@ fn literal_near(line: &str, name: Match, own_start: Option<usize>) -> Option<Ran
             LENGTHS.contains(&value.len()) && random * 2 > value.len() && !is_placeholder(value)
         };
         &line[name.range()] != ADDRESS
+            && !value.contains('\\')
             && (is_secret(value) || own_start == Some(range.start) && is_random())
     })
 }
@@ -237,22 +238,28 @@ fn delimited(line: &str, name: Match, start: usize) -> Option<Range<usize>> {
     Some(start..start + length?)
 }
 
-/// The bytes before the closing quote, where none of them is a space.
+/// The bytes before the closing quote. A space, or an escape such as `\d` or `\u`, shows that
+/// it is prose or a pattern.
 fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
-    let mut is_escaped = false;
-    text.iter().take(LENGTHS.end).take_while(|byte| byte.is_ascii_graphic()).position(|&byte| {
-        let is_end = byte == quote && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-        is_end
-    })
+    let mut at = 0;
+    while at < LENGTHS.end {
+        at += match text.get(at..)? {
+            [byte, ..] if *byte == quote => return Some(at),
+            [b'\\', b'\\' | b'"' | b'\'', ..] => 2,
+            [byte, ..] if byte.is_ascii_graphic() && *byte != b'\\' => 1,
+            _ => return None,
+        };
+    }
+    None
 }
 
-/// Whether a value with no quote or tag after it ends as code does, with its brackets in pairs.
+/// Whether a value with no quote or tag after it ends as a statement or a last argument does.
 fn ends_a_statement(line: &str, value: &Range<usize>) -> bool {
     let text = &line[value.clone()];
     let count = |bracket| text.trim_end_matches(['(', '{']).matches(bracket).count();
+    let is_paired = [('(', ')'), ('[', ']'), ('{', '}')].iter().all(|&(a, b)| count(a) == count(b));
     text.ends_with([')', ']', ';', ',', '(', '{'])
-        && [('(', ')'), ('[', ']'), ('{', '}')].iter().all(|&(a, b)| count(a) == count(b))
+        && (is_paired || text.trim_end_matches([',', ';']).ends_with("))"))
         && !line[value.end..].starts_with(['"', '\'', '`', '<', ';'])
 }
 

@@ -69,7 +69,9 @@ pub(super) fn looks_generated_with_marks(value: &str) -> bool {
     let words = runs().filter(|run| run.len() >= MIN_WORD && run[0].is_ascii_alphabetic());
     let is_dense = runs().count() * 2 >= bytes.len() && entropy(value) >= 3.0;
     // Django's keys have no capitals.
-    let is_long = bytes.len() >= MIN_LOWER_CASE_BYTES && bytes.iter().any(u8::is_ascii_digit);
+    let is_long = bytes.len() >= MIN_LOWER_CASE_BYTES
+        && !value.contains("${")
+        && bytes.iter().any(u8::is_ascii_digit);
     let is_mixed = (is_long || bytes.iter().any(u8::is_ascii_uppercase))
         && (is_dense || looks_generated(value));
     let has_long_run = || {

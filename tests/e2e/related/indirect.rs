@@ -4,7 +4,7 @@ use super::*;
 
 /// The first file of each project has the changed line, and `LINKED` must come with it.
 #[rustfmt::skip]
-const PROJECTS: [&[(&str, &str)]; 10] = [
+const PROJECTS: [&[(&str, &str)]; 12] = [
     &[("auth.ts", "export const guard = wrap(async (req) => {\n  NEW;\n});\n"),
         ("routes.ts", "import { guard } from './auth';\nGAProuter.use(guard, LINKED);\n")],
     &[("auth.js", "module.exports = function (req) {\n  NEW;\n};\n"),
@@ -24,11 +24,14 @@ const PROJECTS: [&[(&str, &str)]; 10] = [
     &[("cmd/main.go", "package main\nimport (\"log\"; \"example.com/shop\")\nfunc main() {\n\tlog.Fatal(shop.Price(NEW))\n}\n"), GO_MODULE,
         ("price.go", "package shop\nfunc Price() {\n\tLINKED()\n}\n"),
         ("internal/log/a.go", "package log\nfunc Fatal() {\n\tUNRELATED()\n}\n")],
+    &[("back/cmd/main.go", "package main\nimport \"example.com/back\"\nfunc main() {\n\tback.Price(NEW)\n}\n"),
+        ("back/price.go", "package back\nfunc Price() {\n\tLINKED()\n}\n")],
+    &[("report.py", "def exports():\n  NEW\n"), ("page.py", "from report import exports\nGAPLINKED(exports())\n")],
     // A label or a keyword in the first column does not end a function that has no grammar.
     &[("a.cpp", "int login() {\n  LINKED();\nGAPGAPGAPretry:\nGAP  NEW();\n}\n")],
     &[("a.sql", "CREATE FUNCTION login() AS $$\nBEGIN\n  LINKED();\nGAPGAPGAPGAP  NEW();\nEND;\n")],
 ];
-const GO_MODULE: (&str, &str) = ("go.mod", "module example.com/shop\n");
+const GO_MODULE: (&str, &str) = ("go.mod", "module example.com/shop // The shop.\n");
 
 #[test]
 fn a_wrapper_a_default_export_a_framework_or_an_interface_hides_no_caller_or_callee() {

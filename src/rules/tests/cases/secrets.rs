@@ -69,6 +69,8 @@ pub fn cases() -> Vec<Case> {
         fires("generic-secret", "c.py", &format!("!SECRET_KEY = '{}'", ["k3(v9x!q-2m)z_7w+e5r=", "t8y^u1i&o4p*a6s%d0f@g"].concat())),
         near_miss("generic-secret", "a.html", &format!("+secret \"{password}\" created\n+<input name=\"csrf_token\" value=\"{password}\">")),
         fires("generic-secret", "c.ini", "!password=kT9]x2Qm{7Lp4Zr8)"),
+        near_miss("generic-secret", "a.py", "+    token=getV2Token(a1,b2))\n+'password': '\\u30d1\\u30b9\\u30ef\\u30fc'\n+token = 'App\\V2\\OAuth2\\JWT'"),
+        near_miss("generic-secret", "a.js", "+const token = `${b64(h)}.${b64(p)}.${b64(s1)}.${b64(s2)}`;"),
         near_miss("generic-secret", "a.c", "+token:\n+\tx1=y2*z3&0xFF;"),
         near_miss("generic-secret", ".env.example", &format!("+CLIENT_SECRET=\n+CLIENT_ID={}", alphanumeric(32, 15))),
         near_miss("generic-secret", "a.py", "+if token:\n+    h2c.x509_v3=True"),
