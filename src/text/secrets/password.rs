@@ -282,7 +282,7 @@ fn assigned(before: &str, rest: &str) -> Option<usize> {
     let is_meant = |lead: &str| match lead.trim_end_matches(['"', '\'']).trim() {
         "(" => before.ends_with("set"),
         "" => before.starts_with("#define "),
-        "\" value=" => before.contains("key=\""),
+        "\" value=" => before.rsplit_once('"').is_some_and(|(start, _)| start.ends_with("key=")),
         _ => true,
     };
     if let Some(lead) = OTHER_LEADS.find(after_name).filter(|lead| is_meant(lead.as_str())) {
