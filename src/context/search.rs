@@ -225,14 +225,14 @@ impl<'c> Searcher<'c> {
         file: &SourceFile,
         find: impl FnOnce(Resolver<'_, 'c>) -> Vec<&'c str>,
     ) -> Vec<FileId> {
-        let Some(language) = file.language else { return Vec::new() };
-        let resolver = Resolver {
-            language,
-            from: file.path.expose(),
-            paths: &self.repository.paths,
-            go_module: &self.repository.go_module,
-        };
-        find(resolver).into_iter().filter_map(|path| self.repository.id(path)).collect()
+        let paths = self.resolver(file).map(find).unwrap_or_default();
+        paths.into_iter().filter_map(|path| self.repository.id(path)).collect()
+    }
+
+    /// `None` for a file with no grammar.
+    pub fn resolver(self, file: &SourceFile) -> Option<Resolver<'_, 'c>> {
+        let RepositoryIndex { paths, go_module, .. } = self.repository;
+        Some(Resolver { language: file.language?, from: file.path.expose(), paths, go_module })
     }
 
     /// Bounds that were guessed are trusted only for a definition of ordinary length.

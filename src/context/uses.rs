@@ -169,12 +169,7 @@ impl Searcher<'_> {
         }
         let only_home = [home.to_owned()];
         let leads_home = |import: &Import| {
-            let resolver = file.language.map(|language| Resolver {
-                language,
-                from: path,
-                paths: &only_home,
-                go_module: &self.repository.go_module,
-            });
+            let resolver = self.resolver(file).map(|it| Resolver { paths: &only_home, ..it });
             resolver.is_some_and(|resolver| !resolver.files(import).is_empty())
                 || paths::may_be_module(home, &import.module, &name.word)
                 || package_of(name).is_some_and(|package| is_in_package(&import.module, package))
