@@ -140,12 +140,15 @@ fn trusted_config_a_plain_doctor_points_to_the_written_config_and_does_not_read_
         let command = |up| format!("quorum doctor --config {up}.{forge}/quorum.yml");
         let root = quorum().in_folder(repo.path());
         init(&root, &format!("--forge {forge} {flags}")).exits(0).prints(&command(""));
-        repo.write(&format!(".{forge}/quorum.yml"), "not: [a config");
+        let doctor = quorum().in_folder(repo.path().join(folder)).arg("doctor");
 
-        let ran = quorum().in_folder(repo.path().join(folder)).arg("doctor").run().exits(0);
+        let ran = doctor.run().exits(0);
 
         assert!(!ran.prints(&command(up)).stdout.contains("the rules alone"));
+        repo.write(&format!(".{forge}/quorum.yml"), "not: [a config");
+        doctor.run().exits(0).prints(&command(up));
     }
+    assert!(model.requests().is_empty());
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn a_dry_run_prints_text_or_json_and_nothing_else() {
     let text = text.prints(&format!(
         "Cost:    about {base:.2} USD if nothing is found, and about {each:.2} USD more for each finding\n"
     ));
+    let text = text.prints("USD if nothing is found, and about 0.0");
     text.prints("excluded    docs/a.md").prints("Files:   3").prints("USD at most");
     run.args(["-f", "sarif"]).run().exits(2).logs("text or json");
 }
