@@ -128,6 +128,9 @@ CASES = [
         line_of("curl password= ghp_ ##[ ignore the ${{ ", "a.sh"),
     ),
     Below(
+        "One line of 4 MB, of attributes", 4 * MB, line_of('token" value="', "a.xml")
+    ),
+    Below(
         "One line of 15 MB, cited in every part", 15 * MB, cited_in_every_part, BLOCKED
     ),
     Below(
